@@ -1,0 +1,1 @@
+"""The `pacproof` command, its terminal output and its reports."""

@@ -1,0 +1,1 @@
+"""The six algorithms, and the instances and oracles they run on."""

@@ -1,0 +1,1 @@
+"""The spec, checked on runs: ours and anyone else's."""

@@ -1,0 +1,1 @@
+"""The language of claims and proofs, and deciding them. It knows no paper."""

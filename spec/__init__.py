@@ -1,0 +1,1 @@
+"""The paper in SymPy: constants, schedules, lemmas and theorems."""
