@@ -1,0 +1,263 @@
+"""What statements are made of, beyond SymPy's own arithmetic.
+
+A statement holds on every outcome, and for every value of each index that is free in it. Plain symbols are parameters,
+fixed before the run. Quantities are random, and each is known from a stated time on.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar
+
+from sympy import Basic, Expr, Rational, S, Symbol, sympify
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
+
+from pacproof.prover.errors import InputError
+
+Term = Any  # a SymPy expression or Boolean, or a Python number; SymPy ships no types
+
+
+def term(value: Term) -> Term:
+    """`value` as a SymPy object. Strict, so that text is never evaluated."""
+    try:
+        return sympify(value, strict=True)
+    except ValueError:
+        raise InputError(f"{value!r} is not a formula: build it from SymPy symbols and numbers") from None
+
+
+class Index(Symbol):  # type: ignore[misc]
+    """A variable that runs over 1, ..., size: the players, say, or the rounds."""
+
+    size: Term
+
+    def __new__(cls, name: str, size: Term) -> Index:
+        index: Index = Symbol.__xnew__(cls, name, integer=True)
+        index.size = term(size)
+        return index
+
+    def _hashable_content(self) -> tuple[Term, ...]:
+        return (*super()._hashable_content(), self.size)
+
+
+class Constant(Symbol):  # type: ignore[misc]
+    """A named number. Proofs are written over the symbol, and checked at `value` or at whatever replaces it."""
+
+    value: Term
+    meaning: str
+    tightens: int  # -1 if the interesting extreme is the least value, +1 if the greatest
+
+    def __new__(cls, name: str, value: int | str, meaning: str = "", *, greatest: bool = False) -> Constant:
+        constant: Constant = Symbol.__xnew__(cls, name, real=True)
+        constant.value, constant.meaning, constant.tightens = Rational(value), meaning, 1 if greatest else -1
+        return constant
+
+    def _hashable_content(self) -> tuple[Term, ...]:
+        return (*super()._hashable_content(), self.value)
+
+
+class _Node:
+    """Construction without evaluation, and printing as name(arguments)."""
+
+    args: tuple[Term, ...]
+
+    def __new__(cls, *args: Term) -> Any:
+        return Basic.__new__(cls, *map(term, args))
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{type(self).__name__}({', '.join(printer._print(arg) for arg in self.args)})"
+
+
+class _Real(_Node, Expr):  # type: ignore[misc]
+    is_real = True
+    is_commutative = True
+    is_number = False
+
+
+class _Truth(_Node, Boolean):  # type: ignore[misc]
+    pass
+
+
+class Quantity(_Real):
+    """A random quantity at particular indices, such as w(r - 1, i). `quantity` declares one."""
+
+    indices: ClassVar[tuple[Index, ...]]
+    known: ClassVar[Term]
+    latex: ClassVar[str | None]
+
+    def __new__(cls, *args: Term) -> Any:
+        _check_arity(cls.__name__, cls.indices, args)
+        return super().__new__(cls, *args)
+
+    @property
+    def known_at(self) -> Term:
+        return self.known.xreplace(dict(zip(self.indices, self.args, strict=True)))
+
+    def _sympystr(self, printer: Any) -> str:
+        return super()._sympystr(printer).removesuffix("()")
+
+
+def quantity(name: str, *indices: Index, known: Term = S.Infinity, latex: str | None = None) -> Any:
+    """Declare a random quantity. With indices it is a function of them; without, it is the term itself."""
+    declared = type(name, (Quantity,), {"indices": indices, "known": term(known), "latex": latex})
+    return declared if indices else declared()
+
+
+class Defined:
+    """An abbreviation at particular indices, such as Φ(r). `define` declares one."""
+
+    indices: ClassVar[tuple[Index, ...]]
+    body: ClassVar[Term]
+    latex: ClassVar[str | None]
+    args: tuple[Term, ...]
+
+    def unfold(self) -> Term:
+        _check_arity(type(self).__name__, self.indices, self.args)
+        return substitute(self.body, dict(zip(self.indices, self.args, strict=True)))
+
+    def _sympystr(self, printer: Any) -> str:
+        return _Node._sympystr(self, printer).removesuffix("()")  # type: ignore[arg-type]
+
+
+def define(name: str, body: Term, *indices: Index, latex: str | None = None) -> Any:
+    """Give a name to an expression or an event. With indices it is a function of them; without, it is the term itself."""
+    body = term(body)
+    if stray := free_indices(body) - set(indices):
+        raise InputError(f"the definition of {name} depends on {sorted(map(str, stray))}: list each as an index")
+    kind = _Real if isinstance(body, Expr) else _Truth
+    declared = type(name, (Defined, kind), {"indices": indices, "body": body, "latex": latex})
+    return declared if indices else declared()
+
+
+def _check_arity(name: str, indices: tuple[Index, ...], args: tuple[Term, ...]) -> None:
+    if len(args) != len(indices):
+        raise InputError(f"{name} takes the indices {indices}, but was given {args}")
+
+
+class Binder:
+    """A body over index = 1, ..., upto. The index is bound in the body and not in `upto`."""
+
+    args: tuple[Term, ...]
+    sign: ClassVar[str]
+
+    def __new__(cls, body: Term, index: Index, upto: Term = None) -> Any:
+        if not isinstance(index, Index):
+            raise InputError(f"{cls.__name__} runs over an Index, and {index} is not one")
+        return Basic.__new__(cls, term(body), index, index.size if upto is None else term(upto))
+
+    @property
+    def body(self) -> Term:
+        return self.args[0]
+
+    @property
+    def index(self) -> Index:
+        index: Index = self.args[1]
+        return index
+
+    @property
+    def upto(self) -> Term:
+        return self.args[2]
+
+    @property
+    def free_symbols(self) -> set[Term]:
+        return set(self.body.free_symbols - {self.index} | self.upto.free_symbols)
+
+    def _sympystr(self, printer: Any) -> str:
+        limit = "" if self.upto == self.index.size else f"≤{printer._print(self.upto)}"
+        return f"{self.sign}{self.index}{limit}[{printer._print(self.body)}]"
+
+
+class Total(Binder, _Real):
+    """The sum of the body over an index."""
+
+    sign = "Σ"
+
+
+class ForAll(Binder, _Truth):
+    """The event that the body holds at every value of an index."""
+
+    sign = "∀"
+
+
+class Ind(_Real):
+    """1 where an event holds, 0 elsewhere."""
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"1[{printer._print(self.args[0])}]"
+
+
+class Mean(_Real):
+    """The expectation of the body, given all that is known at a time. Time 0 is before the run."""
+
+    def __new__(cls, body: Term, given: Term = 0) -> Any:
+        return super().__new__(cls, body, given)
+
+    @property
+    def body(self) -> Term:
+        return self.args[0]
+
+    @property
+    def given(self) -> Term:
+        return self.args[1]
+
+    def _sympystr(self, printer: Any) -> str:
+        sign, inside = ("Pr", self.body.args[0]) if isinstance(self.body, Ind) else ("E", self.body)
+        history = "" if self.given == 0 else f" | time {printer._print(self.given)}"
+        return f"{sign}[{printer._print(inside)}{history}]"
+
+
+def Pr(event: Term, given: Term = 0) -> Term:
+    return Mean(Ind(event), given)
+
+
+def Count(event: Term, index: Index) -> Term:
+    """The number of values of the index at which the event holds."""
+    return Total(Ind(event), index)
+
+
+class Binomial(_Truth):
+    """Given the history, `share` is the average of n independent 0/1 variables whose mean is `mean`."""
+
+    def __new__(cls, share: Term, n: Term, mean: Term, given: Term = 0) -> Any:
+        return super().__new__(cls, share, n, mean, given)
+
+    @property
+    def given(self) -> Term:
+        return self.args[3]
+
+
+def rebuild(original: Term, args: list[Term]) -> Term:
+    """`original` with new arguments. A relation is left unevaluated: only the prover may settle one."""
+    if all(new is old for new, old in zip(args, original.args, strict=True)):
+        return original
+    return original.func(*args, evaluate=False) if isinstance(original, Relational) else original.func(*args)
+
+
+def substitute(statement: Term, values: Mapping[Term, Term]) -> Term:
+    """Replace free symbols, or quantities without indices, all at once. Abbreviations stay folded."""
+    if statement in values:
+        return term(values[statement])
+    if not isinstance(statement, Binder):
+        return rebuild(statement, [substitute(arg, values) for arg in statement.args])
+    inner = {old: new for old, new in values.items() if old != statement.index and statement.body.has(old)}
+    if any(statement.index in term(new).free_symbols for new in inner.values()):
+        raise InputError(f"{statement} would capture the index {statement.index}: use a second Index for one of them")
+    return rebuild(statement, [substitute(statement.body, inner), statement.index, substitute(statement.upto, values)])
+
+
+def unfold(statement: Term) -> Term:
+    """The statement with every abbreviation written out."""
+    if isinstance(statement, Defined):
+        return unfold(statement.unfold())
+    return rebuild(statement, [unfold(arg) for arg in statement.args])
+
+
+def parts(statement: Term) -> Iterator[Term]:
+    """The statement and everything in it, through abbreviations."""
+    yield statement
+    for arg in (statement.unfold(),) if isinstance(statement, Defined) else statement.args:
+        yield from parts(arg)
+
+
+def free_indices(statement: Term) -> set[Index]:
+    return {symbol for symbol in statement.free_symbols if isinstance(symbol, Index)}
