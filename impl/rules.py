@@ -1,0 +1,40 @@
+"""What a round does to a player's weight, with every number taken from the schedule."""
+
+from __future__ import annotations
+
+from math import floor, inf
+from typing import NamedTuple
+
+from pacproof.spec.schedule import Doubling, Schedule
+
+
+class Rule(NamedTuple):
+    """w_i is multiplied by 1 + s_i. Plain numbers and plain methods, so that Numba can compile them."""
+
+    doubles: bool
+    largest: float  # no s_i is above this
+    threshold: float = inf
+    rate: float = 0.0
+    slope: float = 0.0
+    offset: float = 0.0
+    cap: float = inf
+
+    @staticmethod
+    def of(schedule: Schedule) -> Rule:
+        update, n = schedule.update, schedule.test_samples
+        if isinstance(update, Doubling):
+            # Halfway between two counts of mistakes, so that rounding cannot fail an error of exactly 3ε′/4.
+            threshold = (floor(update.threshold * n) + 0.5) / n
+            return Rule(doubles=True, largest=float(update.factor - 1), threshold=threshold)
+        cap = inf if update.cap is None else float(update.cap)
+        rate, slope, offset = float(update.step), float(update.slope), float(update.offset)
+        return Rule(doubles=False, largest=min(rate / offset, cap), rate=rate, slope=slope, offset=offset, cap=cap)
+
+    def passes(self, err_T: float) -> bool:
+        """TEST and FASTTEST, which differ only in the size of T_i."""
+        return err_T <= self.threshold
+
+    def step(self, err_T: float, err_S: float) -> float:
+        if self.doubles:
+            return 0.0 if self.passes(err_T) else self.largest
+        return min(self.rate * err_T / (self.slope * err_S + self.offset), self.cap)
