@@ -13,8 +13,32 @@ from pacproof.prover.errors import InputError
 from pacproof.prover.terms import Ind, Term, define
 from pacproof.spec import constants as c
 from pacproof.spec.setting import (
-    AVERAGE, MAJORITY, OPT, K, alpha, alpha1, cap, d, delta, delta1, eps1, epsilon, err_S, err_T, i, k, lost, m, miss,
-    n, r, s, step, t,
+    AVERAGE,
+    MAJORITY,
+    OPT,
+    K,
+    accuracy,
+    alpha,
+    alpha1,
+    cap,
+    d,
+    delta,
+    delta1,
+    eps1,
+    epsilon,
+    err_S,
+    err_T,
+    i,
+    k,
+    lost,
+    m,
+    miss,
+    n,
+    r,
+    risk,
+    s,
+    step,
+    t,
 )  # fmt: skip
 
 
@@ -43,16 +67,24 @@ class Algorithm:
         return self.output is AVERAGE
 
     @property
+    def enough_tests(self) -> Assumption:
+        return Assumption("test-size", n >= self.test_size, "each T_i is large enough", duty="algorithm")
+
+    @property
+    def enough_training(self) -> Assumption:
+        enough = And(m >= d, m >= self.training_floor, self.training_failure <= delta1)
+        return Assumption("training-size", enough, "each S is large enough", duty="algorithm")
+
+    @property
     def schedule(self) -> tuple[Assumption, ...]:
         """The schedule as hypotheses of the theorem."""
-        enough_training = And(m >= d, m >= self.training_floor, self.training_failure <= delta1)
         return (
             *(
                 Assumption("rounds" if symbol == t else str(symbol), Eq(symbol, value), duty="algorithm")
                 for symbol, value in self.definitions.items()
             ),
-            Assumption("test-size", n >= self.test_size, "each T_i is large enough", duty="algorithm"),
-            Assumption("training-size", enough_training, "each S is large enough", duty="algorithm"),
+            self.enough_tests,
+            self.enough_training,
         )
 
 
@@ -69,10 +101,7 @@ def _range(least_k: int, *more: Assumption) -> tuple[Assumption, ...]:
 
 # R1 and R2
 
-
-def vc_failure(accuracy: Term) -> Term:
-    """The chance that some classifier fits m examples and yet has an error above `accuracy`."""
-    return 2 * (2 * E * m / d) ** d * 2 ** (-accuracy * m / 2)
+VC_FAILURE = 2 * (2 * E * m / d) ** d * 2 ** (-accuracy * m / 2)
 
 
 def fails(test: c.TestConstants) -> Term:
@@ -95,10 +124,11 @@ def _realizable(
             t: ceiling(own.rounds * ceiling(doublings)),
             eps1: epsilon / own.epsilon_divisor,
             delta1: delta / (own.delta_divisor * t),
+            accuracy: eps1 / own.learner_divisor,
         },
         test_size,
-        training_floor=8 * own.learner_divisor / eps1,
-        training_failure=vc_failure(eps1 / own.learner_divisor),
+        training_floor=8 / accuracy,
+        training_failure=VC_FAILURE,
         update=Assumption("step", doubling, "w_i doubles just when player i fails the test", duty="algorithm"),
         output=MAJORITY,
         guarantee=epsilon,
@@ -132,6 +162,13 @@ def _non_realizable(
 ) -> Algorithm:  # fmt: skip
     unit = eps1 * alpha1 if output is AVERAGE else alpha1**2
     logarithm = log(small_tests.markov_divisor * k / delta) if small_tests else log(k)
+    inaccuracy = {lost: 0}
+    if small_tests:
+        inaccuracy = {
+            miss: small_tests.miss * unit,
+            lost: small_tests.missed_rounds * miss,
+            risk: delta / small_tests.markov_divisor,
+        }
     ratio = 2 * own.alpha_divisor / own.epsilon_divisor
     return Algorithm(
         name,
@@ -151,7 +188,7 @@ def _non_realizable(
             step: own.step * unit,
             cap: own.cap * alpha1,
             K: (1 + own.drift * alpha1) / (1 - cap / 2),
-            **({miss: small_tests.miss * unit, lost: small_tests.missed_rounds * miss} if small_tests else {lost: 0}),
+            **inaccuracy,
         },
         own.test_samples * test_logarithm / (alpha1 * eps1),
         training_floor=d,

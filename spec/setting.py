@@ -16,12 +16,15 @@ epsilon, delta, alpha, OPT = symbols("ε δ α OPT", real=True)
 t, m, n = symbols("t m n", integer=True)
 eps1, delta1, alpha1 = symbols("ε′ δ′ α′", real=True)
 
-# What tells the non-realizable algorithms apart. In NR2: α′², α′, α′², (1 + 2α′)/(1 − α′/2) and 4α′².
+accuracy = symbols("accuracy", real=True)  # in R1 and R2, the error on the mixture that S is large enough for: ε′/16
+
+# What tells the non-realizable algorithms apart. In NR2: α′², α′, α′², (1 + 2α′)/(1 − α′/2), 4α′², δ/4.
 step = symbols("η", real=True)  # s_i = η err_T / B
 cap = symbols("cap", real=True)  # the largest s_i
 miss = symbols("miss", real=True)  # the chance of an inaccurate test
 K = symbols("K", real=True)  # a player's mean s_i is at most Kη
 lost = symbols("lost", real=True)  # the share of rounds in which a player's test may be inaccurate
+risk = symbols("risk", real=True)  # what each use of Markov's inequality spends of δ
 
 r = Index("r", t)
 i = Index("i", k)

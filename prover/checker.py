@@ -1,0 +1,208 @@
+"""Check one step at a time: turn its reasons into goals, and have the prover decide each."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from sympy import And, Ge, Implies, S
+
+from pacproof.prover.citing import Citation
+from pacproof.prover.decide import Decision, entails, satisfy
+from pacproof.prover.domain import conjuncts, domain
+from pacproof.prover.flatten import STANDS_FOR, Flat, flatten
+from pacproof.prover.history import is_fixed
+from pacproof.prover.lemma import Goal, Misuse, Rule, Step
+from pacproof.prover.models import candidate_runs
+from pacproof.prover.premises import Background, Problem, problems
+from pacproof.prover.terms import Constant, Index, Term, parts, substitute
+from pacproof.prover.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one step, taking the steps that it uses for granted."""
+
+    verdict: Verdict
+    goal: Goal | None = None  # the one that failed
+    reason: str = ""
+    witness: Mapping[Term, object] = field(default_factory=dict)
+    uses: frozenset[Step] = frozenset()
+    trusts: frozenset[str] = frozenset()
+    constants: frozenset[Constant] = frozenset()  # those whose values the verdict depends on
+    decisions: tuple[Decision, ...] = ()
+
+
+class _Failure(Exception):
+    def __init__(self, verdict: Verdict, goal: Goal | None, reason: str, witness: Mapping[str, object]) -> None:
+        self.verdict, self.goal, self.reason, self.witness = verdict, goal, reason, witness
+
+
+def check_step(step: Step, values: Mapping[Term, Term]) -> Outcome:
+    """`values` replaces constants, which otherwise keep their own, and may pin parameters."""
+    check = _Check(step, values)
+    verdict, goal, reason, witness = Verdict.PROVED, None, "", {}
+    try:
+        check.run()
+    except Misuse as misuse:
+        verdict, reason = Verdict.UNKNOWN, str(misuse)
+    except _Failure as failure:
+        verdict, goal, reason = failure.verdict, failure.goal, failure.reason
+        witness = {STANDS_FOR[name]: value for name, value in failure.witness.items() if name in STANDS_FOR}
+    found = frozenset(check.uses), frozenset(check.trusts), frozenset(check.constants), tuple(check.decisions)
+    return Outcome(verdict, goal, reason, witness, *found)
+
+
+def rules_of(step: Step) -> list[Rule]:
+    """The step's rules in order, after a citation for each result of another lemma that it names."""
+    rules = [reason for reason in step.reasons if isinstance(reason, Rule)]
+    return [*(Citation(fact) for fact in step.named if fact.lemma is not step.lemma), *rules]
+
+
+class _Check:
+    def __init__(self, step: Step, values: Mapping[Term, Term]) -> None:
+        self.step, self.lemma, self.values = step, step.lemma, values
+        self.pinned = {flatten(s)[0].formula: value for s, value in values.items() if not isinstance(s, Constant)}
+        self.uses: set[Step] = set()
+        self.trusts: set[str] = set()
+        self.constants: set[Constant] = set()
+        self.decisions: list[Decision] = []
+
+    def run(self) -> None:
+        if self.step is self.lemma.hypotheses:
+            self.check_hypotheses()
+            return
+        step, rules = self.step, rules_of(self.step)
+        earlier = [fact for fact in step.named if fact.lemma is self.lemma]
+        self.uses |= {self.lemma.hypotheses, *earlier}
+        self.uses |= {rule.conclusion for rule in rules if rule.conclusion}
+        background = self.hypotheses() | {flat: fact for fact in step.recalled for flat in flatten(fact.statement)}
+        facts, goal = [fact.statement for fact in earlier], Goal(step.claim, step.supposed)
+        inferences = [rule.apply(step) for rule in rules]
+        self.trusts |= {rule.trusts for rule in rules}
+        self.check_not_empty([step.statement, *(g.statement for each in inferences for g in each.needs + each.gives)])
+        for inference in inferences:
+            if pinned := inference.renames & set(self.values):
+                raise Misuse(f"the cited lemma is checked at one value of {min(pinned, key=str)} only")
+            for need in inference.needs:
+                self.establish(need, facts, background)
+            facts += [given.statement for given in inference.gives]
+        if self.lemma.source:
+            self.check_defined(goal, facts, background)
+        else:
+            self.establish(goal, facts, background)
+        if step.label is not None and isinstance(step.statement, Implies):
+            self.check_not_vacuous(background)
+
+    def hypotheses(self) -> dict[Flat, Step]:
+        return {flat: self.lemma.hypotheses for each in self.lemma.assumptions for flat in flatten(each.statement)}
+
+    def check_hypotheses(self) -> None:
+        statements = [each for given in self.lemma.assumptions for each in conjuncts(given.statement)]
+        # A hypothesis may lean on those that are defined everywhere, and on those before it.
+        background = {flat: self.step for each in statements if not domain(each) for flat in flatten(each)}
+        for statement in filter(domain, statements):
+            self.check_defined(Goal(statement), [], background)
+            background |= dict.fromkeys(flatten(statement), self.step)
+        self.check_not_empty(statements)
+        self.check_can_be_met(statements)
+
+    def check_not_empty(self, statements: Iterable[Term]) -> None:
+        """Every rule assumes that an index takes some value. A fact about "every r" is no evidence that it does."""
+        indices = {index for statement in statements for index in _indices(statement)}
+        plain = [each for given in self.lemma.assumptions for each in conjuncts(given.statement) if not _indices(each)]
+        background = {flat: self.lemma.hypotheses for each in plain for flat in flatten(each)}
+        for index in sorted(indices, key=str):
+            if not (index.size.is_integer and is_fixed(index.size)) or index.size.has(Index):
+                raise Misuse(f"the size of {index}, {index.size}, must be an integer parameter")
+            self.decide(Goal(Ge(index.size, 1, evaluate=False), role=f"{index} takes some value"), [], background)
+
+    def check_can_be_met(self, statements: Sequence[Term]) -> None:
+        example = {flatten(symbol)[0].formula: value for symbol, value in self.lemma.example.items()}
+        if any(variable.is_integer and not value.is_integer for variable, value in example.items()):
+            raise Misuse("the example gives a fraction to an integer")
+        for run in candidate_runs(statements):
+            problem = next(problems(Goal(S.false), run, {}))
+            facts = self.filled_in(problem.facts)
+            for hint in ([example] if example else []) + [{}]:
+                if _satisfy(tuple(substitute(fact, hint) for fact in facts)).verdict is Verdict.PROVED:
+                    return
+        facts = self.filled_in(next(problems(Goal(S.false), statements, {})).facts)
+        if _entails(facts, S.false, False).verdict is Verdict.PROVED:
+            raise Misuse("the hypotheses contradict each other, so the lemma would hold vacuously")
+        raise Misuse("no run was found that meets the hypotheses: suggest values with Lemma(..., example={...})")
+
+    def check_not_vacuous(self, background: Background) -> None:
+        statement, premises = self.step.statement, []
+        while isinstance(statement, Implies):
+            premises.append(statement.args[0])
+            statement = statement.args[1]
+        problem = next(problems(Goal(S.false, tuple(premises)), [], background))
+        if _entails(self.filled_in(problem.facts), S.false, True).verdict is Verdict.PROVED:
+            raise Misuse(f"its premise, {And(*premises)}, never holds, so it would hold vacuously")
+
+    def establish(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
+        self.check_defined(goal, facts, background)
+        self.decide(goal, facts, background)
+
+    def check_defined(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
+        for condition in domain(goal.statement):
+            # Most such conditions follow from the hypotheses alone, and then recur from step to step.
+            if not self.proves_quickly(Goal(condition.claim), [], background):
+                self.decide(condition, facts, background)
+
+    def proves_quickly(self, goal: Goal, facts: Sequence[Term], background: Background) -> bool:
+        return self.settles(next(problems(goal, facts, background)), quick=True).verdict is Verdict.PROVED
+
+    def decide(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
+        attempts = list(problems(goal, facts, background))
+        for problem, quick in _plan(attempts):
+            decision = self.settles(problem, quick=quick)
+            if decision.verdict is Verdict.PROVED:
+                return
+        raise _Failure(decision.verdict, goal, decision.reason, decision.witness)
+
+    def settles(self, problem: Problem, *, quick: bool) -> Decision:
+        *facts, claim = self.filled_in((*problem.facts, problem.claim))
+        decision = _entails((claim,) if claim in facts else tuple(facts), claim, quick)
+        if decision.verdict is Verdict.PROVED:
+            self.uses |= problem.drawn_on - {self.step}
+            self.decisions.append(decision)
+        return decision
+
+    def filled_in(self, formulas: Sequence[Term]) -> tuple[Term, ...]:
+        filled = []
+        for formula in formulas:
+            constants = _constants(formula)
+            self.constants |= constants
+            values = {constant: self.values.get(constant, constant.value) for constant in constants} | self.pinned
+            filled.append(_substitute(formula, tuple(values.items())) if values else formula)
+        return tuple(filled)
+
+
+def _plan(attempts: Sequence[Problem]) -> Iterator[tuple[Problem, bool]]:
+    """Cheap tries first. Only the last may refute, since a witness must meet every hypothesis that bears on the goal."""
+    yield from ((problem, True) for problem in attempts)
+    yield from ((problem, False) for problem in attempts)
+
+
+@lru_cache(maxsize=4096)
+def _entails(facts: tuple[Term, ...], claim: Term, quick: bool) -> Decision:
+    return entails(facts, claim, quick=quick)
+
+
+_satisfy = lru_cache(maxsize=256)(satisfy)
+
+
+@lru_cache(maxsize=16384)
+def _substitute(formula: Term, values: tuple[tuple[Term, Term], ...]) -> Term:
+    return substitute(formula, dict(values))
+
+
+@lru_cache(maxsize=16384)
+def _constants(formula: Term) -> frozenset[Constant]:
+    return frozenset(formula.atoms(Constant))
+
+
+@lru_cache(maxsize=16384)
+def _indices(statement: Term) -> frozenset[Index]:
+    return frozenset(part for part in parts(statement) if isinstance(part, Index))

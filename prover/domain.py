@@ -1,0 +1,58 @@
+"""The conditions under which a statement's terms are defined."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from sympy import And, Ge, Gt, Implies, Ne, Pow, S, log
+
+from pacproof.prover.history import known_by
+from pacproof.prover.lemma import Goal, Misuse
+from pacproof.prover.terms import Binder, Binomial, Defined, Mean, Term
+
+
+@cache
+def domain(statement: Term) -> tuple[Goal, ...]:
+    """Inner terms come first, so each condition is itself defined once those before it hold."""
+    return tuple(dict.fromkeys(_conditions(statement, ())))
+
+
+def _conditions(statement: Term, supposed: tuple[Term, ...]) -> Iterator[Goal]:
+    if statement in (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity, S.ImaginaryUnit):
+        raise Misuse(f"a term is {statement}, which is not a real number")
+    if isinstance(statement, Defined):
+        yield from _conditions(statement.unfold(), supposed)
+    elif isinstance(statement, Implies):
+        premise, conclusion = statement.args
+        yield from _conditions(premise, supposed)
+        yield from _conditions(conclusion, (*supposed, premise))
+    else:
+        # A sum or an expectation looks at other indices and outcomes, where only some suppositions still hold.
+        if isinstance(statement, Binder):
+            supposed = tuple(kept for kept in supposed if statement.index not in kept.free_symbols)
+        elif isinstance(statement, Mean | Binomial):
+            supposed = tuple(kept for kept in supposed if known_by(kept, statement.given))
+        for arg in statement.args:
+            yield from _conditions(arg, supposed)
+        if (condition := own_condition(statement)) is not None:
+            yield Goal(condition, supposed, f"{statement} is defined")
+
+
+def own_condition(part: Term) -> Term | None:
+    """What a logarithm or a power asks of its arguments."""
+    if not isinstance(part, log | Pow) or (part.args[0].is_Rational and part.args[0] > 0):
+        return None
+    if isinstance(part, log):
+        return Gt(part.args[0], 0, evaluate=False)
+    if part.exp.is_Integer:
+        return Ne(part.base, 0, evaluate=False) if part.exp < 0 else None
+    return (Ge if part.exp.is_Rational and part.exp > 0 else Gt)(part.base, 0, evaluate=False)
+
+
+def where_defined(event: Term, fact: Term) -> Term:
+    """The fact, asserted only where the event's terms are defined."""
+    conditions = [goal.claim for goal in domain(event)]
+    return Goal(fact, tuple(conditions)).statement if conditions else fact
+
+
+def conjuncts(statement: Term) -> tuple[Term, ...]:
+    return tuple(statement.args) if isinstance(statement, And) else (statement,)

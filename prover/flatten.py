@@ -1,0 +1,107 @@
+"""From statements about a run to inequalities between plain variables, which `decide` can settle.
+
+Each quantity, sum and expectation in normal form becomes a variable about which only the facts at hand are known.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
+
+from sympy import Eq, Float, Ge, Gt, Implies, Le, Mul, Not, Rational, Symbol
+
+from pacproof.prover.domain import conjuncts, where_defined
+from pacproof.prover.lemma import Misuse
+from pacproof.prover.linearity import normal
+from pacproof.prover.terms import Binomial, Constant, ForAll, Ind, Index, Mean, Quantity, Term, Total, rebuild
+
+# A Float that prints in this many digits was typed as that decimal; a longer one is the residue of a calculation.
+MAX_TYPED_DIGITS = 10
+
+STANDS_FOR: dict[str, Term] = {}  # by the name of its variable
+_explained: dict[Term, tuple["Flat", ...]] = {}
+
+
+@dataclass(frozen=True)
+class Flat:
+    formula: Term
+    variables: frozenset[Term]  # not the constants
+    meanings: tuple["Flat", ...]  # what holds of its variables by definition
+
+
+@cache
+def flatten(statement: Term) -> tuple[Flat, ...]:
+    """One Flat for each conjunct of the statement."""
+    return tuple(_flat(conjunct) for conjunct in conjuncts(normal(statement)))
+
+
+@cache
+def _flat(statement: Term) -> Flat:
+    meanings: list[Flat] = []
+
+    def plain(part: Term) -> Term:
+        if isinstance(part, Float):
+            return _decimal(part)
+        if isinstance(part, Constant) or not isinstance(
+            part, Symbol | Quantity | Total | Mean | Ind | ForAll | Binomial
+        ):
+            return rebuild(part, [plain(arg) for arg in part.args])
+        meanings.extend(_meanings(part))
+        return _stand_in(part)
+
+    formula = plain(statement)
+    variables = frozenset(symbol for symbol in formula.free_symbols if not isinstance(symbol, Constant))
+    return Flat(formula, variables, tuple(dict.fromkeys(meanings)))
+
+
+@cache
+def _stand_in(part: Term) -> Term:
+    names = (str(part) + "'" * primes for primes in count())
+    name = next(name for name in names if name not in STANDS_FOR)
+    STANDS_FOR[name] = part
+    variable = Symbol(name, integer=True) if isinstance(part, Symbol) and part.is_integer else Symbol(name, real=True)
+    return Gt(variable, 0, evaluate=False) if isinstance(part, ForAll | Binomial) else variable
+
+
+def _meanings(part: Term) -> tuple[Flat, ...]:
+    """Cached apart from `_flat`, since a meaning mentions the variable that it explains."""
+    if part not in _explained:
+        _explained[part] = ()
+        _explained[part] = tuple(map(_flat.__wrapped__, _definitions(part)))
+    return _explained[part]
+
+
+def _definitions(part: Term) -> list[Term]:
+    if isinstance(part, Index):
+        return _between(1, part, part.size)
+    if isinstance(part, Symbol):
+        return sign_conditions(part)
+    if isinstance(part, Ind):
+        (event,) = part.args
+        values = (Implies(event, Eq(part, 1), evaluate=False), Implies(Not(event), Eq(part, 0), evaluate=False))
+        return [*_between(0, part, 1), *(where_defined(event, value) for value in values)]
+    if isinstance(part, ForAll) and part.upto == part.index.size:
+        return [*_between(1, part.index, part.upto), Implies(part, where_defined(part.body, part.body), evaluate=False)]
+    if isinstance(part, Total | Mean) and all(isinstance(factor, Ind) for factor in Mul.make_args(part.body)):
+        return _between(0, part, part.upto if isinstance(part, Total) else 1)
+    return []
+
+
+def sign_conditions(symbol: Term) -> list[Term]:
+    """What `positive=True` and the like say."""
+    signs = (
+        (symbol.is_nonnegative, Ge(symbol, 0, evaluate=False)),
+        (symbol.is_nonpositive, Le(symbol, 0, evaluate=False)),
+    )
+    nonzero = [Not(Eq(symbol, 0, evaluate=False))] if symbol.is_nonzero else []
+    return [condition for holds, condition in signs if holds] + nonzero
+
+
+def _between(low: Term, part: Term, high: Term) -> list[Term]:
+    return [Ge(part, low, evaluate=False), Le(part, high, evaluate=False)]
+
+
+def _decimal(number: Float) -> Term:
+    typed = f"{float(number):.{MAX_TYPED_DIGITS}g}"
+    if float(typed) != float(number):
+        raise Misuse(f"{number} is a rounded number: write the exact one with Rational")
+    return Rational(typed)

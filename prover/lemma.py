@@ -1,0 +1,280 @@
+"""Writing a proof down. Nothing is decided here: `checker` does that."""
+
+from __future__ import annotations
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+from sympy import Eq, Ge, Gt, Implies, Le, Lt, Symbol
+from sympy.logic.boolalg import Boolean, BooleanAtom
+
+from pacproof.prover.assumption import Assumption
+from pacproof.prover.errors import InputError
+from pacproof.prover.terms import Term, term
+
+
+class Misuse(Exception):
+    """A rule does not fit the step that names it."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A claim that must hold wherever the suppositions do."""
+
+    claim: Term
+    supposed: tuple[Term, ...] = ()
+    role: str = ""  # what it is for, if it is not the step's own claim
+
+    @property
+    def statement(self) -> Term:
+        statement = self.claim
+        for condition in reversed(self.supposed):
+            statement = Implies(condition, statement, evaluate=False)
+        return statement
+
+
+@dataclass(frozen=True)
+class Inference:
+    """If what it `needs` is proved, then what it `gives` holds."""
+
+    needs: tuple[Goal, ...] = ()
+    gives: tuple[Goal, ...] = ()
+    renames: frozenset[Term] = frozenset()  # symbols of a cited lemma, which must hold for all their values
+
+
+class Rule(ABC):
+    """A way of reasoning that the checker takes on trust. All of them are in `rules` and `citing`."""
+
+    trusts: ClassVar[str]
+    premises: tuple[Step, ...] = ()  # earlier steps that it starts from
+    conclusion: Step | None = None  # another lemma's result that it cites
+
+    @abstractmethod
+    def apply(self, step: Step) -> Inference: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One claim of a lemma, with its reasons. Only a conclusion, which has a label, may be used by other lemmas."""
+
+    lemma: Lemma = field(repr=False)
+    claim: Term
+    supposed: tuple[Term, ...]
+    reasons: tuple[Step | Rule, ...]
+    recalled: tuple[Step, ...]
+    number: int
+    place: str
+    label: str | None = None
+
+    @property
+    def statement(self) -> Term:
+        return Goal(self.claim, self.supposed).statement
+
+    @property
+    def named(self) -> list[Step]:
+        """The steps and conclusions that its reasons take as they stand."""
+        each = (reason.premises if isinstance(reason, Rule) else (reason,) for reason in self.reasons)
+        return list(dict.fromkeys(fact for facts in each for fact in facts))
+
+    @property
+    def name(self) -> str:
+        if self.label is None:
+            return f"{self.lemma.name}, step {self.number}" if self.number else f"{self.lemma.name}, hypotheses"
+        joint = ": " if self.label[:1].isalpha() else " " if self.label[1:2].isdigit() else ""
+        return self.lemma.name + joint + self.label
+
+    def __call__(self, values: Mapping[Term, Term] | None = None, /, given: Term = 0, **named: Term) -> Rule:
+        """Cite this conclusion with other values for its symbols, and for the law given all that is known at a time."""
+        from pacproof.prover.citing import Citation
+
+        return Citation(self, {**(values or {}), **named}, given)
+
+
+@dataclass(frozen=True)
+class Link:
+    """The next line of a chain."""
+
+    relation: Term
+    right: Term
+    reasons: tuple[Step | Rule, ...]
+    place: str
+
+
+def _link(relation: Term, right: Term, reasons: tuple[Step | Rule, ...]) -> Link:
+    return Link(relation, term(right), reasons, _caller())
+
+
+def le(right: Term, *by: Step | Rule) -> Link:
+    return _link(Le, right, by)
+
+
+def lt(right: Term, *by: Step | Rule) -> Link:
+    return _link(Lt, right, by)
+
+
+def ge(right: Term, *by: Step | Rule) -> Link:
+    return _link(Ge, right, by)
+
+
+def gt(right: Term, *by: Step | Rule) -> Link:
+    return _link(Gt, right, by)
+
+
+def eq(right: Term, *by: Step | Rule) -> Link:
+    return _link(Eq, right, by)
+
+
+class Transitivity(Rule):
+    trusts = "a chain of inequalities relates its two ends"
+
+    def __init__(self, links: list[Step]) -> None:
+        self.premises = tuple(links)
+        kinds = {type(link.claim) for link in links} - {Eq}
+        if kinds & {Le, Lt} and kinds & {Ge, Gt}:
+            raise InputError(f"the chain at {links[0].place} goes both up and down, so its ends are not related")
+        relation = next((kind for kind in (Lt, Gt, Le, Ge) if kind in kinds), Eq)
+        self.ends = relation(links[0].claim.lhs, links[-1].claim.rhs, evaluate=False)
+
+    def apply(self, step: Step) -> Inference:
+        return Inference(gives=(Goal(self.ends, self.premises[0].supposed),))
+
+
+class Lemma:
+    """Hypotheses, and steps that lead from them to one or more conclusions.
+
+    `example` suggests values at which the hypotheses hold; it is checked, not believed. A lemma with a `source` is
+    taken on trust from there, and `verify` lists it.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        says: str = "",
+        *,
+        given: Iterable[Assumption | Term] = (),
+        example: Mapping[Term, Term] | None = None,
+        source: str = "",
+    ) -> None:
+        self.name, self.says, self.source = name, says, source
+        self.example = {symbol: term(value) for symbol, value in (example or {}).items()}
+        self.assumptions = tuple(dict.fromkeys(map(_assumption, given)))
+        self.steps: list[Step] = []
+        self.hypotheses = Step(
+            self, term(True), (), (), (), 0, _caller()
+        )  # checks that they are defined and can be met
+        self._supposed: tuple[Term, ...] = ()
+        self._recalled: tuple[Step, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"Lemma({self.name!r})"
+
+    @property
+    def conclusions(self) -> list[Step]:
+        return [step for step in self.steps if step.label is not None]
+
+    @property
+    def cites(self) -> list[Lemma]:
+        named = [fact for step in self.steps for fact in step.named]
+        adapted = [rule.conclusion for step in self.steps for rule in step.reasons if isinstance(rule, Rule)]
+        return list(dict.fromkeys(fact.lemma for fact in (*named, *adapted) if fact and fact.lemma is not self))
+
+    @contextmanager
+    def suppose(self, *conditions: Term) -> Iterator[None]:
+        """Steps in this block claim to hold only where the conditions do: on an event, or in one case of several."""
+        outer = self._supposed
+        self._supposed += tuple(map(_claim, conditions))
+        try:
+            yield
+        finally:
+            self._supposed = outer
+
+    def step(self, claim: Term, *by: Step | Rule) -> Step:
+        """A claim that follows from the hypotheses, the earlier steps named in `by`, and the rules named there."""
+        return self._add(_claim(claim), by, _caller())
+
+    def chain(self, start: Term, *links: Link) -> Step:
+        """start ≤ ... ≤ end. Each link is a step of its own; the result relates the two ends."""
+        if not links or not all(isinstance(link, Link) for link in links):
+            raise InputError(f"the chain at {_caller()} needs links after its start: le(...), lt(...) or eq(...)")
+        steps, left = [], term(start)
+        for link in links:
+            steps.append(self._add(link.relation(left, link.right, evaluate=False), link.reasons, link.place))
+            left = link.right
+        if len(steps) == 1:
+            return steps[0]
+        ends = Transitivity(steps)
+        return self._add(ends.ends, (ends,), _caller())
+
+    def conclude(self, claim: Term | Step, *by: Step | Rule, label: str = "") -> Step:
+        """State a result that other lemmas may cite: a claim with its reasons, or an earlier step."""
+        if isinstance(claim, Step):
+            claim, by = Goal(claim.claim, claim.supposed[len(self._supposed) :]).statement, (claim, *by)
+        if any(step.label == label for step in self.steps):
+            raise InputError(f"{self.name} has two conclusions labelled {label!r}: give each its own label")
+        return self._add(_claim(claim), by, _caller(), label)
+
+    def recall(self, *facts: Step) -> None:
+        """Let every later step use these results without naming them, as it may use the hypotheses."""
+        for fact in facts:
+            self._recalled += (fact if fact.lemma is self else self._add(fact.statement, (fact,), _caller()),)
+
+    def _add(self, claim: Term, reasons: tuple[Step | Rule, ...], place: str, label: str | None = None) -> Step:
+        for reason in reasons:
+            if not isinstance(reason, Step | Rule):
+                raise InputError(f"{reason!r}, at {place}, is no reason: name an earlier step, a conclusion or a rule")
+        self.steps.append(Step(self, claim, self._supposed, reasons, self._recalled, len(self.steps) + 1, place, label))
+        return self.steps[-1]
+
+
+def lemmas_in(values: Iterable[object]) -> list[Lemma]:
+    """The lemmas among a module's values, or behind its steps, and all that they cite; each after those it cites."""
+    found: dict[Lemma, None] = {}
+    entered: set[Lemma] = set()
+
+    def visit(value: object) -> None:
+        lemma = value.lemma if isinstance(value, Step) else value
+        if isinstance(lemma, Lemma) and lemma not in entered:
+            entered.add(lemma)
+            for cited in lemma.cites:
+                visit(cited)
+            found[lemma] = None
+        elif isinstance(value, list | tuple | set | dict):
+            for member in value.values() if isinstance(value, dict) else value:
+                if isinstance(member, Lemma | Step):
+                    visit(member)
+
+    for value in values:
+        visit(value)
+    return list(found)
+
+
+def _assumption(given: Assumption | Term) -> Assumption:
+    statement = term(given.statement if isinstance(given, Assumption) else given)
+    if not isinstance(statement, Boolean) or isinstance(statement, Symbol):
+        raise InputError(f"the hypothesis {statement}, at {_caller()}, is not a relation")
+    return given if isinstance(given, Assumption) else Assumption(str(statement), statement)
+
+
+def _claim(claim: Term) -> Term:
+    claim = term(claim)
+    if isinstance(claim, BooleanAtom):
+        raise InputError(
+            f"the claim at {_caller()} became {claim} before the checker could see it: "
+            "write it as chain(left, le(right)), and write an equation as Eq(left, right)"
+        )
+    if not isinstance(claim, Boolean) or isinstance(claim, Symbol):
+        raise InputError(f"the claim {claim}, at {_caller()}, is not a relation")
+    return claim
+
+
+def _caller() -> str:
+    """The file and line in the proof that is being written."""
+    frame = inspect.currentframe()
+    while frame and frame.f_back and frame.f_globals["__name__"] in (__name__, "contextlib"):
+        frame = frame.f_back
+    return f"{Path(frame.f_code.co_filename).name}:{frame.f_lineno}" if frame else ""

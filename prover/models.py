@@ -1,0 +1,87 @@
+"""Small runs on which a lemma's hypotheses may all hold. Finding one shows that the lemma is not vacuous.
+
+Each is a real run with no randomness: one in which nothing changes from index to index, or one a few indices long.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from sympy import Add, And, Eq, Integer, Or
+
+from pacproof.prover.terms import (
+    Binder,
+    Binomial,
+    Index,
+    Mean,
+    Quantity,
+    Term,
+    Total,
+    free_indices,
+    parts,
+    quantity,
+    rebuild,
+    substitute,
+    unfold,
+)  # fmt: skip
+
+# Hypotheses that need a longer run than this to be met are reported as unknown.
+LONGEST_RUN = 3
+# An index whose size is a number is written out in full, up to this size.
+LARGEST_FIXED_SIZE = 64
+
+
+def candidate_runs(hypotheses: Sequence[Term]) -> Iterator[list[Term]]:
+    """The hypotheses about each such run, free of indices, sums and expectations."""
+    statements = [unfold(hypothesis) for hypothesis in hypotheses]
+    inside = [part for statement in statements for part in parts(statement)]
+    statements = [_without_chance(statement, inside) for statement in statements]
+    indices = sorted({part for part in inside if isinstance(part, Index)}, key=str)
+    steady_quantities: dict[type, Term] = {}
+    steady = [_steady(statement, steady_quantities) for statement in statements]
+    if not any(statement.has(Index) for statement in steady):
+        yield steady
+    if indices and all(index.size <= LARGEST_FIXED_SIZE for index in indices if index.size.is_number):
+        for length in range(1, LONGEST_RUN + 1):
+            sizes = {index: index.size if index.size.is_number else Integer(length) for index in indices}
+            lengths = [Eq(index.size, size) for index, size in sizes.items()]
+            ends = {index.size: size for index, size in sizes.items()}
+            yield lengths + [_written_out(each, sizes, ends) for s in statements for each in _instances(s, sizes)]
+
+
+def _without_chance(statement: Term, everything: Sequence[Term]) -> Term:
+    if isinstance(statement, Mean):
+        return _without_chance(statement.body, everything)
+    args = [_without_chance(arg, everything) for arg in statement.args]
+    if not isinstance(statement, Binomial):
+        return rebuild(statement, args)
+    share, n, mean, _ = args
+    if isinstance(share, Quantity) and not share.args and everything.count(share) == 1:
+        return And(n >= 1, mean >= 0, mean <= 1)  # nothing else speaks of it, so it can simply be binomial
+    return And(n >= 1, Eq(share, mean), Or(Eq(mean, 0), Eq(mean, 1)))
+
+
+def _steady(statement: Term, quantities: dict[type, Term]) -> Term:
+    if isinstance(statement, Quantity):
+        return quantities.setdefault(type(statement), quantity(type(statement).__name__))
+    if isinstance(statement, Binder):
+        body = _steady(statement.body, quantities)
+        if isinstance(statement, Total):
+            return statement.upto * body
+        return body if statement.upto == statement.index.size else Or(statement.upto < 1, body)
+    return rebuild(statement, [_steady(arg, quantities) for arg in statement.args])
+
+
+def _instances(statement: Term, sizes: dict[Index, Term]) -> Iterator[Term]:
+    free = sorted(free_indices(statement), key=str)
+    for values in product(*(range(1, sizes[index] + 1) for index in free)):
+        yield substitute(statement, dict(zip(free, values, strict=True)))
+
+
+def _written_out(statement: Term, sizes: dict[Index, Term], ends: dict[Term, Term]) -> Term:
+    if isinstance(statement, Binder):
+        values = range(1, int(statement.upto.xreplace(ends)) + 1)
+        each = [_written_out(substitute(statement.body, {statement.index: value}), sizes, ends) for value in values]
+        return Add(*each) if isinstance(statement, Total) else And(*each)
+    if isinstance(statement, Quantity):
+        return statement.xreplace(ends)
+    return rebuild(statement, [_written_out(arg, sizes, ends) for arg in statement.args])

@@ -1,0 +1,80 @@
+"""Choosing the facts to hand to the prover with a goal. Few facts make a quick proof; leaving one out is always sound."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from sympy import And, Eq, Implies
+
+from pacproof.prover.domain import conjuncts
+from pacproof.prover.flatten import Flat, flatten
+from pacproof.prover.lemma import Goal, Step
+from pacproof.prover.terms import Term
+
+Background = Mapping[Flat, Step]  # a hypothesis or a recalled result, and the step that answers for it
+
+
+@dataclass(frozen=True)
+class Problem:
+    facts: tuple[Term, ...]
+    claim: Term
+    drawn_on: frozenset[Step]
+
+
+def problems(goal: Goal, named: Sequence[Term], background: Background) -> Iterator[Problem]:
+    """The goal with more and more of the background. The last holds all that bears on it."""
+    claim, supposed = goal.claim, goal.supposed
+    while isinstance(claim, Implies):
+        claim, supposed = claim.args[1], (*supposed, claim.args[0])
+    claims = flatten(claim)
+    core = [flat for statement in (*supposed, *named) for flat in flatten(statement)]
+    variables = _variables(_with_meanings([*claims, *core]))
+    conjunction = And(*(flat.formula for flat in claims))
+    chosen_before = None
+    for reach in (variables, _grown(variables, background, _defines), _grown(variables, background, _touches)):
+        chosen = [fact for fact in background if fact.variables <= reach]
+        if chosen != chosen_before:
+            facts = _with_meanings([*core, *chosen], of=claims)
+            yield Problem(_detached(facts), conjunction, frozenset(background[fact] for fact in chosen))
+        chosen_before = chosen
+
+
+def _with_meanings(flats: Iterable[Flat], of: Iterable[Flat] = ()) -> list[Flat]:
+    found = dict.fromkeys(flats)
+    waiting = [*found, *of]
+    while waiting:
+        new = [meaning for meaning in waiting.pop().meanings if meaning not in found]
+        found.update(dict.fromkeys(new))
+        waiting += new
+    return list(found)
+
+
+def _variables(flats: Iterable[Flat]) -> frozenset[Term]:
+    return frozenset().union(*(flat.variables for flat in flats))
+
+
+def _defines(fact: Flat, variables: frozenset[Term]) -> bool:
+    return isinstance(fact.formula, Eq) and fact.formula.lhs in variables
+
+
+def _touches(fact: Flat, variables: frozenset[Term]) -> bool:
+    return not fact.variables.isdisjoint(variables)
+
+
+def _grown(
+    variables: frozenset[Term], background: Background, bears_on: Callable[[Flat, frozenset[Term]], bool]
+) -> frozenset[Term]:
+    while True:
+        more = variables | _variables(_with_meanings(fact for fact in background if bears_on(fact, variables)))
+        if more == variables:
+            return variables
+        variables = more
+
+
+def _detached(flats: Sequence[Flat]) -> tuple[Term, ...]:
+    """The formulas, after modus ponens: the prover does far more with a fact than with an implication."""
+    facts = dict.fromkeys(conjunct for flat in flats for conjunct in conjuncts(flat.formula))
+    while met := [f for f in facts if isinstance(f, Implies) and all(part in facts for part in conjuncts(f.args[0]))]:
+        for implication in met:
+            del facts[implication]
+            facts.update(dict.fromkeys(conjuncts(implication.args[1])))
+    return tuple(facts)

@@ -1,0 +1,192 @@
+"""The rules that a step may name. Each is taken on trust, so each is small, and says what it needs and what it gives.
+
+A rule that ranges over an index or over outcomes keeps only those suppositions that hold all along the range.
+"""
+
+from sympy import And, Ge, Gt, Le, Lt, Mul, Not, Or
+from sympy.core.relational import Eq, Relational
+
+from pacproof.prover.history import is_fixed, known_by, no_later
+from pacproof.prover.lemma import Goal, Inference, Misuse, Rule, Step
+from pacproof.prover.terms import ForAll, Ind, Index, Mean, Pr, Term, Total, free_indices, substitute, term
+
+
+def _without(step: Step, *indices: Index) -> tuple[Term, ...]:
+    return tuple(kept for kept in step.supposed if not kept.free_symbols & set(indices))
+
+
+class _FromPremise(Rule):
+    """A rule whose premise is an earlier step, or a claim to be proved on the spot."""
+
+    def __init__(self, premise: Step | Term) -> None:
+        self.premises = (premise,) if isinstance(premise, Step) else ()
+        self.premise = premise.claim if isinstance(premise, Step) else term(premise)
+
+    def relation(self) -> Relational:
+        if not isinstance(self.premise, Le | Lt | Ge | Gt | Eq):
+            raise Misuse(f"{type(self).__name__} needs an inequality or an equation, not {self.premise}")
+        return self.premise
+
+
+class summing(_FromPremise):
+    """From a ≤ b at every index, Σa ≤ Σb."""
+
+    trusts = "an inequality may be summed over players or rounds"
+
+    def __init__(self, premise: Step | Term, over: Index) -> None:
+        super().__init__(premise)
+        self.index = over
+
+    def apply(self, step: Step) -> Inference:
+        each, supposed = self.relation(), _without(step, self.index)
+        summed = each.func(Total(each.lhs, self.index), Total(each.rhs, self.index), evaluate=False)
+        return Inference((Goal(each, supposed, f"holds for every {self.index}"),), (Goal(summed, supposed),))
+
+
+class one_term(Rule):
+    """If every term is nonnegative, each is at most the sum."""
+
+    trusts = "a sum of nonnegative terms is at least each of them"
+
+    def __init__(self, body: Term, over: Index) -> None:
+        self.body, self.index = term(body), over
+
+    def apply(self, step: Step) -> Inference:
+        supposed = _without(step, self.index)
+        return Inference(
+            (Goal(Ge(self.body, 0, evaluate=False), supposed, "every term is nonnegative"),),
+            (Goal(Le(self.body, Total(self.body, self.index), evaluate=False), supposed),),
+        )
+
+
+class averaging(_FromPremise):
+    """From a ≤ b on every outcome, E[a] ≤ E[b], given what is known at a time."""
+
+    trusts = "an inequality may be averaged, which includes Markov's inequality; every expectation is finite"
+
+    def __init__(self, premise: Step | Term, given: Term = 0) -> None:
+        super().__init__(premise)
+        self.time = term(given)
+
+    def apply(self, step: Step) -> Inference:
+        each = self.relation()
+        supposed = tuple(kept for kept in step.supposed if known_by(kept, self.time))
+        averaged = each.func(Mean(each.lhs, self.time), Mean(each.rhs, self.time), evaluate=False)
+        return Inference((Goal(each, supposed, "holds on every outcome"),), (Goal(averaged, supposed),))
+
+
+def markov(variable: Term, level: Term, given: Term = 0) -> Rule:
+    """Pr[variable ≥ level] ≤ E[variable]/level."""
+    return averaging(Le(Ind(Ge(variable, level, evaluate=False)), variable / level, evaluate=False), given)
+
+
+class _Inclusion(Rule):
+    trusts = averaging.trusts
+
+    def apply(self, step: Step) -> Inference:
+        means = step.claim.atoms(Mean)
+        if len({mean.given for mean in means}) != 1:
+            raise Misuse("inclusion compares probabilities that are all given the same history")
+        return averaging(substitute(step.claim, {mean: mean.body for mean in means}), means.pop().given).apply(step)
+
+
+# For a claim such as Pr[A] ≤ Pr[B] + Pr[C]: show that A lies within B or C.
+inclusion = _Inclusion()
+
+
+class union_bound(_FromPremise):
+    """From Pr[bad | anything] ≤ b at every index, the chance of any bad event is at most b times their number."""
+
+    trusts = "the union bound"
+
+    def __init__(self, premise: Step | Term, *over: Index) -> None:
+        super().__init__(premise)
+        self.indices = over
+
+    def apply(self, step: Step) -> Inference:
+        each = self.relation()
+        chance, bound = each.args
+        if not (isinstance(each, Le | Lt) and isinstance(chance, Mean) and isinstance(chance.body, Ind)):
+            raise Misuse(f"the union bound starts from Pr[event] ≤ bound, not from {each}")
+        if not is_fixed(bound) or free_indices(bound) & set(self.indices) or not no_later(term(0), chance.given):
+            raise Misuse(f"the union bound needs one fixed bound for all events, and {bound} varies")
+        supposed = tuple(kept for kept in _without(step, *self.indices) if is_fixed(kept))
+        never = Not(chance.body.args[0])
+        for index in self.indices:
+            never = ForAll(never, index)
+        total = Le(Pr(Not(never)), Mul(*(index.size for index in self.indices)) * bound, evaluate=False)
+        return Inference((Goal(each, supposed, "holds for every event of the union"),), (Goal(total, supposed),))
+
+
+class every(_FromPremise):
+    """From a claim at an arbitrary index, the event that it holds at all of them."""
+
+    trusts = "what holds for an arbitrary player or round holds for all, and for any one"
+
+    def __init__(self, premise: Step | Term, over: Index) -> None:
+        super().__init__(premise)
+        self.index = over
+
+    def apply(self, step: Step) -> Inference:
+        supposed = _without(step, self.index)
+        return Inference(
+            (Goal(self.premise, supposed, f"holds for every {self.index}"),),
+            (Goal(ForAll(self.premise, self.index), supposed),),
+        )
+
+
+class at(every):
+    """From a claim at an arbitrary index, the claim at a particular one."""
+
+    def __init__(self, premise: Step | Term, index: Index, value: Term) -> None:
+        super().__init__(premise, index)
+        self.value = term(value)
+
+    def apply(self, step: Step) -> Inference:
+        if not (self.value.is_integer and is_fixed(self.value)):
+            raise Misuse(f"{self.value} is not a fixed integer, so it cannot stand for {self.index}")
+        supposed = _without(step, self.index)
+        within = And(Ge(self.value, 1, evaluate=False), Le(self.value, self.index.size, evaluate=False))
+        return Inference(
+            (*super().apply(step).needs, Goal(within, supposed, f"{self.value} is a value of {self.index}")),
+            (Goal(substitute(self.premise, {self.index: self.value}), supposed),),
+        )
+
+
+class induction(Rule):
+    """From P(0), and P(r) wherever P(r − 1): P before and after each round, and so after the last."""
+
+    trusts = "induction over rounds"
+
+    def __init__(self, invariant: Term, over: Index) -> None:
+        self.invariant, self.index = term(invariant), over
+
+    def apply(self, step: Step) -> Inference:
+        supposed, index = _without(step, self.index), self.index
+        first, before, last = (substitute(self.invariant, {index: value}) for value in (0, index - 1, index.size))
+        return Inference(
+            (
+                Goal(first, supposed, "the induction's base"),
+                Goal(self.invariant, (*supposed, before), "the induction's step"),
+            ),
+            tuple(Goal(claim, supposed) for claim in (before, self.invariant, last)),
+        )
+
+
+class cases(Rule):
+    """From steps under different suppositions, what each of them implies, if together they leave no case out."""
+
+    trusts = "an exhaustive split into cases"
+
+    def __init__(self, *branches: Step) -> None:
+        self.premises = branches
+
+    def apply(self, step: Step) -> Inference:
+        splits = [tuple(own for own in branch.supposed if own not in step.supposed) for branch in self.premises]
+        return Inference(
+            (
+                Goal(Or(*(And(*split) for split in splits)), step.supposed, "the cases are exhaustive"),
+                *(Goal(step.claim, step.supposed + split, f"holds where {And(*split)}") for split in splits),
+            ),
+            (Goal(step.claim, step.supposed),),
+        )

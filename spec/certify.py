@@ -1,0 +1,31 @@
+"""Whether the proof stands: at the paper's constants, at others, or for one tuned schedule."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from pacproof.prover.proof import Proof, Standing
+from pacproof.spec.paper import LEMMAS, THEOREMS
+from pacproof.spec.schedule import Schedule
+from pacproof.spec.values import Number, constant_values
+
+
+def verify_paper(changes: Mapping[str, Number] | None = None) -> Proof:
+    """The whole proof. The explicit sample bounds belong to the paper's constants, so `changes` leaves them out."""
+    values = constant_values(changes)
+    if any(value != constant.value for constant, value in values.items()):
+        return Proof(LEMMAS, values)
+    from pacproof.spec.complexity import COMPLEXITY  # a quarter of the spec, which a schedule's check does not need
+
+    return Proof([*LEMMAS, *COMPLEXITY])
+
+
+@lru_cache(maxsize=64)
+def proof_of(schedule: Schedule) -> Proof:
+    """The theorem under a schedule's constants: for all parameters or, if it is tuned, for its own."""
+    point = schedule.parameters.values if schedule.tuned else {}
+    return Proof([THEOREMS[schedule.name]], constant_values(dict(schedule.changes)) | point)
+
+
+def covers(schedule: Schedule) -> bool:
+    """Whether the guarantee is proved for this schedule. That of the paper's own constants is the job of `verify`."""
+    return not schedule.changes or proof_of(schedule).standing(THEOREMS[schedule.name]) is Standing.PROVED

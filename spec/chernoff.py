@@ -1,0 +1,80 @@
+"""Lemma A.1 and its Corollary, from the moment bound. X is the average of n independent 0/1 variables of mean μ."""
+
+from sympy import exp, log, symbols
+
+from pacproof.prover.language import Lemma, Mean, Pr, Step, Term, cases, inclusion, le, markov
+from pacproof.spec.cited import AVERAGE_OF_COINS, X, mean, moment_bound, mu, tilt
+from pacproof.spec.setting import alpha1, eps1, n
+
+s, level = symbols("s level", real=True)
+
+a1 = Lemma("Lemma A.1", "The multiplicative Chernoff bounds.", given=[*AVERAGE_OF_COINS, s > 0])
+a1.recall(mean)
+
+
+def _tail(event: Term, by: Term, edge: Term, exponent: Term, *because: Step) -> Step:
+    """Markov's inequality on exp(λnX), at λ = `by`."""
+    tilted, cutoff = exp(by * n * X), exp(by * n * edge)
+    return a1.chain(
+        Pr(event),
+        le(Pr(tilted >= cutoff), inclusion),
+        le(Mean(tilted) / cutoff, markov(tilted, cutoff)),
+        le(exp(n * mu * (exp(by) - 1)) / cutoff, moment_bound({tilt: by})),
+        le(exp(exponent * mu * n), *because),
+    )
+
+
+# The paper asks for s < 1 in (1). The proof does not, which the Corollary needs.
+taylor = a1.step(exp(-s) <= 1 - s + s**2 / 2)
+chernoff_lower = a1.conclude(_tail((1 - s) * mu >= X, -s, (1 - s) * mu, -(s**2) / 2, taylor), label="(1)")
+
+entropy = a1.step((1 + s) * log(1 + s) - s >= s**2 / (2 + s))
+upper = _tail((1 + s) * mu <= X, log(1 + s), (1 + s) * mu, -(s**2) / (2 + s), entropy)
+with a1.suppose(s < 1):
+    chernoff_upper = a1.conclude(Pr((1 + s) * mu <= X) <= exp(-(s**2) * mu * n / 3), upper, label="(2)")
+with a1.suppose(s >= 1):
+    chernoff_far = a1.conclude(Pr((1 + s) * mu <= X) <= exp(-s * mu * n / 3), upper, label="(3)")
+
+
+zero_mean = Lemma("Zero mean", "If μ = 0 then X = 0.", given=[*AVERAGE_OF_COINS, level > 0])
+with zero_mean.suppose(mu <= 0):
+    never_above = zero_mean.conclude(Pr(level <= X) <= 0, mean, markov(X, level))
+
+
+corollary = Lemma(
+    "Corollary",
+    "The Chernoff bounds with a relative and an additive slack.",
+    given=[*AVERAGE_OF_COINS, alpha1 > 0, alpha1 <= 1, eps1 > 0],
+)
+corollary.recall(mean)
+too_low, too_high = (1 - alpha1) * mu - eps1 >= X, (1 + alpha1) * mu + eps1 <= X
+gap = alpha1 + eps1 / mu
+
+with corollary.suppose(mu <= 0):
+    low_at_zero = corollary.step(Pr(too_low) <= 0, inclusion)
+    high_at_zero = corollary.chain(Pr(too_high), le(Pr(eps1 <= X), inclusion), le(0, never_above(level=eps1)))
+with corollary.suppose(mu > 0):
+    low = corollary.chain(
+        Pr(too_low),
+        le(Pr((1 - gap) * mu >= X), inclusion),
+        le(exp(-(gap**2) * mu * n / 2), chernoff_lower(s=gap)),
+        le(exp(-alpha1 * eps1 * n)),
+    )
+    high = corollary.step(Pr(too_high) <= Pr((1 + gap) * mu <= X), inclusion)
+    with corollary.suppose(gap < 1):
+        high_near = corollary.chain(
+            Pr(too_high),
+            le(exp(-(gap**2) * mu * n / 3), high, chernoff_upper(s=gap)),
+            le(exp(-alpha1 * eps1 * n / 3)),
+        )
+    with corollary.suppose(gap >= 1):
+        high_far = corollary.chain(
+            Pr(too_high),
+            le(exp(-gap * mu * n / 3), high, chernoff_far(s=gap)),
+            le(exp(-alpha1 * eps1 * n / 3)),
+        )
+
+slack_lower = corollary.conclude(Pr(too_low) <= exp(-alpha1 * eps1 * n), cases(low_at_zero, low), label="(5)")
+slack_upper = corollary.conclude(
+    Pr(too_high) <= exp(-alpha1 * eps1 * n / 3), cases(high_at_zero, high_near, high_far), label="(6)"
+)
