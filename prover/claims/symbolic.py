@@ -1,0 +1,92 @@
+"""Read SymPy expressions as claims."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import sympy
+
+from pacproof.prover.claims.functions import FUNCTIONS, PI, E
+from pacproof.prover.claims.terms import Junction, Statement, Term, Variable, call, opposite, relation
+from pacproof.prover.errors import InputError
+
+_SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
+_CACHED = 8192  # the steps of one proof share most of their facts
+
+
+@lru_cache(_CACHED)
+def from_sympy(boolean: Any, integers: frozenset[str] = frozenset()) -> Statement:
+    """The statement that a SymPy Boolean makes. Symbols named in `integers` are integers whatever they declare."""
+    if isinstance(boolean, bool | sympy.logic.boolalg.BooleanAtom):
+        return Junction("and" if boolean else "or", ())
+    if isinstance(boolean, sympy.Rel):
+        return relation(_term(boolean.lhs, integers), boolean.rel_op, _term(boolean.rhs, integers))
+    if not isinstance(boolean, sympy.And | sympy.Or | sympy.Not | sympy.Implies):
+        raise InputError(
+            f"{boolean} is not a relation: compare two terms, or join relations with And, Or, Not, Implies"
+        )
+    parts = tuple(from_sympy(part, integers) for part in boolean.args)
+    if isinstance(boolean, sympy.Not):
+        return opposite(parts[0])
+    if isinstance(boolean, sympy.Implies):
+        return Junction("or", (opposite(parts[0]), parts[1]))
+    return Junction("and" if isinstance(boolean, sympy.And) else "or", parts)
+
+
+def declared_signs(booleans: list[Any], integers: frozenset[str] = frozenset()) -> Iterator[Statement]:
+    """What the symbols declare about their signs, such as `positive=True`."""
+    by_name: dict[str, Any] = {}
+    for symbol in sorted({symbol for boolean in booleans for symbol in _symbols(boolean)}, key=_name):
+        if by_name.setdefault(_name(symbol), symbol) != symbol:
+            raise InputError(f"two different symbols are named {symbol}: create it once, with one set of assumptions")
+        for assumption, comparison in _SIGNS.items():
+            if symbol.assumptions0.get(assumption):
+                yield relation(_term(symbol, integers), comparison, Fraction(0))
+                break
+
+
+def declared_integers(booleans: list[Any]) -> frozenset[str]:
+    return frozenset(_name(symbol) for boolean in booleans for symbol in _symbols(boolean) if symbol.is_integer)
+
+
+@lru_cache(_CACHED)
+def _symbols(boolean: Any) -> frozenset[Any]:
+    return frozenset(getattr(boolean, "free_symbols", ()))
+
+
+def _name(symbol: Any) -> str:
+    return f"{symbol.name}_{symbol.dummy_index}" if symbol.is_Dummy else str(symbol.name)
+
+
+@lru_cache(_CACHED)
+def _variable(symbol: Any, integer: bool) -> Variable:
+    """Refuses what it cannot honour: ignoring `odd=True` would refute true claims."""
+    declared = symbol.assumptions0
+    honoured = {name: True for name in (*_SIGNS, "integer", "real") if declared.get(name)}
+    implied = sympy.Symbol("x", **{"real": True, **honoured}).assumptions0
+    if unread := sorted(name for name, value in declared.items() if implied.get(name) != value):
+        raise InputError(
+            f"the symbol {symbol} declares {unread[0]}={declared[unread[0]]}, which the prover cannot use: "
+            "declare only real, integer or a sign, and state the rest as assumptions"
+        )
+    return Variable(_name(symbol), integer or "integer" in honoured)
+
+
+@lru_cache(_CACHED, typed=True)
+def _term(expression: Any, integers: frozenset[str]) -> Term:
+    if expression.is_Symbol:
+        return _variable(expression, expression.name in integers)
+    if expression.is_Rational:
+        return Fraction(int(expression.p), int(expression.q))
+    if expression.is_Float:
+        raise InputError(f"{expression} is a float, which SymPy rounds as it goes: write Rational('{expression}')")
+    if expression in (sympy.E, sympy.pi):
+        return E if expression == sympy.E else PI
+    arguments = [_term(argument, integers) for argument in expression.args]
+    if expression.is_Add or expression.is_Mul or expression.is_Pow:
+        return call("add" if expression.is_Add else "mul" if expression.is_Mul else "pow", *arguments)
+    name = type(expression).__name__.lower()
+    if name not in FUNCTIONS or isinstance(expression, sympy.core.function.AppliedUndef):
+        raise InputError(f"{expression} is not a real term that the prover knows: use {', '.join(FUNCTIONS)}")
+    return FUNCTIONS[name].build(*arguments)

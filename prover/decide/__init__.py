@@ -1,0 +1,35 @@
+"""Deciding claims: `prove` for users, and `entails` and `satisfy` for the checker of linked proofs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from pacproof.prover.claims.reading import read
+from pacproof.prover.decide.decision import Decision
+from pacproof.prover.decide.questions import entailment, satisfiability, validity
+from pacproof.prover.decide.search.clock import Clock
+
+__all__ = ["Decision", "entails", "prove", "satisfy"]
+
+SECONDS = 5.0
+
+
+def prove(claim: Any, assume: Any = (), *, integer: Any = (), seconds: float = SECONDS) -> Decision:
+    """Decide whether `claim` holds for all values of its variables that satisfy the assumptions.
+
+    The claim and the assumptions are text or SymPy Booleans. Variables are real unless `integer` names them.
+    A claim with a term that may be undefined, or with assumptions that contradict each other, is never proved.
+    """
+    return validity(*read(claim, assume, integer), Clock(seconds))
+
+
+def entails(facts: Iterable[Any], claim: Any, *, seconds: float = SECONDS, quick: bool = False) -> Decision:
+    """Like `prove`, but a fact asserts that its terms are defined, and the facts need not be satisfiable.
+
+    With `quick`, only cheap methods of proof are tried, and no counterexample is sought.
+    """
+    return entailment(*read(claim, facts), Clock(seconds), quick)
+
+
+def satisfy(facts: Iterable[Any], *, seconds: float = SECONDS) -> Decision:
+    """Proved, with a witness, if the facts can all hold; refuted if they cannot."""
+    return satisfiability(read(False, facts)[0], Clock(seconds))

@@ -1,0 +1,195 @@
+"""Functions of normal forms. Logs and roots of products are split as far as the known signs allow."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from math import ceil, factorial
+
+from pacproof.prover.decide.kernel.balls import constant_ceiling
+from pacproof.prover.decide.kernel.factors import factor, partial_fractions, prime_powers, primes
+from pacproof.prover.decide.kernel.poly import (
+    ONE,
+    ZERO,
+    Atom,
+    Intractable,
+    Kind,
+    Poly,
+    Rational,
+    as_atom,
+    bits,
+    is_integer_monomial,
+    number,
+    product,
+    term,
+    total,
+)
+from pacproof.prover.decide.kernel.signs import Signs
+
+MAX_FACTORIAL = 1000  # larger ones are left to Arb
+MAX_EXPONENT_BITS = 4096  # no ball tells anything about a higher power
+
+
+def exp(poly: Poly) -> Poly:
+    powers = []
+    for monomial, coefficient in partial_fractions(poly).terms.items():
+        if len(monomial) == 1 and monomial[0][0].kind is Kind.LOG and monomial[0][1] == 1:
+            powers.append((as_atom(monomial[0][0].argument), coefficient))
+        else:
+            powers.append((Atom.of(Kind.EXP, Poly({monomial: 1})), coefficient))
+    return term(1, powers)
+
+
+def log(poly: Poly, signs: Signs) -> Poly:
+    scale, powers = _positive_factors(poly, signs, may_vanish=False)
+    parts = [Atom.of(Kind.LOG, number(prime)).poly * count for prime, count in primes(scale)]
+    for base, exponent in powers:
+        atom = as_atom(base)
+        parts.append((atom.argument if atom.kind is Kind.EXP else Atom.of(Kind.LOG, base).poly) * exponent)
+    return total(parts)
+
+
+def power(base: Poly, exponent: Rational, signs: Signs | None = None) -> Poly:
+    if exponent in (0, 1):
+        return base if exponent else ONE
+    if bits(exponent) > MAX_EXPONENT_BITS:
+        raise Intractable("an exponent is too large")
+    coefficient, powers = factor(base)
+    if coefficient == 0 and exponent > 0:
+        return ZERO
+    if exponent.denominator != 1:
+        scale, parts = _positive_factors(base, signs or Signs(), may_vanish=exponent > 0)
+        return prime_powers(scale, exponent) * term(1, [(as_atom(part), e * exponent) for part, e in parts])
+    if coefficient == 0:
+        raise Intractable("division by 0")
+    sign = -1 if coefficient < 0 and exponent % 2 else 1
+    scaled = Fraction(abs(coefficient)) ** exponent if abs(exponent) <= 2 else prime_powers(abs(coefficient), exponent)
+    return term(sign, [(atom, e * exponent) for atom, e in powers]) * scaled
+
+
+def divide(top: Poly, bottom: Poly) -> Poly:
+    return top * power(bottom, -1)
+
+
+def _positive_factors(poly: Poly, signs: Signs, may_vanish: bool) -> tuple[Rational, list[tuple[Poly, Rational]]]:
+    """Write a term that is positive (or at least 0) as a positive number times powers of terms that are so too."""
+    coefficient, powers = factor(poly)
+    if coefficient == 0:
+        raise Intractable("the log or reciprocal of 0")
+
+    def sign_of(atom: Atom, exponent: Rational, weakly: bool) -> int:
+        if exponent.denominator != 1:
+            return 1 if weakly or exponent < 0 else signs.strict_sign(atom.poly)
+        return signs.weak_sign(atom.poly) if weakly or exponent < 0 else signs.strict_sign(atom.poly)
+
+    # A factor that may be 0 hides the sign of the others, so it comes out only if all of them do.
+    weakly = not may_vanish or all(sign_of(atom, exponent, True) for atom, exponent in powers)
+    known, rest, rest_sign = [], [], 1 if coefficient > 0 else -1
+    for atom, exponent in powers:
+        if sign := sign_of(atom, exponent, weakly):
+            known.append((atom.poly * sign, exponent))
+            rest_sign *= sign if exponent % 2 else 1
+        else:
+            rest.append((atom, exponent))
+    if len(rest) == 1 and rest[0][1] % 2 == 1:
+        known.append((rest[0][0].poly * rest_sign, rest[0][1]))
+    elif len(rest) == 1 and rest[0][1] % 2 == 0 and rest_sign > 0:
+        known.append((maximum(rest[0][0].poly, -rest[0][0].poly, signs), rest[0][1]))
+    elif rest:
+        known.append((term(rest_sign, rest), 1))
+    elif rest_sign < 0:
+        if may_vanish and poly.variables:
+            return 1, [(poly, 1)]
+        raise Intractable("the log or root of a negative term")
+    return abs(coefficient), known
+
+
+def variable_power(base: Poly, exponent: Poly, signs: Signs) -> Poly:
+    if (value := exponent.rational) is not None:
+        return power(base, value, signs)
+    if signs.strict_sign(base) > 0:
+        return exp(exponent * log(base, signs))
+    if base == ZERO and signs.strict_sign(exponent) > 0:
+        return ZERO
+    return Atom.of(Kind.POW, base, exponent).poly
+
+
+def maximum(left: Poly, right: Poly, signs: Signs) -> Poly:
+    if sign := signs.weak_sign(left - right):
+        return left if sign > 0 else right
+    return Atom.of(Kind.MAX, *sorted((left, right), key=lambda side: side.key)).poly
+
+
+def ceiling(poly: Poly, signs: Signs) -> Poly:
+    if (value := poly.rational) is not None:
+        return number(ceil(value))
+    if not poly.variables and (whole := constant_ceiling(poly)) is not None:
+        return number(whole)
+    outside = Poly({m: c for m, c in poly.terms.items() if c.denominator == 1 and is_integer_monomial(m)})
+    inside = poly - outside
+    found = signs.range(inside).ceiling()
+    return outside + (found.low if found.low == found.high else Atom.of(Kind.CEIL, inside).poly)
+
+
+def apply(kind: Kind, arguments: list[Poly], signs: Signs) -> Poly:
+    match kind:
+        case Kind.BASE:
+            return arguments[0]
+        case Kind.EXP:
+            return exp(arguments[0])
+        case Kind.LOG:
+            return log(arguments[0], signs)
+        case Kind.MAX:
+            return maximum(arguments[0], arguments[1], signs)
+        case Kind.CEIL:
+            return ceiling(arguments[0], signs)
+        case Kind.POW:
+            return variable_power(arguments[0], arguments[1], signs)
+        case Kind.FACTORIAL if isinstance(value := arguments[0].rational, int) and 0 <= value <= MAX_FACTORIAL:
+            return number(factorial(value))
+    return Atom.of(kind, *arguments).poly
+
+
+class Rewriter:
+    """Rebuilds terms under known signs, with some atoms replaced by terms of the same value."""
+
+    def __init__(self, signs: Signs, replacements: Mapping[Atom, Poly] | None = None) -> None:
+        self.signs = signs
+        self.atoms = dict(replacements or {})
+
+    def __call__(self, poly: Poly) -> Poly:
+        if all(atom.is_variable and atom not in self.atoms for atom in poly.atoms):
+            return poly
+        return total(
+            product(self._power(atom, exponent) for atom, exponent in monomial) * coefficient
+            for monomial, coefficient in poly.terms.items()
+        )
+
+    def _power(self, atom: Atom, exponent: Rational) -> Poly:
+        if atom not in self.atoms:
+            if atom.is_variable:
+                return Poly({((atom, exponent),): 1})
+            if atom.kind is Kind.EXP:
+                return exp(self(atom.argument) * exponent)
+            self.atoms[atom] = apply(atom.kind, [self(argument) for argument in atom.arguments], self.signs)
+        return power(self.atoms[atom], exponent, self.signs)
+
+
+def derivative(poly: Poly, x: Atom) -> Poly:
+    """Right where `domain(poly, x)` holds."""
+    parts = []
+    for monomial, coefficient in poly.terms.items():
+        for atom, exponent in monomial:
+            if x not in atom.variables:
+                continue
+            if atom.kind is Kind.EXP:
+                parts.append(term(coefficient * exponent, monomial) * derivative(atom.argument, x))
+                continue
+            outer = term(coefficient * exponent, (*monomial, (atom, -1)))
+            if atom is x:
+                parts.append(outer)
+            elif atom.kind is Kind.BASE:
+                parts.append(outer * derivative(atom.argument, x))
+            elif atom.kind is Kind.LOG:
+                parts.append(outer * divide(derivative(atom.argument, x), atom.argument))
+            else:
+                raise Intractable(f"{atom.kind} has no derivative")
+    return total(parts)

@@ -1,0 +1,185 @@
+"""Goals, and proofs of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from pacproof.prover.decide.kernel.factors import content
+from pacproof.prover.decide.kernel.forms import Bound, cleared, growth, logged, solve
+from pacproof.prover.decide.kernel.functions import Rewriter
+from pacproof.prover.decide.kernel.logic import (
+    FALSE,
+    TRUE,
+    Formula,
+    Literal,
+    all_of,
+    compare,
+    conjuncts,
+    map_literals,
+    tightened,
+)
+from pacproof.prover.decide.kernel.poly import Atom, Intractable, Poly
+from pacproof.prover.decide.kernel.signs import Signs
+
+ROUNDS = 4  # of simplifying facts by one another: each round opens one more level of implications
+CACHED_FACTS = 512  # each entry holds its own caches of signs
+
+
+def rewritten(formula: Formula, signs: Signs, replacements: Mapping[Atom, Poly] | None = None) -> Formula:
+    """A formula that holds wherever `formula` does, and whose negation holds wherever its negation does."""
+    rewrite = Rewriter(signs, replacements)
+
+    def change(literal: Literal) -> Formula:
+        changed = compare(rewrite(literal.poly), literal.comparison)
+        return changed if isinstance(formula, Literal) else signs.settle(changed)
+
+    return map_literals(formula, change)
+
+
+def is_simple(formula: Formula) -> bool:
+    """Whether it bounds one variable by a rational number."""
+    if not (isinstance(formula, Literal) and formula.is_inequality and len(formula.poly.atoms) == 1):
+        return False
+    (x,) = formula.poly.atoms
+    return x.is_variable and set(formula.poly.terms) <= {(), ((x, 1),)}
+
+
+@lru_cache(CACHED_FACTS * 16)
+def _tidied(fact: Formula) -> Formula:
+    if not isinstance(fact, Literal):
+        return fact
+    return tightened(Literal(fact.poly * (1 / content(fact.poly)), fact.comparison))
+
+
+def _signs(formulas: Iterable[Formula]) -> Signs:
+    return _signs_of(tuple(fact for fact in formulas if isinstance(fact, Literal)))
+
+
+_signs_of = lru_cache(CACHED_FACTS)(Signs)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Formulas that all hold. Build them with `Facts.of`, which keeps only consequences of what it is given."""
+
+    formulas: tuple[Formula, ...]
+
+    @staticmethod
+    def of(formulas: Iterable[Formula]) -> Facts:
+        return _simplified(conjuncts(all_of(formulas)))
+
+    def plus(self, *formulas: Formula) -> Facts:
+        return Facts.of((*self.formulas, *formulas))
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self.formulas)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def forms(self) -> dict[Literal, tuple[Literal, ...]]:
+        """Each literal fact in every form that is worth having."""
+        signs = _signs(self.formulas)
+        found = {}
+        for fact in self.formulas:
+            if not isinstance(fact, Literal):
+                continue
+            polys = [fact.poly]
+            if not is_simple(fact):
+                with suppress(Intractable):
+                    polys.append(cleared(fact.poly, signs))
+                    if fact.comparison != "!=" and any(map(growth, fact.poly.terms)):
+                        polys += [form for form in [logged(fact.poly, signs)] if form]
+            found[fact] = tuple(Literal(poly, fact.comparison) for poly in dict.fromkeys(polys))
+        return found
+
+    @cached_property
+    def signs(self) -> Signs:
+        return _signs(form for forms in self.forms.values() for form in forms)
+
+    def solved(self, fact: Literal, x: Atom) -> Bound | None:
+        with suppress(Intractable):
+            for form in self.forms[fact] if x in fact.poly.variables and fact.comparison != "!=" else ():
+                if bound := solve(form.poly, x, self.signs):
+                    return bound._replace(strict=fact.strict)
+        return None
+
+    def bounds(self, x: Atom) -> list[Bound]:
+        """Bounds on `x` that follow from the facts: lower ones have side 1."""
+        return _bounds(self, x)
+
+
+@lru_cache(CACHED_FACTS * 4)
+def _bounds(facts: Facts, x: Atom) -> list[Bound]:
+    found = []
+    for fact in facts.forms:
+        if bound := facts.solved(fact, x):
+            found += [bound] if fact.is_inequality else [bound, bound._replace(side=-bound.side)]
+    return found
+
+
+@lru_cache(CACHED_FACTS)
+def _simplified(formulas: tuple[Formula, ...]) -> Facts:
+    for _ in range(ROUNDS):
+        formulas = tuple(map(_tidied, formulas))
+        box = _signs(filter(is_simple, formulas))
+        if box.contradictory:
+            return Facts((FALSE,))
+        formulas = tuple(f for f in formulas if (_is_tight(f, box) if is_simple(f) else box.settle(f) != TRUE))
+        signs = _signs(formulas)
+        changed = conjuncts(all_of(_simpler(fact, signs) for fact in formulas))
+        if changed == formulas:
+            break
+        formulas = changed
+    return Facts(formulas)
+
+
+def _simpler(fact: Formula, signs: Signs) -> Formula:
+    try:
+        return rewritten(fact, signs)
+    except Intractable:
+        return fact
+
+
+def _is_tight(bound: Formula, box: Signs) -> bool:
+    assert isinstance(bound, Literal)
+    found = box.range(bound.poly)
+    return found.low == 0 and found.low_open == bound.strict
+
+
+@dataclass(frozen=True)
+class Goal:
+    """That there is no point at which the facts and the negation of the claim all hold."""
+
+    facts: Facts
+    claim: Formula
+
+    @staticmethod
+    def of(facts: Facts, claim: Formula) -> Goal:
+        return Goal(facts, _simpler(claim, facts.signs))
+
+
+@dataclass(frozen=True)
+class Step:
+    """One use of a rule: the goal is true if the premises are. Only the kernel's rules make steps."""
+
+    goal: Goal
+    reason: str  # a format string over `terms`
+    terms: tuple[Poly | Formula | int | str, ...] = ()
+    premises: tuple[Goal, ...] = ()
+    obligation: str = ""  # SMT-LIB text that z3 found unsatisfiable
+
+
+@dataclass(frozen=True)
+class Proof:
+    step: Step
+    proofs: tuple[Proof, ...] = ()
+
+    def __post_init__(self) -> None:
+        if tuple(proof.step.goal for proof in self.proofs) != self.step.premises:
+            raise AssertionError("a step was closed by proofs of other goals than its premises")

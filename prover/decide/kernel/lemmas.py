@@ -1,0 +1,126 @@
+"""The textbook facts about exp, log, max, ceiling and powers that z3 is given in place of those functions."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations, permutations
+from math import inf
+
+from pacproof.prover.decide.kernel.logic import (
+    Formula,
+    Literal,
+    all_of,
+    at_least_zero,
+    compare,
+    domain,
+    implies,
+    literals,
+    some_of,
+)
+from pacproof.prover.decide.kernel.poly import ONE, ZERO, Atom, Kind, Monomial, Poly, total
+from pacproof.prover.decide.kernel.signs import Signs
+
+MAX_PAIRED = 8  # terms of one kind that are compared in pairs, a number that grows quadratically
+
+Lemma = tuple[tuple[Poly, ...], Formula]  # true wherever the terms are defined
+Pair = tuple[Poly, Poly]  # (a, exp(a)), which is also (log(u), u)
+
+
+def function_lemmas(formulas: Sequence[Formula], signs: Signs, strength: int) -> list[Formula]:
+    """Strength 0 adds no products, 1 adds tangents that need them, and 2 adds Padé bounds."""
+    polys = [literal.poly for literal in literals(*formulas)]
+    atoms = list(dict.fromkeys(atom for poly in polys for atom in poly.all_atoms))
+    polys += [argument for atom in atoms for argument in atom.arguments]
+    parts = dict.fromkeys(tuple(p for p in m if p[0].kind is Kind.EXP) for poly in polys for m in poly.terms)
+    exps = [(total(a.argument * e for a, e in part), Poly({part: 1})) for part in parts if part]
+    logs = [(atom.poly, atom.argument) for atom in atoms if atom.kind is Kind.LOG]
+    found = [*_exp_and_log(exps, logs, strength), *_others(atoms)]
+    return [_guarded(lemma, signs) for lemma in found]
+
+
+def range_lemmas(formulas: Sequence[Formula], signs: Signs) -> list[Formula]:
+    """The range of each product and function value, and of each irrational coefficient."""
+    monomials = dict.fromkeys(m for literal in literals(*formulas) for m in literal.poly.terms)
+    monomials.update(dict.fromkeys((power,) for m in list(monomials) for power in m))
+    return [_guarded(lemma, signs) for monomial in monomials if monomial for lemma in _ranges(monomial, signs)]
+
+
+def _guarded(lemma: Lemma, signs: Signs) -> Formula:
+    terms, formula = lemma
+    return implies([signs.settle(condition) for poly in terms for condition in domain(poly)], formula)
+
+
+def _ranges(monomial: Monomial, signs: Signs) -> Iterator[Lemma]:
+    poly = Poly({monomial: 1})
+    low, high, low_open, high_open = signs.monomial_range(monomial)
+    if low != -inf:
+        yield (poly,), _above(poly - low, low_open)
+    if high != inf:
+        yield (poly,), _above(-poly + high, high_open)
+    if low < 0 < high and (sign := signs.weak_sign(poly)):
+        yield (poly,), _above(poly * sign, bool(signs.strict_sign(poly)))
+    constant = tuple(power for power in monomial if not power[0].variables)
+    rest = Poly({tuple(power for power in monomial if power[0].variables): 1})
+    if constant and rest != ONE and (sign := signs.weak_sign(rest)):
+        low, high, _, _ = signs.monomial_range(constant)
+        if low != -inf and high != inf:
+            yield (poly,), all_of([_above((poly - rest * low) * sign), _above((rest * high - poly) * sign)])
+
+
+def _above(poly: Poly, strict: bool = False) -> Formula:
+    """Unlike `compare`, this keeps a true comparison of constants, which z3 needs to be told."""
+    return Literal(poly, ">" if strict else ">=")
+
+
+def _same_sign(a: Poly, b: Poly) -> Formula:
+    return all_of(implies([compare(x, ">")], _above(y, True)) for x, y in ((a, b), (b, a), (-a, -b), (-b, -a)))
+
+
+def _exp_and_log(exps: list[Pair], logs: list[Pair], strength: int) -> Iterator[Lemma]:
+    varying = [pair for pair in (*exps, *logs) if pair[0].variables]
+    for a, u in varying:
+        yield (a, u), all_of([_same_sign(a, u - 1), _tangent((a, u), (ZERO, ONE))])
+        if strength >= 1:
+            yield (a, u), _tangent((ZERO, ONE), (a, u))
+        if strength >= 2:
+            yield (a, u), _pade(a, u)
+    constant = [pair for pair in (*exps, *logs) if not pair[0].variables]
+    for first, second in combinations([*varying[:MAX_PAIRED], *constant[:MAX_PAIRED]], 2):
+        if not first[0].variables:
+            break
+        yield (*first, *second), _same_sign(first[0] - second[0], first[1] - second[1])
+        if strength >= 2:
+            yield (*first, *second), all_of([_tangent(first, second), _tangent(second, first)])
+
+
+def _tangent(point: Pair, touch: Pair) -> Formula:
+    """exp(a) >= exp(b) (1 + a - b), with equality only at a = b."""
+    (a, u), (b, v) = point, touch
+    gap = u - v * (a - b + 1)
+    return some_of([_above(gap, True), all_of([compare(a - b, "=="), compare(u - v, "==")])])
+
+
+def _pade(a: Poly, u: Poly) -> Formula:
+    """With a = log(u): 2(u - 1)/(u + 1) <= a <= (u - 1)(u + 5)/(4u + 2) for u >= 1, and Taylor's cubic for exp."""
+    return all_of(
+        [
+            _same_sign(a, a * (u + 1) - (u - 1) * 2),
+            _above((u - 1) * (u + 5) - a * (u * 4 + 2)),
+            _above(u - 1 - a - a * a * Fraction(1, 2) - a * a * a * Fraction(1, 6)),
+            _same_sign(a, u - 1 - a - a * a * Fraction(1, 2)),
+        ]
+    )
+
+
+def _others(atoms: list[Atom]) -> Iterator[Lemma]:
+    for atom in atoms:
+        value = atom.poly
+        if atom.kind is Kind.MAX:
+            gaps = [value - argument for argument in atom.arguments]
+            yield (value,), all_of([*map(_above, gaps), some_of(Literal(gap, "==") for gap in gaps)])
+        elif atom.kind is Kind.CEIL:
+            yield (value,), all_of([_above(value - atom.argument), _above(atom.argument + 1 - value, True)])
+            yield (value,), implies([compare(atom.argument, ">")], _above(value - 1))
+    ceilings = [atom for atom in atoms if atom.kind is Kind.CEIL][:MAX_PAIRED]
+    for first, second in permutations(ceilings, 2):
+        ordered = implies([at_least_zero(first.argument - second.argument)], _above(first.poly - second.poly))
+        yield (first.poly, second.poly), ordered

@@ -1,0 +1,92 @@
+"""Limits, by leading terms. With t tending to 0 from above, powers of t beat powers of log(t), and exp(1/t) beats both."""
+
+from typing import NamedTuple
+
+from pacproof.prover.decide.kernel.functions import Rewriter, exp, log, power
+from pacproof.prover.decide.kernel.goal import Facts
+from pacproof.prover.decide.kernel.logic import Formula, all_of, at_least_zero, compare, domain
+from pacproof.prover.decide.kernel.poly import ONE, ZERO, Atom, Intractable, Kind, Poly, Rational, total
+
+T = Atom.of(Kind.REAL, name="")  # no claim can name it
+
+Order = tuple[Rational, Rational, Rational]  # (a, b, c) is the growth of exp(a/t) (1/t)^b log(1/t)^c
+FLAT: Order = (0, 0, 0)
+VANISHING = 1000  # an exponential that decays faster than every power of t is, in particular, o(t^1000)
+
+
+class Leading(NamedTuple):
+    """A term is (coefficient + o(1)) times the order."""
+
+    coefficient: Poly
+    order: Order = FLAT
+
+
+def limit(f: Poly, x: Atom, point: Poly | None, side: int, facts: Facts, strict: bool) -> Formula:
+    """Conditions under which `f`, if defined near `point`, has a limit from `side` that is at least (or above) 0."""
+    position = power(T.poly, -1) * -side if point is None else point + T.poly * side
+    near = facts.plus(compare(T.poly, ">"))
+    expansion = _Expansion(facts)
+    coefficient, order = expansion.leading(Rewriter(near.signs, {x: position})(f))
+    if order > FLAT:
+        last = compare(coefficient, ">")
+    else:
+        last = at_least_zero(coefficient if order == FLAT else ZERO, strict)
+    return all_of([*expansion.conditions, last])
+
+
+class _Expansion:
+    def __init__(self, facts: Facts) -> None:
+        self.signs = facts.signs
+        self.conditions: list[Formula] = []
+
+    def leading(self, poly: Poly) -> Leading:
+        parts = []
+        for monomial, rational in poly.terms.items():
+            coefficient, order = ONE * rational, FLAT
+            exponent = total(atom.argument * e for atom, e in monomial if atom.kind is Kind.EXP)
+            factors = [self._power(atom, e) for atom, e in monomial if atom.kind is not Kind.EXP]
+            for factor in [*factors, self._exp(exponent)]:
+                coefficient = coefficient * factor.coefficient
+                order = (order[0] + factor.order[0], order[1] + factor.order[1], order[2] + factor.order[2])
+            parts.append(Leading(coefficient, order))
+        highest = max((part.order for part in parts), default=FLAT)
+        return Leading(total(part.coefficient for part in parts if part.order == highest), highest)
+
+    def _power(self, atom: Atom, exponent: Rational) -> Leading:
+        coefficient, (a, b, c) = self._atom(atom)
+        if exponent < 0 or exponent.denominator != 1:
+            self.conditions.append(compare(coefficient, "!=" if exponent < 0 else ">="))
+            self.conditions += [compare(coefficient, ">=")] if exponent.denominator != 1 else []
+        return Leading(power(coefficient, exponent, self.signs), (a * exponent, b * exponent, c * exponent))
+
+    def _atom(self, atom: Atom) -> Leading:
+        if atom is T:
+            return Leading(ONE, (0, -1, 0))
+        if T not in atom.variables:
+            self.conditions += domain(atom.poly)
+            return Leading(atom.poly)
+        if atom.kind is Kind.BASE:
+            return self.leading(atom.argument)
+        if atom.kind is not Kind.LOG:
+            raise Intractable(f"no limit of {atom.kind} is known")
+        coefficient, (a, b, c) = self.leading(atom.argument)
+        if (coefficient, (a, b, c)) == (ONE, FLAT):
+            return self.leading(atom.argument - 1)
+        self.conditions.append(compare(coefficient, ">"))
+        if a or b:
+            return Leading(ONE * a, (0, 1, 0)) if a else Leading(ONE * b, (0, 0, 1))
+        if c:
+            return Leading(ZERO, (0, 0, 1))
+        return Leading(log(coefficient, self.signs))
+
+    def _exp(self, exponent: Poly) -> Leading:
+        rate = exponent.terms.get(((T, -1),), 0)
+        coefficient, order = self.leading(exponent - power(T.poly, -1) * rate) if exponent.terms else Leading(ZERO)
+        if order <= FLAT:
+            return Leading(exp(coefficient) if order == FLAT else ONE, (rate, 0, 0))
+        # It tends to minus infinity, and so the exponential is below any power of the same kind.
+        coefficient, order = self.leading(exponent)
+        self.conditions.append(compare(-coefficient, ">"))
+        if order <= FLAT:
+            raise Intractable("an exponent has no leading term")
+        return Leading(ZERO, (0, -VANISHING, 0) if order > (0, 0, 1) else FLAT)

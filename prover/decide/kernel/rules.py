@@ -1,0 +1,251 @@
+"""The rules of logic and algebra.
+
+Each rule is sound for one reason: a counterexample to its goal gives a counterexample to one of its premises.
+A rule that does not apply returns None.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import z3
+
+from pacproof.prover.decide.kernel.forms import cleared, logged
+from pacproof.prover.decide.kernel.functions import log, power
+from pacproof.prover.decide.kernel.goal import Facts, Goal, Step, rewritten
+from pacproof.prover.decide.kernel.lemmas import function_lemmas, range_lemmas
+from pacproof.prover.decide.kernel.logic import (
+    FALSE,
+    TRUE,
+    All,
+    Formula,
+    Literal,
+    Some,
+    all_of,
+    at_least_zero,
+    atoms_of,
+    compare,
+    domain,
+    implies,
+    literals,
+    map_literals,
+    negation,
+    tightened,
+    variables_of,
+)
+from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Poly, Rational
+from pacproof.prover.decide.kernel.ranges import Range
+from pacproof.prover.decide.kernel.signs import Signs
+from pacproof.prover.decide.kernel.smt import MAX_DEGREE, Problem, check
+
+
+def plain(goal: Goal) -> Step | None:
+    facts, signs = goal.facts, goal.facts.signs
+    if signs.settle(goal.claim) == TRUE:
+        known = "the ranges of its terms and the signs of its factors"
+        return Step(goal, "exact arithmetic and rigorous bounds" if goal.claim == TRUE else known)
+    if FALSE in facts.formulas or signs.contradictory:
+        return Step(goal, "this case cannot arise")
+    return None
+
+
+def polynomial_problem(goal: Goal, strength: int) -> Problem:
+    """What a counterexample satisfies, with functions as unknowns. At strength 0, products are unknowns too."""
+    facts, signs, linear = goal.facts, goal.facts.signs, strength == 0
+    denied = map_literals(negation(goal.claim), tightened)
+    compound = [fact for fact in facts.formulas if not isinstance(fact, Literal)]
+    if linear:
+        formulas = [denied, *compound, *(form for forms in facts.forms.values() for form in forms)]
+        formulas += [*_without_denominators([denied, *compound], signs), *_logs_of_facts(goal)]
+    else:
+        formulas = _without_denominators([denied, *compound, *(forms[-1] for forms in facts.forms.values())], signs)
+    lemmas = function_lemmas(formulas, signs, strength)
+    formulas += lemmas if linear else _without_denominators(lemmas, signs)
+    ranged = formulas if linear else [Literal(Poly({(p,): 1}), ">") for p in _opaque_powers(formulas)]
+    return Problem([f for f in (*formulas, *range_lemmas(ranged, signs)) if f != TRUE], linear)
+
+
+def _opaque_powers(formulas: Sequence[Formula]) -> list[tuple[Atom, Rational]]:
+    powers = (power for literal in literals(*formulas) for monomial in literal.poly.terms for power in monomial)
+    return [(a, e) for a, e in dict.fromkeys(powers) if not a.is_variable or e.denominator != 1 or e > MAX_DEGREE]
+
+
+def _without_denominators(formulas: Sequence[Formula], signs: Signs) -> list[Formula]:
+    def change(literal: Literal) -> Formula:
+        if any(e < 0 for monomial in literal.poly.terms for _, e in monomial):
+            return Literal(cleared(literal.poly, signs), literal.comparison)
+        return literal
+
+    return [map_literals(formula, change) for formula in formulas]
+
+
+def _logs_of_facts(goal: Goal) -> list[Formula]:
+    """The facts through logs, where that speaks of a log that the goal has."""
+    logs = {atom for atom in atoms_of(goal.claim, *goal.facts.formulas) if atom.kind is Kind.LOG and atom.variables}
+    found: list[Formula] = []
+    for fact in goal.facts.forms if logs else ():
+        if fact.comparison != "!=" and all(atom.kind is not Kind.LOG for atom in fact.poly.atoms):
+            form = logged(fact.poly, goal.facts.signs)
+            if form and logs.intersection(form.atoms):
+                found.append(Literal(form, fact.comparison))
+    return found
+
+
+def algebra(goal: Goal, strength: int, effort: int, seconds: float) -> Step | None:
+    problem = polynomial_problem(goal, strength)
+    if check(problem, effort, seconds)[0] != z3.unsat:
+        return None
+    reason = "polynomial algebra (z3)" if strength else "linear arithmetic (z3)"
+    if any(not a.is_variable and a.kind is not Kind.BASE for a in atoms_of(goal.claim, *goal.facts.formulas)):
+        reason += ", with the standard bounds on its functions"
+    return Step(goal, reason, obligation=problem.text)
+
+
+def forget(goal: Goal, keep: Sequence[Formula]) -> Step:
+    facts = Facts.of(fact for fact in goal.facts.formulas if fact in keep)
+    return Step(goal, "", premises=(Goal.of(facts, goal.claim),))
+
+
+def each_part(goal: Goal) -> Step | None:
+    """A conjunction, with the earlier parts known; or an equation, as two inequalities."""
+    if isinstance(goal.claim, Literal) and goal.claim.comparison == "==":
+        sides = (Goal.of(goal.facts, at_least_zero(goal.claim.poly * sign)) for sign in (1, -1))
+        return Step(goal, "both inequalities hold", premises=tuple(sides))
+    if not isinstance(goal.claim, All):
+        return None
+    facts, premises = goal.facts, []
+    for part in goal.claim.parts:
+        premises.append(Goal.of(facts, part))
+        if len(premises) < len(goal.claim.parts):
+            facts = facts.plus(implies([c for found in literals(part) for c in domain(found.poly)], part))
+    return Step(goal, "each part holds", premises=tuple(premises))
+
+
+def one_part(goal: Goal, chosen: Formula) -> Step | None:
+    """A disjunction, by one of its parts where the others fail."""
+    claim = goal.claim
+    if isinstance(claim, Literal) and claim.comparison == "!=":
+        claim = Some((Literal(claim.poly, ">"), Literal(-claim.poly, ">")))
+    if not isinstance(claim, Some) or chosen not in claim.parts:
+        return None
+    others = all_of(negation(part) for part in claim.parts if part != chosen)
+    return Step(goal, "suppose {0}", (others,), (Goal.of(goal.facts.plus(others), chosen),))
+
+
+def contrapose(goal: Goal, fact: Literal) -> Step | None:
+    if fact not in goal.facts.formulas:
+        return None
+    denied = negation(goal.claim)
+    facts = Facts.of([*(other for other in goal.facts.formulas if other != fact), denied])
+    return Step(goal, "otherwise {0}, and then {1} fails", (denied, fact), (Goal.of(facts, negation(fact)),))
+
+
+def cases(goal: Goal, alternatives: Some) -> Step | None:
+    """The cases of a fact."""
+    if alternatives not in goal.facts.formulas:
+        return None
+    others = [fact for fact in goal.facts.formulas if fact != alternatives]
+    premises = tuple(Goal.of(Facts.of([*others, part]), goal.claim) for part in alternatives.parts)
+    return Step(goal, "the cases of {0}", (alternatives,), premises)
+
+
+def split(goal: Goal, test: Literal) -> Step:
+    """A literal is defined, and so either holds or fails."""
+    given = {c for found in literals(goal.claim) if found == goal.claim for c in domain(found.poly)}
+    needed = goal.facts.signs.settle(all_of(c for c in domain(test.poly) if c not in given))
+    premises = [] if needed == TRUE else [Goal.of(goal.facts, needed)]
+    premises += [Goal.of(goal.facts.plus(case), goal.claim) for case in (test, negation(test))]
+    return Step(goal, "either {0} or {1}", (test, negation(test)), tuple(premises))
+
+
+def _replaced(goal: Goal, replacements: dict[Atom, Poly], *added: Formula) -> Goal:
+    """The goal with atoms replaced by terms that have their values at the counterexample."""
+    signs, formulas = Signs(), list(added)
+    for fact in goal.facts.formulas:
+        with suppress(Intractable):
+            touched = not replacements.keys().isdisjoint(atoms_of(fact))
+            formulas.append(rewritten(fact, signs, replacements) if touched else fact)
+    facts = Facts.of(formulas)
+    return Goal.of(facts, rewritten(goal.claim, facts.signs, replacements))
+
+
+def substitute(goal: Goal, x: Atom) -> Step | None:
+    """A variable that the facts fix, by an equation or by two bounds that meet."""
+    bounds = goal.facts.bounds(x)
+    for bound in bounds:
+        if bound._replace(side=-bound.side) in bounds:
+            premise = _replaced(goal, {x: bound.value}, *domain(bound.value), FALSE if bound.strict else TRUE)
+            return Step(goal, "{0} = {1}", (x.poly, bound.value), (premise,))
+    return None
+
+
+def fresh(goal: Goal, kind: Kind, stem: str) -> Atom:
+    taken = {x.name for x in variables_of(goal.claim, *goal.facts.formulas)}
+    return Atom.of(kind, name=next(name for n in range(len(taken) + 1) if (name := stem + "'" * n) not in taken))
+
+
+def name(goal: Goal, term: Poly) -> Step | None:
+    """A new variable for a term that is defined wherever the claim is."""
+    given = domain(goal.claim.poly) if isinstance(goal.claim, Literal) else ()
+    if goal.facts.signs.settle(all_of(c for c in domain(term) if c not in given)) != TRUE:
+        return None
+    u = fresh(goal, Kind.REAL, "u").poly
+    facts = goal.facts.plus(compare(u - term, "=="), *_within(u, goal.facts.signs.range(term)))
+    return Step(goal, "write {0} for {1}", (u, term), (Goal.of(facts, goal.claim),))
+
+
+def _within(term: Poly, known: Range) -> list[Formula]:
+    ends = ((known.low, 1, known.low_open), (known.high, -1, known.high_open))
+    return [at_least_zero((term - end) * side, strict) for end, side, strict in ends if not isinstance(end, float)]
+
+
+def relax(goal: Goal, n: Atom) -> Step | None:
+    """What holds for every real number holds for every integer."""
+    x = Atom.of(Kind.REAL, name=n.name)
+    if n.kind is not Kind.INTEGER or x in variables_of(goal.claim, *goal.facts.formulas):
+        return None
+    return Step(goal, "it holds for all real {0}", (x.poly,), (_replaced(goal, {n: x.poly}),))
+
+
+def name_ceiling(goal: Goal, ceiling: Atom) -> Step | None:
+    if ceiling.kind is not Kind.CEIL or not _always_defined(goal, ceiling):
+        return None
+    n, u = fresh(goal, Kind.INTEGER, "j").poly, ceiling.argument
+    added = [at_least_zero(n - u), compare(u + 1 - n, ">"), *_within(n, goal.facts.signs.range(ceiling.poly))]
+    return Step(goal, "write {0} for {1}", (n, ceiling.poly), (_replaced(goal, {ceiling: n}, *added),))
+
+
+def _always_defined(goal: Goal, atom: Atom) -> bool:
+    return any(isinstance(f, Literal) and atom in f.poly.all_atoms for f in (goal.claim, *goal.facts.formulas))
+
+
+def without_factors(goal: Goal) -> Step | None:
+    if not isinstance(claim := goal.claim, Literal):
+        return None
+    core = cleared(claim.poly, goal.facts.signs, weakly=claim.comparison == ">=")
+    premise = Goal.of(goal.facts, compare(core, claim.comparison))
+    return Step(goal, "clear denominators and drop factors of known sign", premises=(premise,))
+
+
+def both_sides(goal: Goal, smaller: Poly, exponent: int) -> Step | None:
+    """Raise both sides to a power or, for exponent 0, take logs. `smaller` is the side that is to be the smaller."""
+    claim = goal.claim
+    if not (isinstance(claim, Literal) and claim.is_inequality and smaller.terms.keys() <= claim.poly.terms.keys()):
+        return None
+    larger = claim.poly + smaller
+    signed = [at_least_zero(side, strict=exponent == 0) for side in (larger, smaller)]
+    facts = goal.facts.plus(*signed)
+    if exponent:
+        reason, gap = "raise both sides to the power {0}", power(larger, abs(exponent)) - power(smaller, abs(exponent))
+    else:
+        reason, gap = "take logs", log(larger, facts.signs) - log(smaller, facts.signs)
+    premises = (Goal.of(goal.facts, signed[0]), Goal.of(facts, compare(gap, claim.comparison)))
+    return Step(goal, reason, (abs(exponent),), premises)
+
+
+def scale(goal: Goal, divisor: Poly) -> Step | None:
+    """Divide by a positive term."""
+    if not isinstance(claim := goal.claim, Literal):
+        return None
+    positive = all_of([*domain(divisor), compare(divisor, ">")])
+    quotient = compare(claim.poly * power(divisor, -1), claim.comparison)
+    return Step(goal, "divide by {0}", (divisor,), (Goal.of(goal.facts, positive), Goal.of(goal.facts, quotient)))

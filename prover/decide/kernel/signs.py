@@ -1,0 +1,173 @@
+"""What a few facts tell at a glance about the range and sign of a term, wherever that term is defined."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from math import inf
+
+from pacproof.prover.decide.kernel.balls import constant_sign
+from pacproof.prover.decide.kernel.factors import factor
+from pacproof.prover.decide.kernel.logic import FALSE, SIGNS, TRUE, Formula, Literal, map_literals
+from pacproof.prover.decide.kernel.poly import Atom, Kind, Monomial, Poly, Rational
+from pacproof.prover.decide.kernel.ranges import NONNEGATIVE, POSITIVE, Range, exp_range, log_range, power_range
+
+ANY_SIGN = frozenset({-1, 0, 1})
+PI = Range(Fraction(314159265358979, 10**14), Fraction(314159265358980, 10**14))
+PASSES = 2  # of passing bounds from variable to variable; z3 finds what more passes would
+
+
+def signs_in(found: Range) -> frozenset[int]:
+    zero = not (found.positive or found.negative)
+    return frozenset(sign for sign, possible in ((-1, found.low < 0), (0, zero), (1, found.high > 0)) if possible)
+
+
+class Signs:
+    def __init__(self, facts: Iterable[Literal] = ()) -> None:
+        self.nonzero: set[Poly] = set()
+        self.inequalities: list[tuple[Poly, bool]] = []  # each term is at least 0, and above it if the flag is set
+        for fact in facts:
+            if fact.comparison == "!=":
+                self.nonzero |= {fact.poly, -fact.poly}
+            else:
+                self.inequalities.append((fact.poly, fact.strict))
+            if fact.comparison == "==":
+                self.inequalities.append((-fact.poly, False))
+        self.inequalities.sort(key=lambda inequality: inequality[0].size)
+        self.box: dict[Atom, Range] = {}
+        self.contradictory = False
+        self._monomials: dict[Monomial, Range] = {(): Range.point(1)}
+        self._signs: dict[Poly, frozenset[int]] = {}
+        self._mentions: dict[Monomial, list[tuple[Poly, bool]]] = {}
+        for index in range(PASSES):
+            for poly, strict in self.inequalities:
+                if not index or len(poly.atoms) > 1:
+                    self._narrow(poly, strict)
+        for poly, strict in self.inequalities:
+            for monomial in filter(None, poly.terms):
+                self._mentions.setdefault(monomial, []).append((poly, strict))
+
+    def _narrow(self, poly: Poly, strict: bool) -> None:
+        """Bound each atom that stands alone in an inequality by the range of the other terms."""
+        for monomial, coefficient in poly.terms.items():
+            if len(monomial) != 1 or monomial[0][1] != 1 or monomial[0][0].kind is Kind.EXP or self.contradictory:
+                continue
+            atom = monomial[0][0]
+            rest = self.range(Poly({m: -c for m, c in poly.terms.items() if m != monomial}))
+            if rest.low == -inf:
+                continue
+            bound = Range(rest.low, inf, strict or rest.low_open)
+            bound = bound.scaled(coefficient if abs(coefficient) == 1 else 1 / Fraction(coefficient))
+            before = self.box.get(atom, Range())
+            after = before.meet(bound).integers() if atom.poly.is_integer else before.meet(bound)
+            if after.empty:
+                self.contradictory = True
+            elif after != before:
+                self.box[atom] = after
+                self._monomials = {(): Range.point(1)}
+
+    def range(self, poly: Poly) -> Range:
+        result = None
+        for monomial, coefficient in poly.terms.items():
+            part = self.monomial_range(monomial).scaled(coefficient)
+            result = part if result is None else result.plus(part)
+        return result or Range.point(0)
+
+    def monomial_range(self, monomial: Monomial) -> Range:
+        if monomial not in self._monomials:
+            if len(monomial) > 1:
+                found = self.monomial_range(monomial[:1]).times(self.monomial_range(monomial[1:]))
+            else:
+                found = self._power_range(*monomial[0])
+            self._monomials[monomial] = found
+        return self._monomials[monomial]
+
+    def _power_range(self, atom: Atom, exponent: Rational) -> Range:
+        if atom.kind is Kind.EXP:
+            return exp_range(self.range(atom.argument).scaled(exponent))
+        if exponent != 1:
+            return power_range(self.monomial_range(((atom, 1),)), exponent)
+        found = self._atom_range(atom)
+        narrowed = found.meet(self.box.get(atom, found))
+        return found if narrowed.empty else narrowed
+
+    def _atom_range(self, atom: Atom) -> Range:
+        match atom.kind:
+            case Kind.PI:
+                return PI
+            case Kind.BASE:
+                return self.range(atom.argument)
+            case Kind.LOG:
+                return log_range(self.range(atom.argument))
+            case Kind.CEIL:
+                return self.range(atom.argument).ceiling()
+            case Kind.MAX:
+                left, right = atom.arguments
+                return self.range(left).larger(self.range(right)).meet(NONNEGATIVE if left == -right else Range())
+            case Kind.POW if self.range(atom.argument).low >= 0:
+                return NONNEGATIVE
+            case Kind.FACTORIAL:
+                return POSITIVE
+        return Range()
+
+    def of(self, poly: Poly) -> frozenset[int]:
+        """The signs that `poly` may have."""
+        if poly not in self._signs:
+            found = self._signs[poly] = self._by_range(poly)
+            if len(found) > 1:
+                found = self._signs[poly] = found & self._by_facts(poly)
+            if len(found) > 1:
+                self._signs[poly] = found & self._by_factors(poly)
+        return self._signs[poly]
+
+    def _by_range(self, poly: Poly) -> frozenset[int]:
+        if not poly.variables and (sign := constant_sign(poly)) is not None:
+            return frozenset({sign})
+        return signs_in(self.range(poly))
+
+    def _by_facts(self, poly: Poly) -> frozenset[int]:
+        """Write `poly` as a multiple of one fact plus a remainder."""
+        found = ANY_SIGN - {0} if poly in self.nonzero else ANY_SIGN
+        tried = set()
+        for monomial, coefficient in poly.terms.items():
+            for fact, strict in self._mentions.get(monomial, ()):
+                if len(fact.atoms) == 1 and len(poly.atoms) > 1 and fact.atoms[0].is_variable:
+                    continue  # the range has used it
+                scale = Fraction(coefficient, fact.terms[monomial])
+                if (fact, scale, strict) not in tried:
+                    tried.add((fact, scale, strict))
+                    multiple = (POSITIVE if strict else NONNEGATIVE).scaled(scale)
+                    found &= signs_in(multiple.plus(self.range(poly - fact * scale)))
+        return found
+
+    def _by_factors(self, poly: Poly) -> frozenset[int]:
+        coefficient, powers = factor(poly)
+        found = frozenset({(coefficient > 0) - (coefficient < 0)})
+        for atom, exponent in powers:
+            signs = self.of_atom(atom) - ({0} if exponent < 0 else set())
+            if exponent.denominator != 1 or exponent % 2 == 0:
+                signs = frozenset(map(abs, signs))
+            found = frozenset(a * b for a in found for b in signs)
+        return found
+
+    def of_atom(self, atom: Atom) -> frozenset[int]:
+        if atom.kind is Kind.LOG:
+            return self.of(atom.argument - 1) & self.of(atom.poly)
+        return self.of(atom.poly)
+
+    def strict_sign(self, poly: Poly) -> int:
+        """1 or -1 if `poly` always has that sign, and otherwise 0."""
+        found = self.of(poly)
+        return 1 if found <= {1} else -1 if found <= {-1} else 0
+
+    def weak_sign(self, poly: Poly) -> int:
+        """The same, where `poly` may also be 0."""
+        found = self.of(poly)
+        return 1 if -1 not in found else -1 if 1 not in found else 0
+
+    def settle(self, formula: Formula) -> Formula:
+        """Replace each literal whose truth is plain."""
+
+        def settled(literal: Literal) -> Formula:
+            found, wanted = self.of(literal.poly), SIGNS[literal.comparison]
+            return TRUE if found <= wanted else literal if found & wanted else FALSE
+
+        return map_literals(formula, settled)

@@ -1,0 +1,100 @@
+"""Terms and proofs as text. A printed term can be read back as a claim."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from flint import fmpz
+
+from pacproof.prover.claims.terms import Term, Variable
+from pacproof.prover.decide.kernel.goal import Proof
+from pacproof.prover.decide.kernel.logic import FALSE, All, Formula, Literal, Some
+from pacproof.prover.decide.kernel.poly import ONE, Atom, Kind, Monomial, Poly, Rational, total
+
+_NAMES = {Kind.MAX: "Max", Kind.CEIL: "ceiling"}
+
+
+def _integer(value: int) -> str:
+    return str(fmpz(value))  # Python's own str stops at 4,300 digits
+
+
+def show(poly: Poly) -> str:
+    text = ""
+    for monomial, coefficient in sorted(poly.terms.items(), key=lambda item: (item[1] < 0, item[0])):
+        sign = ("-" if coefficient < 0 else "") if not text else " - " if coefficient < 0 else " + "
+        text += sign + _product(abs(coefficient), monomial)
+    return text or "0"
+
+
+def _product(coefficient: Rational, monomial: Monomial) -> str:
+    above = [_integer(coefficient.numerator)] if coefficient.numerator != 1 else []
+    below = [_integer(coefficient.denominator)] if coefficient.denominator != 1 else []
+    for atom, exponent in monomial:
+        if atom.kind is not Kind.EXP:
+            (above if exponent > 0 else below).append(_power(atom, abs(exponent)))
+    if (power := total(atom.argument * e for atom, e in monomial if atom.kind is Kind.EXP)).terms:
+        above.append("E" if power == ONE else f"exp({show(power)})")
+    top, bottom = "*".join(above) or "1", "*".join(below)
+    return top if not below else f"{top}/{bottom}" if len(below) == 1 else f"{top}/({bottom})"
+
+
+def _power(atom: Atom, exponent: Rational) -> str:
+    inside = ", ".join(map(show, atom.arguments))
+    if atom.is_variable or atom.kind is Kind.PI:
+        base = atom.name or "pi"
+    elif atom.kind is Kind.BASE:
+        base = inside if inside.isdigit() else f"({inside})"
+    elif atom.kind is Kind.POW:
+        base = "(({})**({}))".format(*map(show, atom.arguments))
+    elif atom.kind is Kind.MAX and atom.arguments[0] == -atom.arguments[1]:
+        base = f"Abs({min(map(show, atom.arguments), key=len)})"
+    else:
+        base = f"{_NAMES.get(atom.kind, atom.kind)}({inside})"
+    if exponent == Fraction(1, 2):
+        return f"sqrt({inside if atom.kind is Kind.BASE else base})"
+    return base if exponent == 1 else f"{base}**{exponent}" if exponent.denominator == 1 else f"{base}**({exponent})"
+
+
+def show_formula(formula: Formula) -> str:
+    if not isinstance(formula, Literal):
+        parts = [show_formula(p) if isinstance(p, Literal) else f"({show_formula(p)})" for p in formula.parts]
+        return " and ".join(parts) or "true" if isinstance(formula, All) else " or ".join(parts) or "false"
+    left = Poly({m: c for m, c in formula.poly.terms.items() if c > 0})
+    right, comparison = left - formula.poly, str(formula.comparison)
+    if right.variables and not left.variables:
+        left, right, comparison = right, left, comparison.replace(">", "<")
+    return f"{show(left)} {comparison} {show(right)}"
+
+
+def show_term(term: Term) -> str:
+    """A term as it was written, up to the spelling of its functions."""
+    if isinstance(term, Fraction):
+        return show(ONE * term)
+    if isinstance(term, Variable):
+        return term.name
+    parts = [show_term(argument) for argument in term.arguments]
+    wrapped = [part if part.replace("_", "").isalnum() else f"({part})" for part in parts]
+    if term.operator == "add":
+        return " + ".join(parts).replace("+ -", "- ")
+    if term.operator == "mul":
+        return "-" + "*".join(wrapped[1:]) if parts[0] == "-1" else "*".join(wrapped).replace("*(1/", "/(")
+    if term.operator == "pow":
+        return {"-1": f"1/{wrapped[0]}", "1/2": f"sqrt({parts[0]})"}.get(parts[1], "**".join(wrapped))
+    return f"{term.operator}({', '.join(parts)})" if parts else term.operator
+
+
+def explain(proof: Proof, known: tuple[Formula, ...] = (), depth: int = 0) -> Iterator[str]:
+    """One line for each goal, above the goals that it rests on. A line lists the facts that its parent did not have."""
+    step = proof.step
+    if not step.reason:
+        yield from explain(proof.proofs[0], known, depth)
+        return
+    facts = step.goal.facts.formulas
+    new = ", ".join(show_formula(fact) for fact in facts if fact not in known and fact != FALSE)
+    terms = [
+        show(t) if isinstance(t, Poly) else show_formula(t) if isinstance(t, Literal | All | Some) else t
+        for t in step.terms
+    ]
+    claim = "a contradiction" if step.goal.claim == FALSE else show_formula(step.goal.claim)
+    yield f"{'  ' * depth}{claim}{f' given {new}' if new else ''}: {step.reason.format(*terms)}"
+    for part in proof.proofs:
+        yield from explain(part, facts, depth + 1)

@@ -1,0 +1,109 @@
+"""The three questions, each answered by turns of looking for a proof and looking for a point."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+
+import numpy as np
+
+from pacproof.prover.claims.terms import Junction, Statement, opposite, requirements
+from pacproof.prover.decide.decision import Decision
+from pacproof.prover.decide.kernel.goal import Facts, Goal, Proof
+from pacproof.prover.decide.kernel.poly import Intractable
+from pacproof.prover.decide.kernel.translate import translate
+from pacproof.prover.decide.printing import show_term
+from pacproof.prover.decide.search.clock import Clock, OutOfTime
+from pacproof.prover.decide.search.proofs import Search
+from pacproof.prover.decide.search.rounding import Point
+from pacproof.prover.decide.search.witness import Finder
+from pacproof.prover.verdict import Verdict
+
+NEVER = Junction("or", ())
+ALLOWANCES = (5, 8, 12, 17, 24)  # for the search for a proof; the last is rarely reached within seconds
+
+
+def entailment(facts: Sequence[Statement], claim: Statement, clock: Clock, quick: bool = False) -> Decision:
+    tried: dict[str, None] = {}
+    try:
+        with np.errstate(all="ignore"):
+            for method, attempt in _attempts(facts, claim, clock):
+                tried[method] = None
+                found = attempt()
+                if isinstance(found, Proof):
+                    return Decision(Verdict.PROVED, proof=found)
+                if found is not None:
+                    return Decision(Verdict.REFUTED, point=found)
+                if quick:
+                    break
+        ending = "found neither a proof nor a counterexample"
+    except OutOfTime:
+        ending = "ran out of time"
+    except Intractable as error:
+        ending = f"gave up, since {error}"
+    return Decision(Verdict.UNKNOWN, f"{ending}; tried {', '.join(tried) or 'nothing'}")
+
+
+def _attempts(
+    facts: Sequence[Statement], claim: Statement, clock: Clock
+) -> Iterator[tuple[str, Callable[[], Proof | Point | None]]]:
+    search, goal = Search(clock), Goal.of(Facts.of(map(translate, facts)), translate(claim))
+    finder = cache(lambda: Finder([*facts, opposite(claim)], clock))
+    calculus, points = "derivatives, cases and interval arithmetic", "a search for a counterexample"
+    yield "algebra with the standard bounds on exp and log", partial(search.prove, goal, 0)
+    yield points, lambda: finder().glance()
+    yield points, lambda: finder().search()
+    for turn, allowance in enumerate(ALLOWANCES):
+        search.cut_short = False
+        yield calculus, partial(search.prove, goal, allowance)
+        if turn in (0, 2) or not search.cut_short:
+            yield "the same at extreme sizes and high precision", partial(finder().search_widely, turn)
+        if not search.cut_short:
+            break
+
+
+def satisfiability(facts: Sequence[Statement], clock: Clock) -> Decision:
+    found = entailment(facts, NEVER, clock)
+    if found.verdict is Verdict.PROVED:
+        return Decision(Verdict.REFUTED, "they contradict each other", proof=found.proof)
+    if found.verdict is Verdict.REFUTED:
+        return Decision(Verdict.PROVED, point=found.point)
+    return found
+
+
+def validity(assumptions: Sequence[Statement], claim: Statement, clock: Clock) -> Decision:
+    """Proved only if every term is defined and the assumptions can hold."""
+    known: list[Statement] = []
+    pending, doubt = list(assumptions), ""
+    while pending and not doubt:
+        doubts = {each: _doubt(known, each, clock, quick=True) for each in pending}
+        if all(doubts.values()):
+            doubts = {each: _doubt(known, each, clock) for each in pending}
+        known += [each for each in doubts if not doubts[each]]
+        pending = [each for each in doubts if doubts[each]]
+        doubt = doubts[pending[0]] if all(doubts.values()) else ""
+    doubt = doubt or _doubt(known, claim, clock)
+    found = entailment(assumptions, claim, clock)
+    if found.verdict is Verdict.REFUTED:
+        return found
+    if doubt:
+        return Decision(Verdict.UNKNOWN, doubt)
+    if found.verdict is Verdict.PROVED and assumptions:
+        possible = satisfiability(assumptions, clock)
+        if possible.verdict is Verdict.REFUTED:
+            return Decision(Verdict.UNKNOWN, "the assumptions contradict each other, so the claim says nothing")
+        if possible.verdict is Verdict.UNKNOWN:
+            return Decision(Verdict.UNKNOWN, "the claim follows, but no point was found at which the assumptions hold")
+    return found
+
+
+def _doubt(known: Sequence[Statement], statement: Statement, clock: Clock, quick: bool = False) -> str:
+    """Which term of `statement` may be undefined where `known` holds, if any."""
+    for term, condition in requirements(statement):
+        found = entailment(known, condition, clock, quick)
+        if found.verdict is Verdict.REFUTED:
+            at = ", ".join(f"{name} = {value}" for name, value in found.witness_text.items())
+            return f"{show_term(term)} is undefined" + (
+                f" at {at}: add an assumption that rules this out" if at else ""
+            )
+        if found.verdict is Verdict.UNKNOWN:
+            return f"{show_term(term)} may be undefined: in checking that, {found.reason}"
+    return ""

@@ -1,0 +1,285 @@
+"""Steps worth trying on an inequality. Sample points rule out most of those that would lead to a false goal."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from itertools import combinations, product
+from math import lcm
+from typing import NamedTuple
+
+import numpy as np
+
+from pacproof.prover.decide.kernel import calculus, rules
+from pacproof.prover.decide.kernel.calculus import End
+from pacproof.prover.decide.kernel.factors import factor
+from pacproof.prover.decide.kernel.forms import cleared, growth, subtrahends
+from pacproof.prover.decide.kernel.functions import derivative, divide
+from pacproof.prover.decide.kernel.goal import Goal, Step, is_simple
+from pacproof.prover.decide.kernel.logic import Literal, variables_of
+from pacproof.prover.decide.kernel.poly import ONE, ZERO, Atom, Intractable, Kind, Poly, number, term, total
+from pacproof.prover.decide.search.numeric import Points
+from pacproof.prover.decide.search.roots import coefficients, landmarks, roots
+from pacproof.prover.decide.search.rounding import simplest
+from pacproof.prover.decide.search.sampling import typical_points
+
+Chain = tuple[Step, ...]  # each step works on the last premise of the one before
+MAX_SIZE = 1500  # symbols in a claim: one that has grown beyond this is not on the way to a proof
+
+
+class Move(NamedTuple):
+    cost: float  # a guess at the work that it leaves
+    build: Callable[[], Chain | None]
+
+
+def points_of(goal: Goal) -> Points:
+    return typical_points(goal.facts, variables_of(goal.claim))
+
+
+def term_of(goal: Goal) -> Poly:
+    assert isinstance(goal.claim, Literal)
+    return goal.claim.poly
+
+
+def hardness(poly: Poly) -> float:
+    """Functions weigh most, and the more so the deeper they are nested."""
+    weight = 0.0
+    for atom in poly.all_atoms:
+        if atom.variables and atom.kind in (Kind.EXP, Kind.LOG):
+            inner = atom.argument.all_atoms
+            nested = sum(a.kind in (Kind.EXP, Kind.LOG) and bool(a.variables) for a in inner)
+            weight += 2 + 3 * nested + (atom.kind is Kind.EXP and atom.argument.size > 2)
+    roots_in = {atom for m in poly.terms for atom, e in m if e.denominator != 1 and atom.kind is not Kind.EXP}
+    return weight + sum(bool(a.variables) for a in roots_in) + len(poly.variables) + poly.size / 40
+
+
+def chain(*steps: Step | None) -> Chain | None:
+    return None if None in steps else tuple(step for step in steps if step)
+
+
+class Moves:
+    """All the moves from one goal, whose claim is an inequality."""
+
+    def __init__(self, goal: Goal) -> None:
+        self.goal, self.signs, self.points = goal, goal.facts.signs, points_of(goal)
+        self.f = term_of(goal)
+        self.strict = goal.claim == Literal(self.f, ">")
+        self.core = cleared(self.f, self.signs, weakly=not self.strict)
+        self.start: Chain = ()
+        if (
+            self.core != self.f
+            and (step := rules.without_factors(goal))
+            and isinstance(step.premises[0].claim, Literal)
+        ):
+            self.start, self.core = (step,), term_of(step.premises[0])
+        self.inner = self.start[0].premises[0] if self.start else goal
+        self.base = hardness(self.core)
+
+    def all(self) -> list[Move]:
+        found: list[Move] = []
+        sources = [self._both_sides(), self._factor_cases(), self._renamings(), self._contrapositions()]
+        for x in sorted(self.f.variables) if self.f.size <= MAX_SIZE else ():
+            sources += [self._calculus(x), self._landmark_cases(x)]
+        for source in sources:
+            with suppress(Intractable):
+                for move in source:
+                    found.append(move)
+        return sorted(found, key=lambda move: move.cost)
+
+    def _holds(self, poly: Poly, points: Points | None = None) -> bool:
+        return not ((points or self.points).signs(poly) < 0).any()
+
+    def _varies(self, poly: Poly) -> bool:
+        return not self._holds(poly) and not self._holds(-poly)
+
+    def _split(self, cost: float, test: Poly) -> Move:
+        return Move(cost, lambda: chain(rules.split(self.goal, Literal(test, ">"))))
+
+    def _both_sides(self) -> Iterator[Move]:
+        for goal, start in dict.fromkeys([(self.inner, self.start), (self.goal, ())]):
+            f = term_of(goal)
+            for smaller in subtrahends(f) if any(map(growth, f.terms)) else ():
+                if not self._holds(f + smaller) or self._holds(-smaller):
+                    continue
+                fractions = [e for m in f.terms for a, e in m if a.variables and a.kind is not Kind.EXP]
+                degree = lcm(*(e.denominator for e in fractions))
+                for exponent in (0, degree) if 1 < degree <= 4 else (0,):
+                    with suppress(Intractable):
+                        step = rules.both_sides(goal, smaller, exponent)
+                        if step and isinstance(claim := step.premises[-1].claim, Literal):
+                            cost = hardness(cleared(claim.poly, step.premises[-1].facts.signs))
+                            if cost < self.base + 3:
+                                yield Move(cost - 1, partial(chain, *start, step))
+                        elif step:
+                            yield Move(0, partial(chain, *start, step))
+
+    def _factor_cases(self) -> Iterator[Move]:
+        factors = [atom.poly for atom, _ in factor(self.core).powers]
+        if len(factors) > 1:
+            test = min(factors, key=hardness)
+            yield self._split(self.base - 4, test if self._holds(test) else -test)
+
+    def _forms(self, x: Atom) -> Iterator[tuple[Chain, Goal]]:
+        """The claim, divided by terms that make a function of `x` stand alone, so that its derivative is simpler."""
+        yield (), self.goal
+        if self.start:
+            yield self.start, self.inner
+        for divisor in self._divisors(x):
+            if self._varies(divisor) or x not in divisor.variables:
+                continue
+            step = rules.scale(self.inner, divisor if self._holds(divisor) else -divisor)
+            if step and isinstance(step.premises[-1].claim, Literal) and step.premises[-1] != self.goal:
+                yield (*self.start, step), step.premises[-1]
+
+    def _divisors(self, x: Atom) -> list[Poly]:
+        found = []
+        for atom in self.core.atoms:
+            if x in atom.variables and atom.kind in (Kind.LOG, Kind.EXP):
+                groups = coefficients(self.core, atom)
+                found.append(groups[max(groups)])
+        parts = dict.fromkeys(tuple(p for p in growth(m) if x in p[0].variables) for m in self.core.terms)
+        found += [Poly({part: 1}) for part in parts if part][:3]
+        found += [x.poly] if max(coefficients(self.core, x)) >= 1 else []
+        kept = (Poly({tuple(p for p in factor(each).powers if x in p[0].variables): 1}) for each in found)
+        return list(dict.fromkeys(term(1, next(iter(each.terms))) for each in kept))
+
+    def _calculus(self, x: Atom) -> Iterator[Move]:
+        bounds = self.goal.facts.bounds(x)
+        marks = landmarks(self.core, x, self.signs)
+        for start, goal in self._forms(x):
+            g = term_of(goal)
+            slope = derivative(g, x)
+            cost = hardness(cleared(slope, self.signs)) + (0.5 if len(start) > len(self.start) else 0)
+            critical = roots(slope, x, self.signs)
+            anchors = [*(b.value for b in bounds), *critical, *marks, ZERO, ONE]
+            anchors += [y.poly for y in sorted(g.variables - {x})] + self._turning_points(x, g, slope)
+            ends = [End(value) for value in dict.fromkeys(anchors)]
+            ends += [End(b.value, b.side) for b in bounds if b.strict] + [End(None, 1), End(None, -1)]
+            for end in ends:
+                if (left := self._left_at(end, x, g, slope)) is not None:
+                    for strictly in (False, True) if self.strict else (False,):
+                        yield Move(cost + left, _then(start, calculus.monotone, goal, x, end, strictly))
+            yield from self._concavity(start, goal, x, slope)
+            yield from self._slope_cases(x, slope, critical, cost)
+        for first, second in combinations(bounds, 2):
+            if first.side == second.side and self._varies(first.value - second.value):
+                yield self._split(self.base + 2, first.value - second.value)
+
+    def _left_at(self, end: End, x: Atom, g: Poly, slope: Poly) -> float | None:
+        """If `g` seems to be least at `end`, and at least 0 there, a guess at the work that is left there."""
+        rising = self.points.signs(slope)
+        away = end.side or self.points.signs(x.poly - end.value)
+        if (rising * away < 0).any():
+            return None
+        if end.side:
+            return 1.5
+        assert end.value is not None
+        there = self.points.moved(x, end.value)
+        if self.points.count and not np.isfinite(there.value(g)[0]).any():
+            return None
+        signs = there.signs(g)
+        return None if (signs < 0).any() else 1 + end.value.size / 20 if signs.any() else 0
+
+    def _turning_points(self, x: Atom, g: Poly, slope: Poly) -> list[Poly]:
+        """In one variable, the simplest numbers near which the slope turns from negative to positive."""
+        if len(g.variables) > 1:
+            return []
+        return [number(simplest(a, b)) for a, b, sign in self._sign_changes(x, slope) if sign > 0][:3]
+
+    def _sign_changes(self, x: Atom, poly: Poly) -> list[tuple[Fraction, Fraction, int]]:
+        signs = self.points.signs(poly)
+        order = np.argsort(self.points[x][signs != 0])
+        at, signs = self.points[x][signs != 0][order], signs[signs != 0][order]
+        return [(Fraction(at[i]), Fraction(at[i + 1]), signs[i + 1]) for i in np.nonzero(np.diff(signs))[0]]
+
+    def _concavity(self, start: Chain, goal: Goal, x: Atom, slope: Poly) -> Iterator[Move]:
+        if not self._varies(slope) or not self._holds(-(bend := derivative(slope, x))):
+            return
+        cost = hardness(cleared(bend, self.signs)) + 1
+        sides = []
+        for side in (1, -1):
+            bounds = [b for b in goal.facts.bounds(x) if b.side == side]
+            ends = []
+            for bound in bounds:
+                defined = np.isfinite(self.points.moved(x, bound.value).value(term_of(goal))[0]).any()
+                ends.append(End(bound.value, 0 if defined else side))
+            sides.append(ends or [End(None, side)])
+        for low, high, strictly in product(*sides, (False, True) if self.strict else (False,)):
+            yield Move(cost, _then(start, calculus.concave, goal, x, low, high, strictly))
+
+    def _slope_cases(self, x: Atom, slope: Poly, critical: list[Poly], cost: float) -> Iterator[Move]:
+        """Cases in which the slope may have one sign."""
+        if len(self.f.variables) == 1:
+            yield from self._pieces(x, slope, cost)
+            return
+        for atom, _ in factor(slope).powers:
+            if x not in atom.variables and self._varies(atom.poly):
+                yield self._split(cost + 2, atom.poly)
+        for root, bound in product(critical, self.goal.facts.bounds(x)):
+            if self._varies(gap := root - bound.value):
+                yield self._split(cost + 3, gap)
+
+    def _pieces(self, x: Atom, slope: Poly, cost: float) -> Iterator[Move]:
+        """Cut off an end at which the claim is tight or singular, before the slope turns."""
+        changes = self._sign_changes(x, slope)
+        if not changes:
+            return
+        low, high = Fraction(self.points[x].min()), Fraction(self.points[x].max())
+        for a, b, sign in changes:
+            if sign > 0 and self._is_delicate(x, point := number(simplest(a, b))):
+                yield self._split(cost + 1, x.poly - point)
+        for side, end, turn in ((1, low, changes[0][0]), (-1, high, changes[-1][1])):
+            bounds = [b.value for b in self.goal.facts.bounds(x) if b.side == side]
+            if not bounds or any(self._is_delicate(x, value) for value in bounds):
+                room = min(abs(turn - end), abs(turn) + 1) if bounds else abs(turn) + 1
+                cut = simplest(*sorted(turn - side * room * share for share in (Fraction(1, 5), Fraction(3, 5))))
+                yield self._split(cost + 2, x.poly - cut)
+
+    def _is_delicate(self, x: Atom, value: Poly) -> bool:
+        there = self.points.moved(x, value)
+        return not (there.signs(self.f) > 0).all() or not np.isfinite(there.value(derivative(self.f, x))[0]).all()
+
+    def _landmark_cases(self, x: Atom) -> Iterator[Move]:
+        for divisor in self._divisors(x):
+            for atom, _ in factor(divisor).powers:
+                if not self.signs.strict_sign(atom.poly) and (
+                    self._varies(atom.poly) or self.signs.weak_sign(atom.poly)
+                ):
+                    yield self._split(self.base + 1, atom.poly * (self.signs.weak_sign(atom.poly) or 1))
+        for value in dict.fromkeys([*landmarks(self.core, x, self.signs)[:3], ZERO]):
+            if self._varies(x.poly - value):
+                yield self._split(self.base + 4, x.poly - value)
+
+    def _renamings(self) -> Iterator[Move]:
+        """Changes of variable after which the claim has fewer variables or functions."""
+        core = self.core
+        parts = dict.fromkeys(tuple(p for p in m if p[0].kind is Kind.EXP) for m in core.terms)
+        terms = [total(atom.argument * e for atom, e in part) for part in parts]
+        terms += [atom.argument for atom in core.all_atoms if atom.arguments]
+        terms += [atom.poly for atom in core.all_atoms if atom.kind in (Kind.LOG, Kind.EXP)]
+        logs = [atom.argument for atom in core.atoms if atom.kind is Kind.LOG and atom.variables]
+        terms += [divide(a, b) for a, b in combinations(logs[:4], 2)]
+        terms += [total(s for s in core.summands() if any(a.kind is Kind.LOG for a in s.atoms))]
+        for named in dict.fromkeys(terms):
+            linear = len(named.variables) == 1 and all(atom.is_variable for atom in named.atoms)
+            for x in () if linear else sorted(named.variables):
+                with suppress(Intractable):
+                    if (first := rules.name(self.inner, named)) and (second := rules.substitute(first.premises[0], x)):
+                        after = second.premises[0]
+                        if not isinstance(after.claim, Literal):
+                            continue
+                        simpler = cleared(after.claim.poly, after.facts.signs)
+                        fewer = len(core.variables) - len(simpler.variables)
+                        if fewer > 0 or hardness(simpler) < self.base - 1:
+                            yield Move(hardness(simpler) - 3 * fewer + 1, partial(chain, *self.start, first, second))
+
+    def _contrapositions(self) -> Iterator[Move]:
+        for fact in self.goal.facts.forms:
+            if fact.is_inequality and not is_simple(fact):
+                stuck = any(not self.goal.facts.solved(fact, x) for x in fact.poly.variables & self.f.variables)
+                cost = max(hardness(fact.poly), self.base) + (1 if stuck else 5)
+                yield Move(cost, _then((), rules.contrapose, self.goal, fact))
+
+
+def _then(start: Chain, rule: Callable[..., Step | None], *arguments: object) -> Callable[[], Chain | None]:
+    return lambda: chain(*start, rule(*arguments))

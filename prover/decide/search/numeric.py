@@ -1,0 +1,138 @@
+"""Values of terms at many points at once, each with an estimate of its rounding error."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import inf, nan
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from pacproof.prover.decide.kernel.balls import ball, enclose
+from pacproof.prover.decide.kernel.logic import All, Formula, Literal
+from pacproof.prover.decide.kernel.poly import Atom, Kind, Poly, Rational, bits
+
+Array = Any  # of floats, or of Arb balls
+WIDE_PRECISION = 256
+
+
+def _float(value: Rational) -> float:
+    return float(value) if bits(value) < 1000 else float(ball(value))
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    number: Callable[[Rational], Any]
+    array: Callable[[Array], Array]  # from floats
+    of_ball: Callable[[Any], Any]
+    epsilon: float  # a few roundings
+    reach: float  # the natural log of the largest size that is sampled
+
+
+FLOATS = Arithmetic(_float, np.asarray, float, 1e-15, 230)
+WIDE = Arithmetic(ball, np.frompyfunc(arb, 1, 1), lambda value: value, 1e-74, 1e12)  # slow, but for any size
+
+
+def floats(array: Array) -> Array:
+    return np.asarray(array, dtype=float)
+
+
+def ceil(array: Array) -> Array:
+    return np.frompyfunc(lambda x: x.mid().ceil(), 1, 1)(array) if array.dtype == object else np.ceil(array)
+
+
+class Points:
+    """Use under `np.errstate(all="ignore")`: what is undefined or overflows becomes NaN, and counts for nothing."""
+
+    def __init__(self, count: int, arithmetic: Arithmetic = FLOATS) -> None:
+        self.count, self.arithmetic = count, arithmetic
+        self.zeros = arithmetic.array(np.zeros(count))
+        self.variables: dict[Atom, tuple[Array, Array]] = {}
+        self._known: dict[Atom | Poly, tuple[Array, Array]] = {}
+
+    def __getitem__(self, x: Atom) -> Array:
+        return self.variables[x][0]
+
+    def where(self, chosen: Array) -> Points:
+        points = Points(len(self.zeros[chosen]), self.arithmetic)
+        points.variables = {x: (value[chosen], error[chosen]) for x, (value, error) in self.variables.items()}
+        return points
+
+    def moved(self, x: Atom, to: Poly) -> Points:
+        points = Points(self.count, self.arithmetic)
+        points.variables = {**self.variables, x: self.value(to)}
+        return points
+
+    def value(self, poly: Poly) -> tuple[Array, Array]:
+        if poly in self._known:
+            return self._known[poly]
+        number, epsilon = self.arithmetic.number, self.arithmetic.epsilon
+        result, error = self.zeros, self.zeros
+        for monomial, coefficient in poly.terms.items():
+            value, relative, exponent_of_e = number(coefficient), epsilon, None
+            for atom, exponent in monomial:
+                base, spread = self.value(atom.argument) if atom.kind is Kind.EXP else self._atom(atom)
+                if atom.kind is Kind.EXP:
+                    part = base * number(exponent)
+                    exponent_of_e = part if exponent_of_e is None else exponent_of_e + part
+                else:
+                    value = value * (base if exponent == 1 else base ** number(exponent))
+                    spread = spread / (abs(base) + self._tiny)
+                relative = relative + spread * abs(number(exponent))
+            if exponent_of_e is not None:
+                value = value * np.exp(exponent_of_e)
+            result, error = result + value, error + (abs(value) + self._tiny) * relative
+        self._known[poly] = result, error
+        return result, error
+
+    @property
+    def _tiny(self) -> Any:
+        return 1e-300 if self.arithmetic is FLOATS else _WIDE_TINY
+
+    def _atom(self, atom: Atom) -> tuple[Array, Array]:
+        if atom.is_variable:
+            return self.variables[atom]
+        if atom not in self._known:
+            value, error = self._function(atom)
+            self._known[atom] = value, error + abs(value) * self.arithmetic.epsilon
+        return self._known[atom]
+
+    def _function(self, atom: Atom) -> tuple[Array, Array]:
+        if not atom.variables:
+            return self.zeros + self.arithmetic.of_ball(enclose(Poly({((atom, 1),): 1}), {})), self.zeros
+        (u, error), (v, other_error) = self.value(atom.argument), self.value(atom.arguments[-1])
+        match atom.kind:
+            case Kind.LOG:
+                return np.log(u), error / abs(u)
+            case Kind.MAX:
+                return np.where(u > v, u, v), error + other_error
+            case Kind.CEIL:
+                return ceil(u - error), error * (floats(error) > 0.1)
+            case Kind.POW:
+                return u**v, abs(u**v) * (abs(v) * error / (abs(u) + self._tiny) + other_error)
+            case Kind.FACTORIAL:
+                value = np.array([self.arithmetic.of_ball((arb(each) + 1).gamma()) for each in u])
+                return value, value * error * np.log(abs(u) + 2)
+        return u, error
+
+    def margin(self, formula: Formula) -> Array:
+        """By how many rounding errors the formula holds: above 1 it surely does, and below -1 it surely fails."""
+        if isinstance(formula, Literal):
+            value, error = self.value(formula.poly)
+            ratio = floats(value / (error + self._tiny))
+            return ratio if formula.is_inequality else abs(ratio) if formula.comparison == "!=" else -abs(ratio)
+        margins = [self.margin(part) for part in formula.parts]
+        if isinstance(formula, All):
+            return np.minimum.reduce([np.full(self.count, inf), *margins])
+        return np.fmax.reduce([np.full(self.count, nan if margins else -inf), *margins])
+
+    def signs(self, poly: Poly) -> Array:
+        """1 or -1 where the sign is sure, and 0 elsewhere."""
+        margin = self.margin(Literal(poly, ">"))
+        return (margin > SURE).astype(int) - (margin < -SURE)
+
+
+SURE = 8  # rounding errors: the estimates are only first-order
+_WIDE_TINY = arb(2) ** -(2**60)
