@@ -85,7 +85,10 @@ class _Check:
                 raise Misuse(f"the cited lemma is checked at one value of {min(pinned, key=str)} only")
             for need in inference.needs:
                 self.establish(need, facts, background)
-            facts += [given.statement for given in inference.gives]
+            for given in inference.gives:
+                # A fact vouches that its terms are defined, which a supposition must first be shown to be.
+                self.check_defined(Goal(S.true, given.supposed), facts, background)
+                facts.append(given.statement)
         if self.lemma.source:
             self.check_defined(goal, facts, background)
         else:
@@ -117,14 +120,10 @@ class _Check:
             self.decide(Goal(Ge(index.size, 1, evaluate=False), role=f"{index} takes some value"), [], background)
 
     def check_can_be_met(self, statements: Sequence[Term]) -> None:
-        example = {flatten(symbol)[0].formula: value for symbol, value in self.lemma.example.items()}
-        if any(variable.is_integer and not value.is_integer for variable, value in example.items()):
-            raise Misuse("the example gives a fraction to an integer")
-        for run in candidate_runs(statements):
-            problem = next(problems(Goal(S.false), run, {}))
-            facts = self.filled_in(problem.facts)
-            for hint in ([example] if example else []) + [{}]:
-                if _satisfy(tuple(substitute(fact, hint) for fact in facts)).verdict is Verdict.PROVED:
+        example = {key: value for key, value in self.lemma.example.items() if key not in self.values}
+        for hint in ([example] if example else []) + [{}]:
+            for run in candidate_runs(statements, hint):
+                if _satisfy(self.filled_in(next(problems(Goal(S.false), run, {})).facts)).verdict is Verdict.PROVED:
                     return
         facts = self.filled_in(next(problems(Goal(S.false), statements, {})).facts)
         if _entails(facts, S.false, False).verdict is Verdict.PROVED:
@@ -142,7 +141,7 @@ class _Check:
 
     def establish(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
         self.check_defined(goal, facts, background)
-        self.decide(goal, facts, background)
+        self.decide(goal, [*facts, *(condition.statement for condition in domain(goal.statement))], background)
 
     def check_defined(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
         for condition in domain(goal.statement):
@@ -180,9 +179,9 @@ class _Check:
 
 
 def _plan(attempts: Sequence[Problem]) -> Iterator[tuple[Problem, bool]]:
-    """Cheap tries first. Only the last may refute, since a witness must meet every hypothesis that bears on the goal."""
-    yield from ((problem, True) for problem in attempts)
-    yield from ((problem, False) for problem in attempts)
+    """Cheap tries first. The last has every fact that bears on the goal, so only its witness counts."""
+    yield from ((problem, True) for problem in attempts[:-1])
+    yield from ((problem, False) for problem in attempts[-3:])
 
 
 @lru_cache(maxsize=4096)

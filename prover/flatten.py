@@ -58,7 +58,8 @@ def _stand_in(part: Term) -> Term:
     names = (str(part) + "'" * primes for primes in count())
     name = next(name for name in names if name not in STANDS_FOR)
     STANDS_FOR[name] = part
-    variable = Symbol(name, integer=True) if isinstance(part, Symbol) and part.is_integer else Symbol(name, real=True)
+    whole = part.is_integer if isinstance(part, Symbol) else isinstance(part, Total) and _counts(part)
+    variable = Symbol(name, integer=True) if whole else Symbol(name, real=True)
     return Gt(variable, 0, evaluate=False) if isinstance(part, ForAll | Binomial) else variable
 
 
@@ -74,19 +75,23 @@ def _definitions(part: Term) -> list[Term]:
     if isinstance(part, Index):
         return _between(1, part, part.size)
     if isinstance(part, Symbol):
-        return sign_conditions(part)
+        return _sign_conditions(part)
     if isinstance(part, Ind):
         (event,) = part.args
         values = (Implies(event, Eq(part, 1), evaluate=False), Implies(Not(event), Eq(part, 0), evaluate=False))
         return [*_between(0, part, 1), *(where_defined(event, value) for value in values)]
     if isinstance(part, ForAll) and part.upto == part.index.size:
         return [*_between(1, part.index, part.upto), Implies(part, where_defined(part.body, part.body), evaluate=False)]
-    if isinstance(part, Total | Mean) and all(isinstance(factor, Ind) for factor in Mul.make_args(part.body)):
+    if isinstance(part, Total | Mean) and _counts(part):
         return _between(0, part, part.upto if isinstance(part, Total) else 1)
     return []
 
 
-def sign_conditions(symbol: Term) -> list[Term]:
+def _counts(part: Term) -> bool:
+    return all(isinstance(factor, Ind) for factor in Mul.make_args(part.body))
+
+
+def _sign_conditions(symbol: Term) -> list[Term]:
     """What `positive=True` and the like say."""
     signs = (
         (symbol.is_nonnegative, Ge(symbol, 0, evaluate=False)),

@@ -3,7 +3,8 @@
 Each is a real run with no randomness: one in which nothing changes from index to index, or one a few indices long.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import product
 
 from sympy import Add, And, Eq, Integer, Or
@@ -30,22 +31,29 @@ LONGEST_RUN = 3
 LARGEST_FIXED_SIZE = 64
 
 
-def candidate_runs(hypotheses: Sequence[Term]) -> Iterator[list[Term]]:
-    """The hypotheses about each such run, free of indices, sums and expectations."""
+def candidate_runs(hypotheses: Sequence[Term], example: Mapping[Term, Term]) -> Iterator[list[Term]]:
+    """The hypotheses about each such run, free of indices, sums and expectations.
+
+    The example gives values to parameters, and to quantities, which keep them throughout.
+    """
     statements = [unfold(hypothesis) for hypothesis in hypotheses]
     inside = [part for statement in statements for part in parts(statement)]
     statements = [_without_chance(statement, inside) for statement in statements]
     indices = sorted({part for part in inside if isinstance(part, Index)}, key=str)
-    steady_quantities: dict[type, Term] = {}
-    steady = [_steady(statement, steady_quantities) for statement in statements]
+    suggested = [Eq(key, value, evaluate=False) for key, value in example.items() if key in inside]
+    steady = [_steady(statement, example) for statement in statements]
     if not any(statement.has(Index) for statement in steady):
-        yield steady
+        yield suggested + steady
     if indices and all(index.size <= LARGEST_FIXED_SIZE for index in indices if index.size.is_number):
         for length in range(1, LONGEST_RUN + 1):
             sizes = {index: index.size if index.size.is_number else Integer(length) for index in indices}
             lengths = [Eq(index.size, size) for index, size in sizes.items()]
             ends = {index.size: size for index, size in sizes.items()}
-            yield lengths + [_written_out(each, sizes, ends) for s in statements for each in _instances(s, sizes)]
+            yield (
+                suggested
+                + lengths
+                + [_written_out(each, sizes, ends) for s in statements for each in _instances(s, sizes)]
+            )
 
 
 def _without_chance(statement: Term, everything: Sequence[Term]) -> Term:
@@ -60,15 +68,20 @@ def _without_chance(statement: Term, everything: Sequence[Term]) -> Term:
     return And(n >= 1, Eq(share, mean), Or(Eq(mean, 0), Eq(mean, 1)))
 
 
-def _steady(statement: Term, quantities: dict[type, Term]) -> Term:
+def _steady(statement: Term, example: Mapping[Term, Term]) -> Term:
     if isinstance(statement, Quantity):
-        return quantities.setdefault(type(statement), quantity(type(statement).__name__))
+        return example.get(type(statement), _one_value(type(statement))) if statement.args else statement
     if isinstance(statement, Binder):
-        body = _steady(statement.body, quantities)
+        body = _steady(statement.body, example)
         if isinstance(statement, Total):
             return statement.upto * body
         return body if statement.upto == statement.index.size else Or(statement.upto < 1, body)
-    return rebuild(statement, [_steady(arg, quantities) for arg in statement.args])
+    return rebuild(statement, [_steady(arg, example) for arg in statement.args])
+
+
+@cache
+def _one_value(declared: type) -> Term:
+    return quantity(declared.__name__)
 
 
 def _instances(statement: Term, sizes: dict[Index, Term]) -> Iterator[Term]:

@@ -1,4 +1,4 @@
-"""Choosing the facts to hand to the prover with a goal. Few facts make a quick proof; leaving one out is always sound."""
+"""Choosing the facts that go to the prover with a goal. Few make a quick proof, and leaving one out is sound."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -29,13 +29,11 @@ def problems(goal: Goal, named: Sequence[Term], background: Background) -> Itera
     core = [flat for statement in (*supposed, *named) for flat in flatten(statement)]
     variables = _variables(_with_meanings([*claims, *core]))
     conjunction = And(*(flat.formula for flat in claims))
-    chosen_before = None
-    for reach in (variables, _grown(variables, background, _defines), _grown(variables, background, _touches)):
-        chosen = [fact for fact in background if fact.variables <= reach]
-        if chosen != chosen_before:
-            facts = _with_meanings([*core, *chosen], of=claims)
-            yield Problem(_detached(facts), conjunction, frozenset(background[fact] for fact in chosen))
-        chosen_before = chosen
+    reaches = (variables, _grown(variables, background, _defines), _grown(variables, background, _touches))
+    choices = [tuple(fact for fact in background if fact.variables <= reach) for reach in reaches]
+    for chosen in dict.fromkeys([(), *choices] if core else choices):
+        facts = _with_meanings([*core, *chosen], of=claims)
+        yield Problem(_detached(facts), conjunction, frozenset(background[fact] for fact in chosen))
 
 
 def _with_meanings(flats: Iterable[Flat], of: Iterable[Flat] = ()) -> list[Flat]:

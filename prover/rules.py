@@ -3,7 +3,7 @@
 A rule that ranges over an index or over outcomes keeps only those suppositions that hold all along the range.
 """
 
-from sympy import And, Ge, Gt, Le, Lt, Mul, Not, Or
+from sympy import And, Ge, Gt, Le, Lt, Mul, Not, Or, S
 from sympy.core.relational import Eq, Relational
 
 from pacproof.prover.history import is_fixed, known_by, no_later
@@ -185,7 +185,11 @@ class cases(Rule):
         splits = [tuple(own for own in branch.supposed if own not in step.supposed) for branch in self.premises]
         return Inference(
             (
-                Goal(Or(*(And(*split) for split in splits)), step.supposed, "the cases are exhaustive"),
+                Goal(
+                    Or(*(Not(Goal(S.false, split).statement) for split in splits)),
+                    step.supposed,
+                    "the cases are exhaustive",
+                ),
                 *(Goal(step.claim, step.supposed + split, f"holds where {And(*split)}") for split in splits),
             ),
             (Goal(step.claim, step.supposed),),

@@ -120,7 +120,7 @@ class Defined:
 
 
 def define(name: str, body: Term, *indices: Index, latex: str | None = None) -> Any:
-    """Give a name to an expression or an event. With indices it is a function of them; without, it is the term itself."""
+    """Name an expression or an event. With indices it is a function of them; without, it is the term itself."""
     body = term(body)
     if stray := free_indices(body) - set(indices):
         raise InputError(f"the definition of {name} depends on {sorted(map(str, stray))}: list each as an index")

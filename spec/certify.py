@@ -6,6 +6,7 @@ from functools import lru_cache
 from pacproof.prover.proof import Proof, Standing
 from pacproof.spec.paper import LEMMAS, THEOREMS
 from pacproof.spec.schedule import Schedule
+from pacproof.spec.setting import t
 from pacproof.spec.values import Number, constant_values
 
 
@@ -22,7 +23,7 @@ def verify_paper(changes: Mapping[str, Number] | None = None) -> Proof:
 @lru_cache(maxsize=64)
 def proof_of(schedule: Schedule) -> Proof:
     """The theorem under a schedule's constants: for all parameters or, if it is tuned, for its own."""
-    point = schedule.parameters.values if schedule.tuned else {}
+    point = schedule.parameters.values | {t: schedule.values[t]} if schedule.tuned else {}
     return Proof([THEOREMS[schedule.name]], constant_values(dict(schedule.changes)) | point)
 
 

@@ -43,6 +43,7 @@ class RealizableConstants:
     learner_divisor: Constant
     factor: Constant
     bad_share: Constant
+    vote_share: Constant
 
 
 def _realizable(name: str, rounds: int, logarithm: str, delta_divisor: int) -> RealizableConstants:
@@ -52,7 +53,8 @@ def _realizable(name: str, rounds: int, logarithm: str, delta_divisor: int) -> R
         _named(f"{name}.delta_divisor", delta_divisor, "c in δ′ = δ/(ct)"),
         _named(f"{name}.learner_divisor", 16, "c in |S| = m(ε′/c, δ′)"),
         _named(f"{name}.factor", 2, "what a failing player's weight is multiplied by"),
-        _named(f"{name}.bad_share", "2/5", "the share of rounds that may be bad for a player"),
+        _named(f"{name}.bad_share", "2/5", "less than this share of the rounds is bad for a player"),
+        _named(f"{name}.vote_share", "2/5", "the share of bad rounds that the majority is shown to survive"),
     )
 
 
@@ -61,6 +63,7 @@ R1_GROWTH = _named("r1.growth", "17/100", "the rounded log(9/8): the potential's
 R2 = _realizable("r2", 150, "log(k/δ)", 4)  # †
 R2_POTENTIAL_DIVISOR = _named("r2.potential_divisor", 4, "Markov's inequality on the potential spends δ over this")
 R2_MISSED_DIVISOR = _named("r2.missed_divisor", 2, "the count of bad rounds that pass spends δ over this")
+VC_SAMPLES = _named("vc.samples", 10, "c in the closed form m(ε, δ) ≤ c(d ln(1/ε) + ln(1/δ))/ε")
 
 # Lemmas B.1 and B.2, which all four non-realizable algorithms share.
 B1_ALPHA = _named("b1.alpha_factor", 7, "c in (1 + cα′)OPT + 19ε′")

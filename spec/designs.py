@@ -13,6 +13,11 @@ from pacproof.spec.setting import alpha1, cap, eps1, miss, step
 
 RoundUp = Callable[[float], float]
 
+# Scaled by this, a number that is then rounded up stays below the whole number that it aims at.
+JUST_SHORT = 1 - 2e-5
+# Per player. A larger factor on a failing player's weight saves under 1% of the samples.
+LARGEST_FACTOR = 100
+
 
 class Design(NamedTuple):
     constants: dict[str, float]
@@ -20,12 +25,21 @@ class Design(NamedTuple):
     ratios: list[float]  # the proof needs each to be at most 1
 
 
-def family_of(paper: Schedule) -> tuple[Callable[..., Design], list[float]]:
-    """The design of an algorithm, and its free numbers in the paper. The first is always t."""
-    if paper.algorithm.realizable:
-        return partial(_realizable, paper), [paper.rounds, 4, 1, 16, 3, 2, 0.01, 1, 1]
+class Family(NamedTuple):
+    design: Callable[..., Design]
+    starts: list[list[float]]  # free numbers to search from
+    counts_rounds: bool  # whether the first two, t and a number of bad rounds, are small enough to need rounding
+
+
+def family_of(paper: Schedule) -> Family:
+    k, t = paper.parameters.k, paper.rounds
+    if paper.name == "R1":  # one long round suits few players, and several short ones suit many
+        starts = [[t, 0.4 * t, 1, 16, 3, 2], [1, 1, 10 * k, 4 * k, 3, 2], [9, 4, k**0.5 + 1, 8 * k**0.5, 3, 2]]
+        return Family(partial(_realizable, paper), starts, True)
+    if paper.name == "R2":
+        return Family(partial(_realizable, paper), [[t, 0.4 * t, 1, 16, 3, 2, 0.01, 1, 1]], True)
     own = [float(paper.values[symbol]) for symbol in (alpha1, eps1, step, cap)]
-    return partial(_non_realizable, paper), [paper.rounds, *own, float(paper.values.get(miss, 1)), 1]
+    return Family(partial(_non_realizable, paper), [[t, *own, float(paper.values.get(miss, 1)), 1]], False)
 
 
 def _training_size(d: int, rate: float, confidence: float) -> float:
@@ -37,18 +51,20 @@ def _training_size(d: int, rate: float, confidence: float) -> float:
 
 
 def _realizable(
-    paper: Schedule, t: float, bad_odds: float, gain: float, learner: float, threshold_odds: float, low_odds: float,
-    chance: float, potential_weight: float, missed_weight: float, *, up: RoundUp,
+    paper: Schedule, t: float, too_many: float, gain: float, learner: float, threshold_odds: float, low_odds: float,
+    chance: float = 0.01, potential_weight: float = 1, missed_weight: float = 1, *, up: RoundUp,
 ) -> Design:  # fmt: skip
-    """Shares are searched as odds, so that any positive number gives one between 0 and 1."""
+    """No player has `too_many` bad rounds. Shares are searched as odds, so that any positive number gives one between 0 and 1."""
     k, d, epsilon, delta = paper.parameters.k, paper.parameters.d, *_accuracies(paper)
     name, fast = paper.name.lower(), paper.name == "R2"
-    bad_share, threshold = up(_share(bad_odds) / 2), up(_share(threshold_odds))
+    bad_share, vote_share = up(too_many / t * JUST_SHORT), up(max(too_many - 1, 1e-6) / t)
+    threshold = up(_share(threshold_odds))
     low, factor, learner, chance = up(threshold * _share(low_odds)), up(1 + gain), up(learner), up(chance)
-    divisor = up((1 - bad_share) / (0.5 - bad_share))
+    divisor = up((1 - vote_share) / (0.5 - vote_share))
     samples = max(2 / (1 - threshold) ** 2, 3 * max(low / (threshold - low), 1) / (threshold - low))
     growth = log1p((factor - 1) * (1 / (learner * low) + (chance if fast else 0)))
-    constants = {"epsilon_divisor": divisor, "learner_divisor": learner, "factor": factor, "bad_share": bad_share}
+    constants = {"epsilon_divisor": divisor, "learner_divisor": learner, "factor": factor}
+    constants |= {"bad_share": bad_share, "vote_share": vote_share}
     if fast:
         weights = 1 + potential_weight + missed_weight
         shares = up(weights), up(weights / potential_weight), up(weights / missed_weight)
@@ -63,13 +79,19 @@ def _realizable(
         test = {"samples": up(samples)}
         confidence, doublings = log(3 * t / delta), log2(k)
         size = test["samples"] * (log(k) + confidence)
-    constants["rounds"] = up(t / ceil(doublings) * (1 - 2e-5))  # just short, so that it rounds up to t and no further
+    constants["rounds"] = up(t / ceil(doublings) * JUST_SHORT)
     test |= {"threshold": threshold, "low": low}
     training = _training_size(d, epsilon / divisor / learner * log(2) / 2, log(2) + confidence)
     return Design(
         _named(name, constants) | _named("fasttest" if fast else "test", test),
         t * (training + k * size * divisor / epsilon),
-        [bad_rounds / (bad_share * t), 1 / t, 2 * chance],
+        [
+            bad_rounds / (bad_share * t),
+            JUST_SHORT**20 / too_many,
+            2 * vote_share,
+            2 * chance,
+            factor / (LARGEST_FACTOR * k),
+        ],
     )
 
 

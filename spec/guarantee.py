@@ -6,10 +6,45 @@ from sympy import And, Rational
 
 from pacproof.prover.language import Assumption, ForAll, Lemma, Term
 from pacproof.spec.algorithms import Algorithm
-from pacproof.spec.setting import alpha, d, delta, delta1, eps1, epsilon, final_error, i, k, m, n, t
+from pacproof.spec.setting import (
+    OPT,
+    alpha,
+    best,
+    best_mix,
+    best_S,
+    d,
+    delta,
+    delta1,
+    eps1,
+    epsilon,
+    err,
+    err_mix,
+    err_S,
+    err_T,
+    final_error,
+    i,
+    k,
+    m,
+    n,
+    s,
+    t,
+    w,
+    wrong,
+)
 
-# A point in every theorem's range, with samples to spare.
-EXAMPLE = {k: 2, d: 1, epsilon: Rational(1, 1000), delta: Rational(1, 2), alpha: Rational(1, 2), m: 10**30, n: 10**30}
+# A run that meets every lemma's hypotheses: samples to spare, and a class in which no classifier ever errs.
+EXAMPLE = {
+    k: 2,
+    d: 1,
+    epsilon: Rational(1, 1000),
+    delta: Rational(1, 2),
+    alpha: Rational(1, 2),
+    m: 10**30,
+    n: 10**30,
+    OPT: 0,
+    w: 1,
+    **dict.fromkeys((s, err, err_T, err_S, err_mix, best, best_S, best_mix, wrong, final_error), 0),
+}
 
 
 def served(algorithm: Algorithm) -> Term:

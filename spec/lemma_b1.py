@@ -1,6 +1,6 @@
-"""Lemma B.1: every round's classifier is nearly as good as f* on the mixture, and a concrete C for the size of S."""
+"""Lemma B.1: every round's classifier is nearly as good as f* on the mixture."""
 
-from sympy import And, E, Rational, exp, log, symbols
+from sympy import And, E, exp
 
 from pacproof.prover.language import (
     ForAll,
@@ -90,38 +90,3 @@ always_trains_well = b1.conclude(
         le(2 * t * delta1, union_bound(part_a, r), union_bound(part_b, r)),
     )
 )
-
-
-# The paper's "large enough C". The schedule takes the least m that works, so only the sample complexity needs this.
-size = symbols("size", real=True)
-per_dimension = log(1 / eps1) + log(1 / delta1) / d
-LARGEST_ALPHA, LARGEST_EPSILON = Rational(1, 12), Rational(1, 25)  # those of NR1-AVG, the largest of the four
-
-concrete = Lemma(
-    "Lemma B.1, C = 16",
-    "16(d ln(1/ε′) + ln(1/δ′))/(α′ε′) examples, or any more, are enough for Lemma B.1.",
-    given=[
-        *(d >= 1, delta1 > 0, delta1 <= Rational(1, 4)),
-        *(eps1 > 0, eps1 <= LARGEST_EPSILON, 2 * eps1 <= alpha1, alpha1 <= LARGEST_ALPHA),
-        m >= c.B1_SAMPLES * d * per_dimension / (alpha1 * eps1),
-    ],
-    example=EXAMPLE,
-)
-v = alpha1 * eps1 * m / d
-least_v = c.B1_SAMPLES * log(1 / LARGEST_EPSILON)
-confident = concrete.step(And(log(1 / delta1) >= log(4), log(1 / eps1) >= log(1 / LARGEST_EPSILON)))
-large = concrete.step(And(v >= c.B1_SAMPLES * per_dimension, v >= least_v, m > 0), confident)
-concrete.recall(large)
-
-one_variable = Lemma("A line above a logarithm", "The heart of C = 16.", given=[size >= least_v])
-line_wins = one_variable.conclude(1 + log(size) + 2 * size / c.B1_SAMPLES <= size / (4 * (1 + LARGEST_ALPHA)))
-
-ratio = concrete.step(log(2 * E * m / d) <= 1 + log(v) + 2 * log(1 / eps1))
-in_logs = concrete.chain(
-    (log(4) + log(1 / delta1)) / d + log(2 * E * m / d),
-    le(1 + log(v) + 2 * per_dimension, ratio, confident),
-    le(1 + log(v) + 2 * v / c.B1_SAMPLES),
-    le(v / (4 * (1 + LARGEST_ALPHA)), line_wins(size=v)),
-    le(v / (4 * (1 + alpha1))),
-)
-c_is_enough = concrete.conclude(delta1 >= RELATIVE_VC_FAILURE, in_logs)

@@ -10,6 +10,7 @@ from pacproof.spec import (
     lemma_b1,
     lemmas_b2_b3,
     realizable,
+    sample_sizes,
     screening,
     theorem_1,
     theorem_2,
@@ -27,8 +28,8 @@ THEOREMS: dict[str, Step] = {
 }
 
 _PAGES = (
-    cited, chernoff, screening, weights, realizable, theorem_1, theorem_2, lemma_b1, lemmas_b2_b3, control,
-    theorems_3_to_6,
+    cited, chernoff, screening, weights, realizable, theorem_1, theorem_2, lemma_b1, sample_sizes, lemmas_b2_b3,
+    control,    theorems_3_to_6,
 )  # fmt: skip
 LEMMAS: list[Lemma] = lemmas_in(value for page in _PAGES for value in vars(page).values())
 

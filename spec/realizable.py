@@ -94,13 +94,20 @@ def doublings(lemma: Lemma, own: c.RealizableConstants, test: c.TestConstants) -
     )
 
 
-def accurate_vote(theorem: Lemma, own: c.RealizableConstants) -> Step:
+def few_bad_rounds(name: str, own: c.RealizableConstants) -> Step:
     """With fewer than 0.4t bad rounds, the majority's error is at most (0.6/0.1)ε′ = ε."""
-    minority = theorem.chain(own.bad_share, lt(Rational(1, 2)))
-    with theorem.suppose(bad_rounds < own.bad_share * t):
-        error = theorem.chain(
-            final_error(i),
-            le(eps1 * (1 - own.bad_share) / (Rational(1, 2) - own.bad_share), minority, vote_error),
-            le(epsilon),
+    half, share = Rational(1, 2), own.vote_share
+    lemma = Lemma(
+        f"Vote of {name}",
+        "With few bad rounds, the majority's error is at most ε.",
+        given=[*VOTING, eps1 > 0, Eq(eps1, epsilon / own.epsilon_divisor)],
+    )
+    minority = lemma.chain(share, lt(half))
+    with lemma.suppose(bad_rounds < own.bad_share * t):
+        # The two shares are equal in the paper. A short tuned schedule gains from the count being a whole number.
+        whole = lemma.step(bad_rounds <= share * t)
+        return lemma.conclude(
+            lemma.chain(
+                final_error(i), le(eps1 * (1 - share) / (half - share), minority, whole, vote_error), le(epsilon)
+            )
         )
-    return theorem.conclude(error, label="few bad rounds")

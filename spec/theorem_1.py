@@ -24,11 +24,11 @@ from pacproof.spec.guarantee import EXAMPLE, served, some_player_fails, theorem_
 from pacproof.spec.realizable import (
     RUN,
     TRAINING,
-    accurate_vote,
     always_learns,
     bad_rounds,
     badly_served,
     doublings,
+    few_bad_rounds,
     mixing,
 )  # fmt: skip
 from pacproof.spec.screening import all_fair, all_sharp, fair, sharp
@@ -92,8 +92,9 @@ claim = claim_1.conclude(
 )
 
 
+accurate = few_bad_rounds("R1", c.R1)
+
 proof = theorem_about(R1, RUN)
-accurate = accurate_vote(proof, c.R1)
 with proof.suppose(always_sharp):
     caught = proof.conclude(
         bad_rounds <= failures, summing(Ind(err(r, i) > eps1) <= Ind(fails(c.TEST)), r), label="bad rounds fail"

@@ -22,7 +22,7 @@ from pacproof.spec import constants as c
 from pacproof.spec.algorithms import R2, fails
 from pacproof.spec.cited import learns
 from pacproof.spec.guarantee import served, some_player_fails, theorem_about
-from pacproof.spec.realizable import RUN, accurate_vote, always_learns, bad_rounds, badly_served, doublings, mixing
+from pacproof.spec.realizable import RUN, always_learns, bad_rounds, badly_served, doublings, few_bad_rounds, mixing
 from pacproof.spec.screening import fast_accepts, fast_rejects, l21
 from pacproof.spec.setting import Phi, delta, delta1, eps1, err, i, k, r, s, t, trained, w
 from pacproof.spec.weights import compound_in_mean, increment, positive, rarely_often
@@ -69,9 +69,10 @@ few_missed = Count(missed, r) * log(2) <= log(k / missed_risk) + t * miss
 rarely_many = misses.conclude(Pr(~ForAll(few_missed, i)) <= missed_risk, union_bound(one_player, i))
 
 
+accurate = few_bad_rounds("R2", c.R2)
+
 proof = theorem_about(R2, RUN)
 proof.recall(positive)
-accurate = accurate_vote(proof, c.R2)
 small_potential = log(Phi(t)) <= log(k / potential_risk) + t * log(growth)
 long_enough = proof.step(And(t >= c.R2.rounds, t >= c.R2.rounds * log(k / delta, 2)))
 with proof.suppose(small_potential, ForAll(few_missed, i)):

@@ -2,14 +2,15 @@
 
 from sympy import And, Rational, ceiling
 
-from pacproof.prover.language import Count, Ind, Lemma, Pr, Step, Term, Total, every, inclusion, le, summing
+from pacproof.prover.language import Assumption, Count, Ind, Lemma, Pr, Step, Term, Total, every, inclusion, le, summing
 from pacproof.spec import constants as c
 from pacproof.spec.algorithms import CAPPED, NR1, NR1_AVG, NR2, NR2_AVG, Algorithm, B
 from pacproof.spec.control import by_large_tests, by_small_tests, controlled
-from pacproof.spec.guarantee import some_player_fails, theorem_about
+from pacproof.spec.guarantee import served, some_player_fails, theorem_about
 from pacproof.spec.lemma_b1 import LARGEST_B
 from pacproof.spec.lemmas_b2_b3 import STEPPING, accurate, step_exactly, step_range
 from pacproof.spec.setting import (
+    AVERAGE,
     BEST,
     ERRORS,
     FRESH_TESTS,
@@ -71,8 +72,21 @@ with rounds.suppose(controlled):
         Total(Ind(good) * err(r, i), r) <= mean_error * t, summing(any_round, r), label="their error"
     )
 
-vote = Lemma("Majority of NR1 and NR2", "The error of the vote, from that of the good rounds.", given=VOTING)
-vote_error = vote.conclude(majority_bound(vote, good))
+margin = Rational(1, 2) - bad_share
+
+vote = Lemma("Majority of NR1 and NR2", "The error of the vote.", given=[*rounds.assumptions, *VOTING])
+outvoted = majority_bound(vote, good)
+with vote.suppose(margin > 0, controlled):
+    majority_error = vote.conclude(final_error(i) <= mean_error / margin, outvoted, few_bad, small_error)
+
+average = Lemma(
+    "Average of NR1-AVG and NR2-AVG",
+    "The error of a random round's classifier.",
+    given=[*rounds.assumptions, AVERAGE, Assumption("step", s(r, i) < cap, duty="algorithm")],
+)
+split = average.step(err(r, i) <= Ind(good) * err(r, i) + Ind(~accurate(r, i)))
+with average.suppose(controlled):
+    average_error = average.conclude(final_error(i) <= mean_error + lost, small_error, summing(split, r))
 
 
 def _theorem(algorithm: Algorithm, control: Step, alpha_factor: Term, epsilon_factor: Term) -> Step:
@@ -83,21 +97,19 @@ def _theorem(algorithm: Algorithm, control: Step, alpha_factor: Term, epsilon_fa
     proof.recall(proof.step(And(alpha1 > 0, step > 0, cap > 0)))
     if algorithm.averages:
         never_capped = proof.conclude(s(r, i) < cap, label="no cap is needed")
-        proof.recall(proof.step(CAPPED.statement, never_capped))
+        proof.recall(never_capped, proof.step(CAPPED.statement, never_capped))
 
     rounded = (1 + alpha_factor * alpha1) * OPT + epsilon_factor * eps1
     rounding = proof.chain(mean_error, le(rounded))
+    if algorithm.averages:
+        combined = average_error
+        bound = proof.chain(mean_error + lost, le(rounded + lost, rounding), le(algorithm.guarantee))
+    else:
+        combined = majority_error
+        proof.recall(proof.step(margin > 0))
+        bound = proof.chain(mean_error / margin, le(rounded / margin, rounding), le(algorithm.guarantee))
     with proof.suppose(controlled):
-        if algorithm.averages:
-            split = err(r, i) <= Ind(good) * err(r, i) + Ind(~accurate(r, i))
-            combined = le(rounded + lost, rounding, small_error, never_capped, summing(split, r))
-        else:
-            margin = Rational(1, 2) - bad_share
-            proof.recall(proof.step(margin > 0))
-            combined = le(rounded / margin, rounding, few_bad, small_error, vote_error)
-        error = proof.conclude(
-            proof.chain(final_error(i), combined, le(algorithm.guarantee)), label="on the good event"
-        )
+        error = proof.conclude(served(algorithm), combined, bound, label="on the good event")
         everyone = proof.step(~some_player_fails(algorithm), every(error, i))
     return proof.conclude(
         proof.chain(

@@ -1,9 +1,11 @@
-"""Cheaper constants for one choice of parameters. The search is floating-point guesswork; the proof has the last word."""
+"""Cheaper constants for given parameters. The search is floating-point guesswork; the proof has the last word."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
+from itertools import product
 from math import ceil, floor, inf, log, log10
 
 import numpy as np
@@ -12,13 +14,11 @@ from scipy.optimize import minimize
 from pacproof.spec.algorithms import Algorithm
 from pacproof.spec.certify import covers
 from pacproof.spec.designs import Design, family_of
-from pacproof.spec.schedule import InputError, Parameters, Schedule, schedule_for
+from pacproof.spec.schedule import Parameters, Schedule, schedule_for
 
-# Constants are rounded up to this many digits, and the search keeps every condition this far from its limit to allow it.
+# Constants are rounded up to this many digits, so the search keeps every condition this far from its limit.
 DIGITS = 6
 MARGIN = 2e-4
-# With fewer rounds than this, rounding t matters, so its neighbouring integers are searched again.
-FEW_ROUNDS = 1000
 
 
 @lru_cache(maxsize=64)
@@ -30,17 +30,21 @@ def tuned_schedule(algorithm: str | Algorithm, parameters: Parameters) -> Schedu
 
 
 def _candidates(paper: Schedule) -> Iterator[Schedule]:
-    try:
-        design, start = family_of(paper)
-        best = _minimise(design, start)
-        points = [best]
-        if best[0] < FEW_ROUNDS:
-            points = [[t, *_minimise(partial(design, t), best[1:])] for t in {max(1, floor(best[0])), ceil(best[0])}]
-        for point in points:
-            constants = design(*point, up=_round_up).constants
-            yield replace(schedule_for(paper.name, paper.parameters, constants), tuned=True)
-    except (ArithmeticError, InputError, ValueError):
-        return  # parameters at the ends of floating point, where the paper's schedule serves
+    design, starts, counts_rounds = family_of(paper)
+    for start in starts:
+        with suppress(ArithmeticError, ValueError):  # at the ends of floating point, the paper's schedule serves
+            best = _minimise(design, start)
+            for point in _whole_rounds(design, best) if counts_rounds else [best]:
+                found = design(*point, up=_round_up)
+                if max(found.ratios) <= 1:
+                    yield replace(schedule_for(paper.name, paper.parameters, found.constants), tuned=True)
+
+
+def _whole_rounds(design: Callable[..., Design], point: Sequence[float]) -> Iterator[list[float]]:
+    """The search again, with t and the count of bad rounds fixed at each pair of neighbouring integers."""
+    for t, too_many in product(*({max(1, floor(value)), ceil(value)} for value in point[:2])):
+        if 2 * (too_many - 1) < t:
+            yield [t, too_many, *_minimise(partial(design, t, too_many), point[2:])]
 
 
 def _minimise(design: Callable[..., Design], start: Sequence[float]) -> list[float]:
@@ -54,14 +58,14 @@ def _minimise(design: Callable[..., Design], start: Sequence[float]) -> list[flo
         except (ArithmeticError, ValueError):
             return inf, [-1.0] * len(at(first)[1]) if logs != first else []
 
-    first = tuple(np.log(start))
+    first = tuple(map(log, start))
     result = minimize(
         lambda logs: min(at(tuple(logs))[0], at(first)[0] + 50),
         first,
         method="SLSQP",
         bounds=[(x - 12, x + 12) for x in first],
         constraints={"type": "ineq", "fun": lambda logs: at(tuple(logs))[1]},
-        options={"maxiter": 300, "ftol": 1e-9},
+        options={"maxiter": 100, "ftol": 1e-7},
     )
     return list(np.exp(result.x).tolist())
 

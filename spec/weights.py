@@ -22,6 +22,7 @@ from pacproof.prover.language import (
     one_term,
     summing,
 )  # fmt: skip
+from pacproof.spec.elementary import doubled, exp_above_line, out_of_logs
 from pacproof.spec.setting import SIZES, START, UPDATE, Phi, i, k, r, s, t, trained, w
 
 WEIGHTS = [SIZES, START, UPDATE]
@@ -67,21 +68,29 @@ def compound_in_mean(lemma: Lemma, event: Term, rate: Term, risk: Term, one_roun
     Z = define("Z", Ind(ForAll(event, r, upto=r)) * Phi(r), r, latex="Z^{{({0})}}")
     unlikely = _markov_at_the_end(lemma, Z, k, rate, risk, one_round)
     too_large = And(ForAll(event, r), log(Phi(t)) > log(k / risk) + t * rate)
-    return lemma.chain(Pr(too_large), le(unlikely.claim.lhs, inclusion), le(risk, unlikely))
+    undone = out_of_logs(x=k / risk, y=Phi(t), u=t * rate)
+    return lemma.chain(Pr(too_large), le(unlikely.claim.lhs, undone, inclusion), le(risk, unlikely))
 
 
 def rarely_often(lemma: Lemma, event: Term, chance: Term, risk: Term, one_round: Step) -> Step:
     """From Pr[event] ≤ chance in every round: 2^count ≤ exp(t·chance)/risk but for a chance of `risk`."""
-    declared = define("U", 2 ** Total(Ind(event), r, upto=r), r, i, latex="U^{{({0})}}_{{{1}}}")
+
+    def count(round_: Term) -> Term:
+        return Total(Ind(event), r, upto=round_)
 
     def U(round_: Term) -> Term:
-        return declared(round_, i)
+        return 2 ** count(round_)
 
-    doubles = lemma.step(Eq(U(r), U(r - 1) * (1 + Ind(event))))
-    grows = lemma.step(Mean(U(r), trained(r)) <= (1 + chance) * U(r - 1), one_round, averaging(doubles, trained(r)))
+    doubles = lemma.step(Eq(U(r), U(r - 1) * (1 + Ind(event))), doubled(x=2, y=count(r - 1), u=Ind(event)))
+    grows = lemma.chain(
+        Mean(U(r), trained(r)),
+        le((1 + chance) * U(r - 1), one_round, averaging(doubles, trained(r))),
+        le(exp(chance) * U(r - 1), exp_above_line(x=chance)),
+    )
     unlikely = _markov_at_the_end(lemma, U, 1, chance, risk, grows)
     too_often = Count(event, r) * log(2) > log(1 / risk) + t * chance
-    return lemma.chain(Pr(too_often), le(unlikely.claim.lhs, inclusion), le(risk, unlikely))
+    undone = out_of_logs(x=1 / risk, y=U(t), u=t * chance)
+    return lemma.chain(Pr(too_often), le(unlikely.claim.lhs, undone, inclusion), le(risk, unlikely))
 
 
 def _markov_at_the_end(lemma: Lemma, Z: Term, start: Term, rate: Term, risk: Term, one_round: Step) -> Step:

@@ -1,0 +1,139 @@
+"""Each theorem's O(·) claim, with an explicit constant, for k ≥ 2 and ε, δ, α ≤ 1/2.
+
+A run draws t(m + kn) examples. Theorems 3 and 5 are proved with a logarithm that the appendix drops, and a family of
+parameters shows that no constant does without it.
+"""
+
+from typing import NamedTuple
+
+from sympy import And, Eq, Rational, log, sqrt
+
+from pacproof.prover.language import Lemma, Step, Term, ge, le
+from pacproof.prover.terms import substitute
+from pacproof.spec.algorithms import NR1, NR1_AVG, NR2, NR2_AVG, R1, R2, Algorithm
+from pacproof.spec.elementary import log_below_line, log_rises
+from pacproof.spec.sample_sizes import RELATIVE_SIZE, VC_SIZE, c_is_enough, vc_size_is_enough
+from pacproof.spec.setting import accuracy, alpha, alpha1, d, delta, delta1, eps1, epsilon, k, m, n, t
+
+TOTAL = t * (m + k * n)
+HALF = Rational(1, 2)
+log_e, log_d, log_a = log(1 / epsilon), log(1 / delta), log(1 / alpha)
+
+
+class Bound(NamedTuple):
+    factor: int
+    order: Term
+
+
+def _schedule(algorithm: Algorithm) -> list[Term]:
+    """The definitions that bear on the sample sizes."""
+    needed = {t, eps1, delta1, alpha1, accuracy} | algorithm.test_size.free_symbols
+    return [Eq(symbol, formula) for symbol, formula in algorithm.definitions.items() if symbol in needed]
+
+
+def _upper_bound(
+    algorithm: Algorithm, rounds: Bound, confidence: Bound, test: Bound, training: int, claim: Term
+) -> Step:
+    """From bounds on t, on ln(1/δ′) and on |T_i|; sample sizes are in units of 1/ε, or of 1/(αε)."""
+    realizable = algorithm.realizable
+    unit = 1 / epsilon if realizable else 1 / (alpha * epsilon)
+    one_fewer = substitute(algorithm.enough_training.statement, {m: m - 1})
+    lemma = Lemma(
+        f"Samples of {algorithm.name}",
+        f"{algorithm.theorem}'s sample complexity, with an explicit constant.",
+        given=[
+            *algorithm.range,
+            *(k >= 2, epsilon <= HALF, delta <= HALF, *([] if realizable else [alpha <= HALF])),
+            *_schedule(algorithm),
+            *(n >= 1, n <= algorithm.test_size + 1, m >= 2, ~one_fewer),  # both sizes are the least that will do
+        ],
+        example={k: 2, d: 1, epsilon: Rational(1, 10), delta: HALF, alpha: HALF, m: 2, n: 1},
+    )
+    lemma.recall(lemma.step(t >= 1))
+    lemma.recall(lemma.step(And(eps1 > 0, delta1 > 0, accuracy > 0 if realizable else alpha1 > 0)))
+    for logarithm in (log(k), log_e, log_d, *([] if realizable else [log_a])):
+        lemma.recall(lemma.step(logarithm >= Rational(69, 100)))
+
+    few_rounds = lemma.step(t <= rounds.factor * rounds.order)
+    leading = log(k / delta) if rounds.order.has(delta) else log(k)
+    in_logs = lemma.chain(
+        log(t),
+        le(log(rounds.factor * rounds.order), few_rounds, log_rises(x=t, y=rounds.factor * rounds.order)),
+        le(log(rounds.factor * rounds.order / leading) + leading, log_below_line(x=leading)),
+    )
+    confident = lemma.chain(
+        log(1 / delta1),
+        le(log(algorithm.constants.delta_divisor / delta) + log(t)),
+        le(confidence.factor * confidence.order, in_logs, log_below_line(x=k)),
+    )
+    small_tests = lemma.chain(n, le(algorithm.test_size + 1), le(test.factor * unit * test.order, confident))
+
+    closed_form, enough = (VC_SIZE, vc_size_is_enough) if realizable else (RELATIVE_SIZE, c_is_enough)
+    with lemma.suppose(m - 1 >= closed_form):
+        not_least = lemma.step(one_fewer, enough(m=m - 1))
+    small_training = lemma.chain(
+        m, le(closed_form + 1, not_least), le(training * unit * (d * log_e + confidence.order), confident)
+    )
+    one_round = lemma.step(m + k * n <= (training + test.factor) * unit * claim, small_training, small_tests)
+    constant = rounds.factor * (training + test.factor)
+    return lemma.conclude(constant * rounds.order * unit * claim >= TOTAL, few_rounds, one_round)
+
+
+_log_kd, _log_kad, _log_ked = log(k / delta), log(k / (alpha * delta)), log(k / (epsilon * delta))
+_majority, _average = 1 / alpha**3, 1 / (epsilon * alpha**2)
+
+SAMPLE_BOUNDS: dict[str, Step] = {
+    "R1": _upper_bound(R1, Bound(15, log(k)), Bound(4, _log_kd), Bound(961, _log_kd), 7400, d * log_e + k * _log_kd),
+    "R2": _upper_bound(R2, Bound(330, _log_kd), Bound(5, k + log_d), Bound(889, 1), 7400, d * log_e + k + log_d),
+    "NR1": _upper_bound(
+        NR1, Bound(86_000, _majority * log(k)), Bound(10, _log_kad), Bound(70_000, _log_kad), 340_000,
+        k * _log_kad + d * log_e,
+    ),
+    "NR2": _upper_bound(
+        NR2, Bound(258_000, _majority * _log_kd), Bound(10, k * log_a + log_d), Bound(106_000, log_a), 410_000,
+        k * log_a + d * log_e + log_d,
+    ),
+    "NR1-AVG": _upper_bound(
+        NR1_AVG, Bound(7210, _average * log(k)), Bound(9, _log_ked), Bound(9100, _log_ked), 44_000,
+        k * _log_ked + d * log_e,
+    ),
+    "NR2-AVG": _upper_bound(
+        NR2_AVG, Bound(26_300, _average * _log_kd), Bound(9, k * log_e + log_d), Bound(15_500, log_e), 63_000,
+        (d + k) * log_e + log_d,
+    ),
+}  # fmt: skip
+
+
+def _unbounded(algorithm: Algorithm, rounds: Term) -> Step:
+    """With d = 1, δ = 1/2 and α, ε about exp(−k), the run draws √k times the printed bound, however large k is."""
+    unit, printed = 1 / (alpha * epsilon), k * _log_kd + d * log_e
+    lemma = Lemma(
+        f"Printed samples of {algorithm.name}",
+        f"No constant makes {algorithm.theorem}'s sample bound true as the appendix prints it.",
+        given=[
+            *algorithm.range,
+            *(Eq(d, 1), Eq(delta, HALF), log_a >= k, log_e <= k + 1),
+            *_schedule(algorithm),
+            *(m >= 1, n >= algorithm.test_size),
+        ],
+        example={k: 2, epsilon: Rational(1, 19), alpha: Rational(1, 10), m: 1, n: 10**9},
+    )
+    lemma.recall(lemma.step(t >= 1))
+    lemma.recall(lemma.step(And(eps1 > 0, alpha1 > 0, delta1 > 0)))
+    lemma.recall(lemma.step(log(k) >= HALF))
+    many_rounds = lemma.step(t >= 2 * rounds)
+    beyond_alpha = lemma.step(t >= 1 / alpha, many_rounds)
+    confident = lemma.chain(log(k / delta1), ge(log(t)), ge(log_a, beyond_alpha), ge(k))
+    large_tests = lemma.step(n >= 4 * unit * k, confident)
+    small_claim = lemma.chain(printed, le(k * (log(k) + 3)), le(4 * k * sqrt(k), log_below_line(x=sqrt(k))))
+    return lemma.conclude(
+        lemma.chain(
+            TOTAL,
+            ge(rounds * unit * 4 * k**2, many_rounds, large_tests),
+            ge(sqrt(k) * rounds * unit * printed, small_claim),
+        )
+    )
+
+
+PRINTED_BOUNDS_FAIL = {"NR1": _unbounded(NR1, _majority * log(k)), "NR1-AVG": _unbounded(NR1_AVG, _average * log(k))}
+COMPLEXITY = [bound.lemma for bound in (*SAMPLE_BOUNDS.values(), *PRINTED_BOUNDS_FAIL.values())]
