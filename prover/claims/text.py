@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Callable
 from fractions import Fraction
-from math import log10
-from typing import NamedTuple, NoReturn, TypeVar
+from math import prod
+from typing import Any, NamedTuple, NoReturn, TypeVar
+
+from flint import arb
 
 from pacproof.prover.claims.functions import FUNCTIONS, PI, E
 from pacproof.prover.claims.terms import (
@@ -36,7 +38,11 @@ _SPELLINGS = {
     **dict.fromkeys(["÷", "⁄", "∕"], "/"),
     **dict.fromkeys(["&", "&&", "∧"], "and"),
     **dict.fromkeys(["=>", "==>", "->", "⇒", "⟹", "→"], "implies"),
-    "≠": "!=", "=": "==", "**": "^", "∨": "or", "¬": "not",
+    "≠": "!=",
+    "=": "==",
+    "**": "^",
+    "∨": "or",
+    "¬": "not",
 }
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "|": "|", "⌈": "⌉", "⌊": "⌋"}
@@ -200,10 +206,9 @@ class _Parser:
             exponent = self.nested(self.signed)
         else:
             return base
-        result = call("pow", base, exponent)
-        if (size := _magnitude(result)) is not None and not abs(size) <= MAX_POWER_DIGITS:
+        if _is_absurd(base, exponent):
             self.fail(f"this power has more than {MAX_POWER_DIGITS:,} digits: compare logarithms instead", token)
-        return result
+        return call("pow", base, exponent)
 
     def number(self, token: _Token, text: str) -> Fraction:
         exponent = text.lower().partition("e")[2]
@@ -251,15 +256,19 @@ class _Parser:
         return build(*arguments)
 
 
-def _magnitude(term: Term) -> float | None:
-    """About log10 of the size of a term made of numbers, sums, products and powers."""
+def _value(term: Term) -> Any:
+    """A ball round a term made of numbers, sums, products and powers; for any other term, None."""
     if isinstance(term, Fraction):
-        return log10(abs(term.numerator) or 1) - log10(term.denominator)
+        return arb(term.numerator) / term.denominator
     if not isinstance(term, Call) or term.operator not in ("add", "mul", "pow"):
         return None
-    sizes = [size for size in map(_magnitude, term.arguments) if size is not None]
-    if len(sizes) < len(term.arguments):
+    values = [value for value in map(_value, term.arguments) if value is not None]
+    if len(values) < len(term.arguments):
         return None
-    if term.operator == "pow":
-        return sizes[0] * 10 ** min(sizes[1], 300)
-    return max(sizes) if term.operator == "add" else sum(sizes)
+    return {"add": sum, "mul": prod, "pow": lambda pair: pair[0] ** pair[1]}[term.operator](values)
+
+
+def _is_absurd(base: Term, exponent: Term) -> bool:
+    if (b := _value(base)) is None or (e := _value(exponent)) is None:
+        return False
+    return bool(abs(abs(b).log() * e) > arb(10).log() * MAX_POWER_DIGITS)

@@ -8,7 +8,7 @@ from flint import fmpz
 from pacproof.prover.claims.terms import Term, Variable
 from pacproof.prover.decide.kernel.goal import Proof
 from pacproof.prover.decide.kernel.logic import FALSE, All, Formula, Literal, Some
-from pacproof.prover.decide.kernel.poly import ONE, Atom, Kind, Monomial, Poly, Rational, total
+from pacproof.prover.decide.kernel.poly import ONE, Atom, Kind, Monomial, Poly, Rational, exponent_of_e
 
 _NAMES = {Kind.MAX: "Max", Kind.CEIL: "ceiling"}
 
@@ -31,7 +31,7 @@ def _product(coefficient: Rational, monomial: Monomial) -> str:
     for atom, exponent in monomial:
         if atom.kind is not Kind.EXP:
             (above if exponent > 0 else below).append(_power(atom, abs(exponent)))
-    if (power := total(atom.argument * e for atom, e in monomial if atom.kind is Kind.EXP)).terms:
+    if (power := exponent_of_e(monomial)).terms:
         above.append("E" if power == ONE else f"exp({show(power)})")
     top, bottom = "*".join(above) or "1", "*".join(below)
     return top if not below else f"{top}/{bottom}" if len(below) == 1 else f"{top}/({bottom})"

@@ -18,6 +18,7 @@ from pacproof.prover.decide.search.witness import Finder
 from pacproof.prover.verdict import Verdict
 
 NEVER = Junction("or", ())
+FIRST_PATIENCE = 12  # goals searched before the longer hunt for a counterexample: most proofs need fewer
 ALLOWANCES = (5, 8, 12, 17, 24)  # for the search for a proof; the last is rarely reached within seconds
 
 
@@ -37,6 +38,8 @@ def entailment(facts: Sequence[Statement], claim: Statement, clock: Clock, quick
         ending = "found neither a proof nor a counterexample"
     except OutOfTime:
         ending = "ran out of time"
+    except RecursionError:
+        ending = "gave up, since a term is nested too deeply"
     except Intractable as error:
         ending = f"gave up, since {error}"
     return Decision(Verdict.UNKNOWN, f"{ending}; tried {', '.join(tried) or 'nothing'}")
@@ -48,14 +51,17 @@ def _attempts(
     search, goal = Search(clock), Goal.of(Facts.of(map(translate, facts)), translate(claim))
     finder = cache(lambda: Finder([*facts, opposite(claim)], clock))
     calculus, points = "derivatives, cases and interval arithmetic", "a search for a counterexample"
-    yield "algebra with the standard bounds on exp and log", partial(search.prove, goal, 0)
+    extremes = "the same at extreme sizes and high precision"
+    yield "algebra with the standard bounds on exp and log", partial(search.attempt, goal, 0)
     yield points, lambda: finder().glance()
+    if claim != NEVER:
+        yield calculus, partial(search.attempt, goal, ALLOWANCES[0], FIRST_PATIENCE)
     yield points, lambda: finder().search()
+    yield extremes, lambda: finder().search_widely(0)
     for turn, allowance in enumerate(ALLOWANCES):
-        search.cut_short = False
-        yield calculus, partial(search.prove, goal, allowance)
-        if turn in (0, 2) or not search.cut_short:
-            yield "the same at extreme sizes and high precision", partial(finder().search_widely, turn)
+        yield calculus, partial(search.attempt, goal, allowance)
+        if turn == 1 or not search.cut_short:
+            yield extremes, partial(finder().search_widely, 1 + turn)
         if not search.cut_short:
             break
 

@@ -8,7 +8,19 @@ from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
-from pacproof.prover.decide.kernel.poly import Atom, Kind, Poly, Rational, as_atom, bits, number, term, tidy, total
+from pacproof.prover.decide.kernel.poly import (
+    Atom,
+    Kind,
+    Monomial,
+    Poly,
+    Rational,
+    as_atom,
+    bits,
+    number,
+    term,
+    tidy,
+    total,
+)
 
 CACHED = 8192  # entries in each cache of the kernel: a long search needs a few thousand
 MAX_DEGREE = 40  # FLINT factors up to these sizes in milliseconds; larger sums stay whole
@@ -55,6 +67,28 @@ def primes(value: Rational) -> list[tuple[int, int]]:
     return found
 
 
+def grouped(poly: Poly) -> dict[Monomial, Poly]:
+    """The rational function that multiplies each product of other functions."""
+    groups: dict[Monomial, dict[Monomial, Rational]] = {}
+    for monomial, coefficient in poly.terms.items():
+        plain = tuple((a, e) for a, e in monomial if (a.is_variable or a.kind is Kind.BASE) and e.denominator == 1)
+        groups.setdefault(tuple(power for power in monomial if power not in plain), {})[plain] = coefficient
+    return {functions: Poly(terms) for functions, terms in groups.items()}
+
+
+def cancelled(poly: Poly) -> Poly:
+    """Without the denominators that cancel, as in 1/(1 - x) - x/(1 - x)."""
+    if not any(atom.kind is Kind.BASE for atom in poly.atoms):
+        return poly
+    parts = []
+    for functions, multiple in grouped(poly).items():
+        coefficient, powers = factor(multiple)
+        below = {atom: exponent for atom, exponent in powers if exponent < 0}
+        cancels = any(e < below.get(atom, 0) for monomial in multiple.terms for atom, e in monomial)
+        parts.append((term(coefficient, powers) if cancels else multiple) * Poly({functions: 1}))
+    return total(parts)
+
+
 def partial_fractions(poly: Poly) -> Poly:
     """Divide out where possible, so that p/(p - 1) and 1 + 1/(p - 1) take the same form."""
     if not any(atom.kind is Kind.BASE for atom in poly.atoms):
@@ -69,6 +103,8 @@ def _divided(summand: Poly) -> Poly:
     for atom, exponent in below:
         if atom.kind is not Kind.BASE or exponent > -1 or not (ring := _Ring.of([top, atom.argument])):
             continue
+        if any(inner.kind is Kind.BASE for inner in ring.roots):
+            continue  # powers of a root multiply out again, and the division might never end
         quotient, remainder = map(ring.poly, divmod(ring.element(top), ring.element(atom.argument)))
         if quotient.terms:
             return partial_fractions(quotient * term(1, [*below, (atom, 1)]) + remainder * term(1, below))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pacproof.prover.decide.kernel.factors import factor
 from pacproof.prover.decide.kernel.functions import divide, exp, log, power
-from pacproof.prover.decide.kernel.poly import Atom, Kind, Monomial, Poly, term, total
+from pacproof.prover.decide.kernel.poly import Atom, Kind, Monomial, Poly, exponent_of_e, term, total
 from pacproof.prover.decide.kernel.signs import Signs
 
 
@@ -72,7 +72,7 @@ def solve(poly: Poly, x: Atom, signs: Signs) -> Bound | None:
     if part == ((x, 1),):
         return Bound(side, value)
     if all(atom.kind is Kind.EXP for atom, _ in part) and signs.strict_sign(value) > 0:
-        inner = total(atom.argument * exponent for atom, exponent in part) - log(value, signs)
+        inner = exponent_of_e(part) - log(value, signs)
     elif len(part) > 1 or atom.kind is Kind.EXP:
         return None
     elif exponent == 1:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import ceil, factorial
 
 from pacproof.prover.decide.kernel.balls import constant_ceiling
-from pacproof.prover.decide.kernel.factors import factor, partial_fractions, prime_powers, primes
+from pacproof.prover.decide.kernel.factors import cancelled, factor, partial_fractions, prime_powers, primes
 from pacproof.prover.decide.kernel.poly import (
     ONE,
     ZERO,
@@ -66,7 +66,7 @@ def power(base: Poly, exponent: Rational, signs: Signs | None = None) -> Poly:
 
 
 def divide(top: Poly, bottom: Poly) -> Poly:
-    return top * power(bottom, -1)
+    return cancelled(top * power(bottom, -1))
 
 
 def _positive_factors(poly: Poly, signs: Signs, may_vanish: bool) -> tuple[Rational, list[tuple[Poly, Rational]]]:
@@ -192,4 +192,4 @@ def derivative(poly: Poly, x: Atom) -> Poly:
                 parts.append(outer * divide(derivative(atom.argument, x), atom.argument))
             else:
                 raise Intractable(f"{atom.kind} has no derivative")
-    return total(parts)
+    return cancelled(total(parts))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from pacproof.prover.decide.kernel.factors import content
+from pacproof.prover.decide.kernel.factors import cancelled, content
 from pacproof.prover.decide.kernel.forms import Bound, cleared, growth, logged, solve
 from pacproof.prover.decide.kernel.functions import Rewriter
 from pacproof.prover.decide.kernel.logic import (
@@ -33,7 +33,7 @@ def rewritten(formula: Formula, signs: Signs, replacements: Mapping[Atom, Poly] 
     rewrite = Rewriter(signs, replacements)
 
     def change(literal: Literal) -> Formula:
-        changed = compare(rewrite(literal.poly), literal.comparison)
+        changed = compare(cancelled(rewrite(literal.poly)), literal.comparison)
         return changed if isinstance(formula, Literal) else signs.settle(changed)
 
     return map_literals(formula, change)

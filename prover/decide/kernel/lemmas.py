@@ -16,7 +16,7 @@ from pacproof.prover.decide.kernel.logic import (
     literals,
     some_of,
 )
-from pacproof.prover.decide.kernel.poly import ONE, ZERO, Atom, Kind, Monomial, Poly, total
+from pacproof.prover.decide.kernel.poly import ONE, ZERO, Atom, Kind, Monomial, Poly, exponent_of_e
 from pacproof.prover.decide.kernel.signs import Signs
 
 MAX_PAIRED = 8  # terms of one kind that are compared in pairs, a number that grows quadratically
@@ -31,7 +31,7 @@ def function_lemmas(formulas: Sequence[Formula], signs: Signs, strength: int) ->
     atoms = list(dict.fromkeys(atom for poly in polys for atom in poly.all_atoms))
     polys += [argument for atom in atoms for argument in atom.arguments]
     parts = dict.fromkeys(tuple(p for p in m if p[0].kind is Kind.EXP) for poly in polys for m in poly.terms)
-    exps = [(total(a.argument * e for a, e in part), Poly({part: 1})) for part in parts if part]
+    exps = [(exponent_of_e(part), Poly({part: 1})) for part in parts if part]
     logs = [(atom.poly, atom.argument) for atom in atoms if atom.kind is Kind.LOG]
     found = [*_exp_and_log(exps, logs, strength), *_others(atoms)]
     return [_guarded(lemma, signs) for lemma in found]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pacproof.prover.decide.kernel.functions import Rewriter, exp, log, power
 from pacproof.prover.decide.kernel.goal import Facts
 from pacproof.prover.decide.kernel.logic import Formula, all_of, at_least_zero, compare, domain
-from pacproof.prover.decide.kernel.poly import ONE, ZERO, Atom, Intractable, Kind, Poly, Rational, total
+from pacproof.prover.decide.kernel.poly import ONE, ZERO, Atom, Intractable, Kind, Poly, Rational, exponent_of_e, total
 
 T = Atom.of(Kind.REAL, name="")  # no claim can name it
 
@@ -43,7 +43,7 @@ class _Expansion:
         parts = []
         for monomial, rational in poly.terms.items():
             coefficient, order = ONE * rational, FLAT
-            exponent = total(atom.argument * e for atom, e in monomial if atom.kind is Kind.EXP)
+            exponent = exponent_of_e(monomial)
             factors = [self._power(atom, e) for atom, e in monomial if atom.kind is not Kind.EXP]
             for factor in [*factors, self._exp(exponent)]:
                 coefficient = coefficient * factor.coefficient

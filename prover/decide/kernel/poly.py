@@ -213,6 +213,11 @@ def bits(value: Rational) -> int:
     return max(value.numerator.bit_length(), value.denominator.bit_length())
 
 
+def exponent_of_e(monomial: Monomial) -> Poly:
+    """The term a such that the exponentials in `monomial` multiply to exp(a)."""
+    return Poly({next(iter(a.argument.terms)): exponent for a, exponent in monomial if a.kind is Kind.EXP})
+
+
 def as_atom(poly: Poly) -> Atom:
     """An atom with the value of `poly`."""
     if len(poly.atoms) == 1 and poly.terms == {((poly.atoms[0], 1),): 1}:

@@ -6,11 +6,12 @@ A rule that does not apply returns None.
 
 from collections.abc import Sequence
 from contextlib import suppress
+from fractions import Fraction
 
 import z3
 
 from pacproof.prover.decide.kernel.forms import cleared, logged
-from pacproof.prover.decide.kernel.functions import log, power
+from pacproof.prover.decide.kernel.functions import divide, exp, log, power
 from pacproof.prover.decide.kernel.goal import Facts, Goal, Step, rewritten
 from pacproof.prover.decide.kernel.lemmas import function_lemmas, range_lemmas
 from pacproof.prover.decide.kernel.logic import (
@@ -86,7 +87,7 @@ def _logs_of_facts(goal: Goal) -> list[Formula]:
         if fact.comparison != "!=" and all(atom.kind is not Kind.LOG for atom in fact.poly.atoms):
             form = logged(fact.poly, goal.facts.signs)
             if form and logs.intersection(form.atoms):
-                found.append(Literal(form, fact.comparison))
+                found += [Literal(form, fact.comparison), *domain(form)]
     return found
 
 
@@ -214,6 +215,18 @@ def name_ceiling(goal: Goal, ceiling: Atom) -> Step | None:
     return Step(goal, "write {0} for {1}", (n, ceiling.poly), (_replaced(goal, {ceiling: n}, *added),))
 
 
+def stirling(goal: Goal, factorial: Atom) -> Step | None:
+    """u! = sqrt(2 pi u) (u/e)^u exp(r), where 1/(12u) - 1/(360u^3) < r < 1/(12u), for every real u > 0."""
+    u, signs = factorial.argument, goal.facts.signs
+    if factorial.kind is not Kind.FACTORIAL or not _always_defined(goal, factorial) or signs.strict_sign(u) <= 0:
+        return None
+    r, most = fresh(goal, Kind.REAL, "r").poly, power(u * 12, -1)
+    value = exp(u * log(u, signs) - u + log(Atom.of(Kind.PI).poly * u * 2, signs) * Fraction(1, 2) + r)
+    added = [compare(most - r, ">"), compare(r - most + power(u, -3) * Fraction(1, 360), ">")]
+    reason = "Stirling's series, with remainder {0}, for {1}"
+    return Step(goal, reason, (r, factorial.poly), (_replaced(goal, {factorial: value}, *added),))
+
+
 def _always_defined(goal: Goal, atom: Atom) -> bool:
     return any(isinstance(f, Literal) and atom in f.poly.all_atoms for f in (goal.claim, *goal.facts.formulas))
 
@@ -247,5 +260,5 @@ def scale(goal: Goal, divisor: Poly) -> Step | None:
     if not isinstance(claim := goal.claim, Literal):
         return None
     positive = all_of([*domain(divisor), compare(divisor, ">")])
-    quotient = compare(claim.poly * power(divisor, -1), claim.comparison)
+    quotient = compare(divide(claim.poly, divisor), claim.comparison)
     return Step(goal, "divide by {0}", (divisor,), (Goal.of(goal.facts, positive), Goal.of(goal.facts, quotient)))

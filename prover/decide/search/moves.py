@@ -17,7 +17,18 @@ from pacproof.prover.decide.kernel.forms import cleared, growth, subtrahends
 from pacproof.prover.decide.kernel.functions import derivative, divide
 from pacproof.prover.decide.kernel.goal import Goal, Step, is_simple
 from pacproof.prover.decide.kernel.logic import Literal, variables_of
-from pacproof.prover.decide.kernel.poly import ONE, ZERO, Atom, Intractable, Kind, Poly, number, term, total
+from pacproof.prover.decide.kernel.poly import (
+    ONE,
+    ZERO,
+    Atom,
+    Intractable,
+    Kind,
+    Poly,
+    exponent_of_e,
+    number,
+    term,
+    total,
+)
 from pacproof.prover.decide.search.numeric import Points
 from pacproof.prover.decide.search.roots import coefficients, landmarks, roots
 from pacproof.prover.decide.search.rounding import simplest
@@ -253,8 +264,7 @@ class Moves:
     def _renamings(self) -> Iterator[Move]:
         """Changes of variable after which the claim has fewer variables or functions."""
         core = self.core
-        parts = dict.fromkeys(tuple(p for p in m if p[0].kind is Kind.EXP) for m in core.terms)
-        terms = [total(atom.argument * e for atom, e in part) for part in parts]
+        terms = list(map(exponent_of_e, core.terms))
         terms += [atom.argument for atom in core.all_atoms if atom.arguments]
         terms += [atom.poly for atom in core.all_atoms if atom.kind in (Kind.LOG, Kind.EXP)]
         logs = [atom.argument for atom in core.atoms if atom.kind is Kind.LOG and atom.variables]

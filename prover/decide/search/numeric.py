@@ -12,7 +12,7 @@ from flint import arb
 
 from pacproof.prover.decide.kernel.balls import ball, enclose
 from pacproof.prover.decide.kernel.logic import All, Formula, Literal
-from pacproof.prover.decide.kernel.poly import Atom, Kind, Poly, Rational, bits
+from pacproof.prover.decide.kernel.poly import Atom, Kind, Monomial, Poly, Rational, bits, exponent_of_e
 
 Array = Any  # of floats, or of Arb balls
 WIDE_PRECISION = 256
@@ -50,7 +50,7 @@ class Points:
         self.count, self.arithmetic = count, arithmetic
         self.zeros = arithmetic.array(np.zeros(count))
         self.variables: dict[Atom, tuple[Array, Array]] = {}
-        self._known: dict[Atom | Poly, tuple[Array, Array]] = {}
+        self._known: dict[Atom | Monomial | Poly, tuple[Array, Array]] = {}
 
     def __getitem__(self, x: Atom) -> Array:
         return self.variables[x][0]
@@ -66,26 +66,37 @@ class Points:
         return points
 
     def value(self, poly: Poly) -> tuple[Array, Array]:
-        if poly in self._known:
-            return self._known[poly]
-        number, epsilon = self.arithmetic.number, self.arithmetic.epsilon
-        result, error = self.zeros, self.zeros
-        for monomial, coefficient in poly.terms.items():
-            value, relative, exponent_of_e = number(coefficient), epsilon, None
-            for atom, exponent in monomial:
-                base, spread = self.value(atom.argument) if atom.kind is Kind.EXP else self._atom(atom)
-                if atom.kind is Kind.EXP:
-                    part = base * number(exponent)
-                    exponent_of_e = part if exponent_of_e is None else exponent_of_e + part
-                else:
-                    value = value * (base if exponent == 1 else base ** number(exponent))
-                    spread = spread / (abs(base) + self._tiny)
-                relative = relative + spread * abs(number(exponent))
-            if exponent_of_e is not None:
-                value = value * np.exp(exponent_of_e)
-            result, error = result + value, error + (abs(value) + self._tiny) * relative
-        self._known[poly] = result, error
-        return result, error
+        if poly not in self._known:
+            result, error = self.zeros, self.zeros + self._tiny
+            for monomial, coefficient in poly.terms.items():
+                value, spread = self._product(monomial)
+                scale = self.arithmetic.number(coefficient)
+                result, error = result + value * scale, error + spread * abs(scale)
+            self._known[poly] = result, error
+        return self._known[poly]
+
+    def _product(self, monomial: Monomial) -> tuple[Array, Array]:
+        if monomial in self._known:
+            return self._known[monomial]
+        number = self.arithmetic.number
+        value = largest = self.zeros + 1
+        for atom, exponent in monomial:
+            if atom.kind is Kind.EXP:
+                continue
+            base, spread = self._atom(atom)
+            if exponent == 1:
+                value, largest = value * base, largest * (abs(base) + spread)
+            else:
+                worst = (
+                    abs(base) + spread if exponent > 0 else np.where(abs(base) > spread, abs(base) - spread, self.zeros)
+                )
+                value, largest = value * base ** number(exponent), largest * worst ** number(exponent)
+        if (power := exponent_of_e(monomial)).terms:
+            base, spread = self.value(power)
+            value, largest = value * np.exp(base), largest * np.exp(base + spread)
+        error = abs(largest - abs(value)) + largest * self.arithmetic.epsilon
+        self._known[monomial] = value, error
+        return value, error
 
     @property
     def _tiny(self) -> Any:
@@ -127,6 +138,12 @@ class Points:
         if isinstance(formula, All):
             return np.minimum.reduce([np.full(self.count, inf), *margins])
         return np.fmax.reduce([np.full(self.count, nan if margins else -inf), *margins])
+
+    def balance(self, poly: Poly) -> Array:
+        """The log of the ratio of the positive terms to the negative ones, which still varies where one side is tiny."""
+        values = [self.value(summand)[0] for summand in poly.summands()]
+        above, below = (sum(np.where(v * sign > 0, v * sign, self.zeros) for v in values) for sign in (1, -1))
+        return floats(np.log(above + self._tiny) - np.log(below + self._tiny))
 
     def signs(self, poly: Poly) -> Array:
         """1 or -1 where the sign is sure, and 0 elsewhere."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from math import floor
+from math import floor, inf
 
 import numpy as np
 
@@ -27,7 +27,12 @@ from pacproof.prover.decide.search.numeric import SURE
 LIGHT_EFFORT, FULL_EFFORT = 30_000, 400_000  # z3's steps: about 10 ms and 150 ms
 FEW_BOXES, MANY_BOXES = 400, 3000
 MAX_NESTING = 60  # of steps in one proof, well within Python's stack
+STIRLING_FROM = 6  # a claim that is too tight for Stirling's bounds is tight at a smaller integer than this
 MAX_CASES = 200  # values of one integer that are taken one by one
+
+
+class _Impatient(Exception):
+    pass
 
 
 class Search:
@@ -36,9 +41,19 @@ class Search:
         self.proved: dict[Goal, Proof] = {}
         self.failed: dict[Goal, int] = {}  # with the allowance that was not enough
         self.cut_short = False  # whether a larger allowance could find more
+        self._patience = inf
         self._open: set[Goal] = set()
         self._tried: set[tuple[Goal, str]] = set()
         self._moves: dict[Goal, tuple[list[Chain], Iterator[Move]]] = {}
+
+    def attempt(self, goal: Goal, allowance: int, patience: float = inf) -> Proof | None:
+        """Stops after `patience` goals. What it has learnt is kept for the next attempt."""
+        self._patience, self.cut_short = patience, False
+        try:
+            return self.prove(goal, allowance)
+        except _Impatient:
+            self.cut_short = True
+            return None
 
     def prove(self, goal: Goal, allowance: int) -> Proof | None:
         """With no allowance, this takes only steps that need no sample points."""
@@ -121,6 +136,9 @@ class Search:
     def _by_search(self, goal: Goal, allowance: int) -> Proof | None:
         if _substitution(goal):
             return None
+        self._patience -= 1
+        if self._patience < 0:
+            raise _Impatient
         algebraic = is_algebraic(goal)
         if algebraic and (proof := self._algebra(goal, 1, FULL_EFFORT)):
             return proof
@@ -244,6 +262,12 @@ def _smoothing(goal: Goal, atom: Atom) -> Step | None:
         return rules.name_ceiling(goal, atom)
     if atom.kind is Kind.MAX:
         return rules.split(goal, Literal(atom.arguments[0] - atom.arguments[1], ">"))
+    if atom.kind is Kind.FACTORIAL:
+        step, low = rules.stirling(goal, atom), signs.range(atom.argument).low
+        if step and plausible(step.premises[0]):
+            return step
+        smallest = low < STIRLING_FROM and atom.argument.is_integer
+        return rules.split(goal, Literal(atom.argument - max(low, 0), ">")) if smallest else None
     if atom.kind is Kind.POW:
         base, exponent = atom.arguments
         test = base if 1 in signs.of(base) else exponent

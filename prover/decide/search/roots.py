@@ -17,6 +17,7 @@ from pacproof.prover.decide.kernel.poly import (
     Monomial,
     Poly,
     Rational,
+    exponent_of_e,
     product,
     total,
 )
@@ -74,8 +75,7 @@ def coefficients(poly: Poly, atom: Atom) -> dict[Rational, Poly]:
 
 def landmarks(poly: Poly, x: Atom, signs: Signs) -> list[Poly]:
     """Where an exponent or a log in `poly` is 0, or two of them agree: inequalities are usually tight there."""
-    parts = dict.fromkeys(tuple(p for p in m if p[0].kind is Kind.EXP) for m in poly.terms)
-    exponents = [total(atom.argument * exponent for atom, exponent in part) for part in parts]
+    exponents = list(dict.fromkeys(map(exponent_of_e, poly.terms)))
     arguments = [atom.argument for atom in poly.atoms if atom.kind is Kind.LOG and atom.variables]
     gaps = [a - b for group in (exponents, [*arguments, ONE]) for a, b in combinations(group[-MAX_PAIRED:], 2)]
     simple = [gap for gap in gaps if x in gap.variables and gap.size <= MAX_GAP]

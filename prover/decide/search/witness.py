@@ -175,6 +175,12 @@ def _scores(points: Points, facts: Facts) -> Array:
     scores = np.full(points.count, np.inf)
     for fact in facts.formulas:
         margin = points.margin(fact)
+        if (
+            isinstance(fact, Literal)
+            and fact.is_inequality
+            and (far := margin < -1e-4 / points.arithmetic.epsilon).any()
+        ):
+            margin = np.where(far, np.minimum(points.balance(fact.poly) / points.arithmetic.epsilon, margin), margin)
         if isinstance(fact, Literal) and fact.comparison in (">=", "=="):
             margin = np.where(abs(margin) <= 1, SURE, margin)
         elif isinstance(fact, Literal) and is_simple(fact):
