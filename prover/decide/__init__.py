@@ -6,7 +6,7 @@ from typing import Any
 from pacproof.prover.claims.reading import read
 from pacproof.prover.decide.decision import Decision
 from pacproof.prover.decide.questions import entailment, satisfiability, validity
-from pacproof.prover.decide.search.clock import Clock
+from pacproof.prover.decide.search.proofs import Search
 
 __all__ = ["Decision", "entails", "prove", "satisfy"]
 
@@ -19,7 +19,7 @@ def prove(claim: Any, assume: Any = (), *, integer: Any = (), seconds: float = S
     The claim and the assumptions are text or SymPy Booleans. Variables are real unless `integer` names them.
     A claim with a term that may be undefined, or with assumptions that contradict each other, is never proved.
     """
-    return validity(*read(claim, assume, integer), Clock(seconds))
+    return validity(*read(claim, assume, integer), Search(seconds))
 
 
 def entails(facts: Iterable[Any], claim: Any, *, seconds: float = SECONDS, quick: bool = False) -> Decision:
@@ -27,9 +27,9 @@ def entails(facts: Iterable[Any], claim: Any, *, seconds: float = SECONDS, quick
 
     With `quick`, only cheap methods of proof are tried, and no counterexample is sought.
     """
-    return entailment(*read(claim, facts), Clock(seconds), quick)
+    return entailment(*read(claim, facts), Search(seconds), quick)
 
 
 def satisfy(facts: Iterable[Any], *, seconds: float = SECONDS) -> Decision:
     """Proved, with a witness, if the facts can all hold; refuted if they cannot."""
-    return satisfiability(read(False, facts)[0], Clock(seconds))
+    return satisfiability(read(False, facts)[0], Search(seconds))

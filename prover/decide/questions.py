@@ -11,7 +11,7 @@ from pacproof.prover.decide.kernel.goal import Facts, Goal, Proof
 from pacproof.prover.decide.kernel.poly import Intractable
 from pacproof.prover.decide.kernel.translate import translate
 from pacproof.prover.decide.printing import show_term
-from pacproof.prover.decide.search.clock import Clock, OutOfTime
+from pacproof.prover.decide.search.clock import OutOfTime
 from pacproof.prover.decide.search.proofs import Search
 from pacproof.prover.decide.search.rounding import Point
 from pacproof.prover.decide.search.witness import Finder
@@ -22,11 +22,11 @@ FIRST_PATIENCE = 12  # goals searched before the longer hunt for a counterexampl
 ALLOWANCES = (5, 8, 12, 17, 24)  # for the search for a proof; the last is rarely reached within seconds
 
 
-def entailment(facts: Sequence[Statement], claim: Statement, clock: Clock, quick: bool = False) -> Decision:
+def entailment(facts: Sequence[Statement], claim: Statement, search: Search, quick: bool = False) -> Decision:
     tried: dict[str, None] = {}
     try:
         with np.errstate(all="ignore"):
-            for method, attempt in _attempts(facts, claim, clock):
+            for method, attempt in _attempts(facts, claim, search):
                 tried[method] = None
                 found = attempt()
                 if isinstance(found, Proof):
@@ -46,10 +46,10 @@ def entailment(facts: Sequence[Statement], claim: Statement, clock: Clock, quick
 
 
 def _attempts(
-    facts: Sequence[Statement], claim: Statement, clock: Clock
+    facts: Sequence[Statement], claim: Statement, search: Search
 ) -> Iterator[tuple[str, Callable[[], Proof | Point | None]]]:
-    search, goal = Search(clock), Goal.of(Facts.of(map(translate, facts)), translate(claim))
-    finder = cache(lambda: Finder([*facts, opposite(claim)], clock))
+    goal = Goal.of(Facts.of(map(translate, facts)), translate(claim))
+    finder = cache(lambda: Finder([*facts, opposite(claim)], search.clock))
     calculus, points = "derivatives, cases and interval arithmetic", "a search for a counterexample"
     extremes = "the same at extreme sizes and high precision"
     yield "algebra with the standard bounds on exp and log", partial(search.attempt, goal, 0)
@@ -66,8 +66,8 @@ def _attempts(
             break
 
 
-def satisfiability(facts: Sequence[Statement], clock: Clock) -> Decision:
-    found = entailment(facts, NEVER, clock)
+def satisfiability(facts: Sequence[Statement], search: Search) -> Decision:
+    found = entailment(facts, NEVER, search)
     if found.verdict is Verdict.PROVED:
         return Decision(Verdict.REFUTED, "they contradict each other", proof=found.proof)
     if found.verdict is Verdict.REFUTED:
@@ -75,25 +75,25 @@ def satisfiability(facts: Sequence[Statement], clock: Clock) -> Decision:
     return found
 
 
-def validity(assumptions: Sequence[Statement], claim: Statement, clock: Clock) -> Decision:
+def validity(assumptions: Sequence[Statement], claim: Statement, search: Search) -> Decision:
     """Proved only if every term is defined and the assumptions can hold."""
     known: list[Statement] = []
     pending, doubt = list(assumptions), ""
     while pending and not doubt:
-        doubts = {each: _doubt(known, each, clock, quick=True) for each in pending}
+        doubts = {each: _doubt(known, each, search, quick=True) for each in pending}
         if all(doubts.values()):
-            doubts = {each: _doubt(known, each, clock) for each in pending}
+            doubts = {each: _doubt(known, each, search) for each in pending}
         known += [each for each in doubts if not doubts[each]]
         pending = [each for each in doubts if doubts[each]]
         doubt = doubts[pending[0]] if all(doubts.values()) else ""
-    doubt = doubt or _doubt(known, claim, clock)
-    found = entailment(assumptions, claim, clock)
+    doubt = doubt or _doubt(known, claim, search)
+    found = entailment(assumptions, claim, search)
     if found.verdict is Verdict.REFUTED:
         return found
     if doubt:
         return Decision(Verdict.UNKNOWN, doubt)
     if found.verdict is Verdict.PROVED and assumptions:
-        possible = satisfiability(assumptions, clock)
+        possible = satisfiability(assumptions, search)
         if possible.verdict is Verdict.REFUTED:
             return Decision(Verdict.UNKNOWN, "the assumptions contradict each other, so the claim says nothing")
         if possible.verdict is Verdict.UNKNOWN:
@@ -101,10 +101,10 @@ def validity(assumptions: Sequence[Statement], claim: Statement, clock: Clock) -
     return found
 
 
-def _doubt(known: Sequence[Statement], statement: Statement, clock: Clock, quick: bool = False) -> str:
+def _doubt(known: Sequence[Statement], statement: Statement, search: Search, quick: bool = False) -> str:
     """Which term of `statement` may be undefined where `known` holds, if any."""
     for term, condition in requirements(statement):
-        found = entailment(known, condition, clock, quick)
+        found = entailment(known, condition, search, quick)
         if found.verdict is Verdict.REFUTED:
             at = ", ".join(f"{name} = {value}" for name, value in found.witness_text.items())
             return f"{show_term(term)} is undefined" + (

@@ -76,6 +76,7 @@ def grouped(poly: Poly) -> dict[Monomial, Poly]:
     return {functions: Poly(terms) for functions, terms in groups.items()}
 
 
+@lru_cache(CACHED)
 def cancelled(poly: Poly) -> Poly:
     """Without the denominators that cancel, as in 1/(1 - x) - x/(1 - x)."""
     if not any(atom.kind is Kind.BASE for atom in poly.atoms):
@@ -152,8 +153,12 @@ class _Ring:
     def poly(self, element: Any) -> Poly:
         return total(
             term(
-                Fraction(int(c.p), int(c.q)),
-                [(a, Fraction(int(n), root)) for (a, root), n in zip(self.roots.items(), degrees, strict=True) if n],
+                int(c.p) if c.q == 1 else Fraction(int(c.p), int(c.q)),
+                [
+                    (a, tidy(Fraction(int(n), root)) if root > 1 else int(n))
+                    for (a, root), n in zip(self.roots.items(), degrees, strict=True)
+                    if n
+                ],
             )
             for degrees, c in element.to_dict().items()
         )

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import lru_cache
 from math import ceil, factorial
 
 from pacproof.prover.decide.kernel.balls import constant_ceiling
-from pacproof.prover.decide.kernel.factors import cancelled, factor, partial_fractions, prime_powers, primes
+from pacproof.prover.decide.kernel.factors import CACHED, cancelled, factor, partial_fractions, prime_powers, primes
 from pacproof.prover.decide.kernel.poly import (
     ONE,
     ZERO,
@@ -154,6 +155,7 @@ class Rewriter:
     def __init__(self, signs: Signs, replacements: Mapping[Atom, Poly] | None = None) -> None:
         self.signs = signs
         self.atoms = dict(replacements or {})
+        self._powers: dict[tuple[Atom, Rational], Poly] = {}
 
     def __call__(self, poly: Poly) -> Poly:
         if all(atom.is_variable and atom not in self.atoms for atom in poly.atoms):
@@ -164,6 +166,11 @@ class Rewriter:
         )
 
     def _power(self, atom: Atom, exponent: Rational) -> Poly:
+        if (atom, exponent) not in self._powers:
+            self._powers[atom, exponent] = self._new_power(atom, exponent)
+        return self._powers[atom, exponent]
+
+    def _new_power(self, atom: Atom, exponent: Rational) -> Poly:
         if atom not in self.atoms:
             if atom.is_variable:
                 return Poly({((atom, exponent),): 1})
@@ -173,6 +180,7 @@ class Rewriter:
         return power(self.atoms[atom], exponent, self.signs)
 
 
+@lru_cache(CACHED)
 def derivative(poly: Poly, x: Atom) -> Poly:
     """Right where `domain(poly, x)` holds."""
     parts = []

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations, permutations
 from math import inf
 
+from pacproof.prover.decide.kernel.factors import CACHED
 from pacproof.prover.decide.kernel.logic import (
     Formula,
     Literal,
@@ -72,24 +74,35 @@ def _above(poly: Poly, strict: bool = False) -> Formula:
 
 
 def _same_sign(a: Poly, b: Poly) -> Formula:
-    return all_of(implies([compare(x, ">")], _above(y, True)) for x, y in ((a, b), (b, a), (-a, -b), (-b, -a)))
+    return some_of(
+        [all_of([compare(a * sign, ">"), _above(b * sign, True)]) for sign in (1, -1)]
+        + [all_of([compare(a, "=="), Literal(b, "==")])]
+    )
 
 
 def _exp_and_log(exps: list[Pair], logs: list[Pair], strength: int) -> Iterator[Lemma]:
     varying = [pair for pair in (*exps, *logs) if pair[0].variables]
     for a, u in varying:
-        yield (a, u), all_of([_same_sign(a, u - 1), _tangent((a, u), (ZERO, ONE))])
-        if strength >= 1:
-            yield (a, u), _tangent((ZERO, ONE), (a, u))
-        if strength >= 2:
-            yield (a, u), _pade(a, u)
+        yield (a, u), _single(a, u, strength)
     constant = [pair for pair in (*exps, *logs) if not pair[0].variables]
     for first, second in combinations([*varying[:MAX_PAIRED], *constant[:MAX_PAIRED]], 2):
         if not first[0].variables:
             break
-        yield (*first, *second), _same_sign(first[0] - second[0], first[1] - second[1])
-        if strength >= 2:
-            yield (*first, *second), all_of([_tangent(first, second), _tangent(second, first)])
+        yield (*first, *second), _paired(first, second, tangents=strength >= 2)
+
+
+@lru_cache(CACHED)
+def _single(a: Poly, u: Poly, strength: int) -> Formula:
+    bounds = [_same_sign(a, u - 1), _tangent((a, u), (ZERO, ONE))]
+    if strength >= 1:
+        bounds.append(_tangent((ZERO, ONE), (a, u)))
+    return all_of([*bounds, _pade(a, u)] if strength >= 2 else bounds)
+
+
+@lru_cache(CACHED)
+def _paired(first: Pair, second: Pair, tangents: bool) -> Formula:
+    ordered = _same_sign(first[0] - second[0], first[1] - second[1])
+    return all_of([ordered, _tangent(first, second), _tangent(second, first)]) if tangents else ordered
 
 
 def _tangent(point: Pair, touch: Pair) -> Formula:

@@ -8,8 +8,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from math import floor
+from operator import attrgetter, mul
+from typing import ClassVar
 from weakref import WeakValueDictionary
 
 Rational = int | Fraction
@@ -40,7 +42,7 @@ class Kind(StrEnum):
 class Atom:
     """A variable, or a function applied to terms. Equal atoms are the same object."""
 
-    _all: WeakValueDictionary[tuple[Kind, tuple[Poly, ...], str], Atom] = WeakValueDictionary()
+    _all: ClassVar[WeakValueDictionary[tuple[Kind, tuple[Poly, ...], str], Atom]] = WeakValueDictionary()
 
     def __init__(self, kind: Kind, arguments: tuple[Poly, ...], name: str) -> None:
         self.kind, self.arguments, self.name = kind, arguments, name
@@ -73,12 +75,10 @@ class Atom:
 class Poly:
     def __init__(self, terms: dict[Monomial, Rational]) -> None:
         self.terms = terms
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash(frozenset(self.terms.items()))
+        self._hash = 0
 
     def __hash__(self) -> int:
+        self._hash = self._hash or hash(frozenset(self.terms.items()))
         return self._hash
 
     def __eq__(self, other: object) -> bool:
@@ -97,7 +97,7 @@ class Poly:
     @cached_property
     def atoms(self) -> tuple[Atom, ...]:
         """The atoms at the top level."""
-        return tuple(sorted({atom for monomial in self.terms for atom, _ in monomial}))
+        return tuple(sorted({atom for monomial in self.terms for atom, _ in monomial}, key=attrgetter("key")))
 
     @cached_property
     def all_atoms(self) -> tuple[Atom, ...]:
@@ -182,10 +182,7 @@ def total(polys: Iterable[Poly]) -> Poly:
 
 
 def product(polys: Iterable[Poly]) -> Poly:
-    result = ONE
-    for poly in polys:
-        result = result * poly
-    return result
+    return reduce(mul, sorted(polys, key=lambda poly: len(poly.terms)) or [ONE])
 
 
 def term(coefficient: Rational, powers: Iterable[tuple[Atom, Rational]]) -> Poly:

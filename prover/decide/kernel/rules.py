@@ -212,7 +212,18 @@ def name_ceiling(goal: Goal, ceiling: Atom) -> Step | None:
         return None
     n, u = fresh(goal, Kind.INTEGER, "j").poly, ceiling.argument
     added = [at_least_zero(n - u), compare(u + 1 - n, ">"), *_within(n, goal.facts.signs.range(ceiling.poly))]
+    added += _between_powers(n, u)
     return Step(goal, "write {0} for {1}", (n, ceiling.poly), (_replaced(goal, {ceiling: n}, *added),))
+
+
+def _between_powers(n: Poly, u: Poly) -> list[Formula]:
+    """If n - 1 < u = ±log(m)/log(b), the integers m and b^(±(n - 1)) differ by at least 1."""
+    for base, side in ((atom, side) for atom in u.atoms for side in (1, -1) if atom.kind is Kind.LOG):
+        if isinstance(b := base.argument.rational, int) and b > 1 and (m := exp(u * base.poly * side)).is_integer:
+            exponent = (n - 1) * side
+            gap = at_least_zero((m - exp(exponent * base.poly)) * side - 1)
+            return [implies([at_least_zero(exponent)], gap)]
+    return []
 
 
 def stirling(goal: Goal, factorial: Atom) -> Step | None:

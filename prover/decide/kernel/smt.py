@@ -9,7 +9,7 @@ from typing import Any
 import z3
 
 from pacproof.prover.decide.kernel.logic import All, Formula, Literal, atoms_of, literals
-from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Monomial, Poly, Rational, bits
+from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Monomial, Poly, Rational, bits, tidy
 from pacproof.prover.decide.kernel.poly import is_integer_monomial as is_integer
 
 MAX_DEGREE = 12  # a higher power is an unknown of its own: z3 overruns its limits on such polynomials
@@ -23,7 +23,8 @@ class Problem:
         self.linear = linear
         self.names: dict[Monomial, str] = {}
         self._lines: list[str] = []
-        self._units: dict[Atom, Fraction] = {} if linear else _units(formulas)
+        self._texts: dict[Poly, str] = {}
+        self._units: dict[Atom, Rational] = {} if linear else _units(formulas)
         for formula in dict.fromkeys(formulas):
             assertion = f"(assert {self._formula(formula)})"
             self._lines.append(assertion)
@@ -38,6 +39,11 @@ class Problem:
         return _applied(operator, [self._formula(part) for part in formula.parts], empty)
 
     def _poly(self, poly: Poly) -> str:
+        if poly not in self._texts:
+            self._texts[poly] = self._sum(poly)
+        return self._texts[poly]
+
+    def _sum(self, poly: Poly) -> str:
         summands = []
         for monomial, coefficient in poly.terms.items():
             factors = [] if coefficient == 1 else [_number(coefficient)]
@@ -57,44 +63,44 @@ class Problem:
         return self.names[monomial]
 
     def _factors(self, atom: Atom, exponent: Rational) -> list[str]:
-        unit = self._units.get(atom, Fraction(1))
-        count = exponent / unit
+        unit = self._units.get(atom, 1)
+        count = exponent if unit == 1 else Fraction(exponent, unit)
         if count.denominator != 1 or abs(count) > MAX_DEGREE:
             return [self._unknown(((atom, exponent),))]
         return [self._root(atom, unit) if count > 0 else self._inverse(atom, unit)] * abs(count.numerator)
 
-    def _root(self, atom: Atom, unit: Fraction) -> str:
+    def _root(self, atom: Atom, unit: Rational) -> str:
         if atom.kind is Kind.EXP:
             return self._unknown(((atom, unit),))
         if unit == 1:
             return self._poly(atom.argument) if atom.kind is Kind.BASE else self._unknown(((atom, 1),))
         if ((atom, unit),) not in self.names:
-            name, whole = self._unknown(((atom, unit),)), self._root(atom, Fraction(1))
+            name, whole = self._unknown(((atom, unit),)), self._root(atom, 1)
             raised = _applied("*", [name] * unit.denominator, "")
             self._lines.append(f"(assert (or (< {whole} 0.0) (and (>= {name} 0.0) (= {raised} {whole}))))")
         return self.names[((atom, unit),)]
 
-    def _inverse(self, atom: Atom, unit: Fraction) -> str:
+    def _inverse(self, atom: Atom, unit: Rational) -> str:
         if ((atom, -unit),) not in self.names:
             name, root = self._unknown(((atom, -unit),)), self._root(atom, unit)
             self._lines.append(f"(assert (or (= {root} 0.0) (= (* {name} {root}) 1.0)))")
         return self.names[((atom, -unit),)]
 
 
-def _units(formulas: Sequence[Formula]) -> dict[Atom, Fraction]:
+def _units(formulas: Sequence[Formula]) -> dict[Atom, Rational]:
     """For an atom with fractional exponents, or an exponential, the power of it that the others are powers of."""
     exponents: dict[Atom, set[Rational]] = {}
     polys = [literal.poly for literal in literals(*formulas)]
     for poly in polys + [atom.argument for atom in atoms_of(*formulas) if atom.kind is Kind.BASE]:
         for atom, exponent in (power for monomial in poly.terms for power in monomial):
             exponents.setdefault(atom, set()).add(exponent)
-    units = {}
+    units: dict[Atom, Rational] = {}
     for atom, found in exponents.items():
         denominator = lcm(*(exponent.denominator for exponent in found))
         if atom.kind is Kind.EXP:
-            units[atom] = Fraction(gcd(*(exponent.numerator for exponent in found)), denominator)
+            units[atom] = tidy(Fraction(gcd(*(exponent.numerator for exponent in found)), denominator))
         elif denominator <= MAX_DEGREE // 2:
-            units[atom] = Fraction(1, denominator)
+            units[atom] = tidy(Fraction(1, denominator))
     return units
 
 

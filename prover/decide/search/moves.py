@@ -13,8 +13,8 @@ import numpy as np
 from pacproof.prover.decide.kernel import calculus, rules
 from pacproof.prover.decide.kernel.calculus import End
 from pacproof.prover.decide.kernel.factors import factor
-from pacproof.prover.decide.kernel.forms import cleared, growth, subtrahends
-from pacproof.prover.decide.kernel.functions import derivative, divide
+from pacproof.prover.decide.kernel.forms import cleared, growth, solve, subtrahends
+from pacproof.prover.decide.kernel.functions import Rewriter, derivative, divide
 from pacproof.prover.decide.kernel.goal import Goal, Step, is_simple
 from pacproof.prover.decide.kernel.logic import Literal, variables_of
 from pacproof.prover.decide.kernel.poly import (
@@ -23,12 +23,14 @@ from pacproof.prover.decide.kernel.poly import (
     Atom,
     Intractable,
     Kind,
+    Monomial,
     Poly,
     exponent_of_e,
     number,
     term,
     total,
 )
+from pacproof.prover.decide.kernel.signs import Signs
 from pacproof.prover.decide.search.numeric import Points
 from pacproof.prover.decide.search.roots import coefficients, landmarks, roots
 from pacproof.prover.decide.search.rounding import simplest
@@ -60,8 +62,13 @@ def hardness(poly: Poly) -> float:
             inner = atom.argument.all_atoms
             nested = sum(a.kind in (Kind.EXP, Kind.LOG) and bool(a.variables) for a in inner)
             weight += 2 + 3 * nested + (atom.kind is Kind.EXP and atom.argument.size > 2)
-    roots_in = {atom for m in poly.terms for atom, e in m if e.denominator != 1 and atom.kind is not Kind.EXP}
-    return weight + sum(bool(a.variables) for a in roots_in) + len(poly.variables) + poly.size / 40
+    return weight + len(radicals(poly)) + len(poly.variables) + min(poly.size / 40, 1 + poly.size / 200)
+
+
+def radicals(poly: Poly) -> set[Monomial]:
+    """The products of roots in `poly`."""
+    found = (tuple((a, e % 1) for a, e in m if e % 1 and a.variables and a.kind is not Kind.EXP) for m in poly.terms)
+    return set(found) - {()}
 
 
 def chain(*steps: Step | None) -> Chain | None:
@@ -119,7 +126,7 @@ class Moves:
                         step = rules.both_sides(goal, smaller, exponent)
                         if step and isinstance(claim := step.premises[-1].claim, Literal):
                             cost = hardness(cleared(claim.poly, step.premises[-1].facts.signs))
-                            if cost < self.base + 3:
+                            if cost < self.base + 3 and (not exponent or len(radicals(claim.poly)) < len(radicals(f))):
                                 yield Move(cost - 1, partial(chain, *start, step))
                         elif step:
                             yield Move(0, partial(chain, *start, step))
@@ -270,18 +277,28 @@ class Moves:
         logs = [atom.argument for atom in core.atoms if atom.kind is Kind.LOG and atom.variables]
         terms += [divide(a, b) for a, b in combinations(logs[:4], 2)]
         terms += [total(s for s in core.summands() if any(a.kind is Kind.LOG for a in s.atoms))]
+        u = rules.fresh(self.inner, Kind.REAL, "u").poly
         for named in dict.fromkeys(terms):
-            linear = len(named.variables) == 1 and all(atom.is_variable for atom in named.atoms)
-            for x in () if linear else sorted(named.variables):
+            if not named.variables or (len(named.variables) == 1 and all(atom.is_variable for atom in named.atoms)):
+                continue
+            signs = self.inner.facts.signs
+            if sign := signs.strict_sign(named):
+                signs = self.inner.facts.plus(Literal(u * sign, ">")).signs
+            for x in sorted(named.variables):
                 with suppress(Intractable):
-                    if (first := rules.name(self.inner, named)) and (second := rules.substitute(first.premises[0], x)):
-                        after = second.premises[0]
-                        if not isinstance(after.claim, Literal):
-                            continue
-                        simpler = cleared(after.claim.poly, after.facts.signs)
-                        fewer = len(core.variables) - len(simpler.variables)
-                        if fewer > 0 or hardness(simpler) < self.base - 1:
-                            yield Move(hardness(simpler) - 3 * fewer + 1, partial(chain, *self.start, first, second))
+                    if bound := solve(named - u, x, signs) or solve(cleared(named - u, signs), x, signs):
+                        yield from self._renaming(named, x, Rewriter(signs, {x: bound.value})(core), signs)
+
+    def _renaming(self, named: Poly, x: Atom, renamed: Poly, signs: Signs) -> Iterator[Move]:
+        def build() -> Chain | None:
+            first = rules.name(self.inner, named)
+            return first and chain(*self.start, first, rules.substitute(first.premises[0], x))
+
+        if renamed.size < 3 * self.core.size:
+            simpler = cleared(renamed, signs)
+            fewer = len(self.core.variables) - len(simpler.variables)
+            if fewer > 0 or hardness(simpler) < self.base - 1:
+                yield Move(hardness(simpler) + (-2 * fewer if fewer else 3), build)
 
     def _contrapositions(self) -> Iterator[Move]:
         for fact in self.goal.facts.forms:

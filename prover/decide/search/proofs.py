@@ -36,8 +36,8 @@ class _Impatient(Exception):
 
 
 class Search:
-    def __init__(self, clock: Clock) -> None:
-        self.clock = clock
+    def __init__(self, seconds: float) -> None:
+        self.clock = Clock(seconds)
         self.proved: dict[Goal, Proof] = {}
         self.failed: dict[Goal, int] = {}  # with the allowance that was not enough
         self.cut_short = False  # whether a larger allowance could find more

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from math import ceil, floor
-from typing import Any
+from math import ceil, floor, inf, isqrt
+from typing import Any, NamedTuple
 
 from flint import arb, ctx
 
@@ -17,7 +17,13 @@ Point = dict[Atom, Poly]
 DIGITS = (-1, 0, 1, 2, 3, 4, 5, 7, 9, 12, 15, 25, 45, 70)  # that a value shares with the approximate one
 PRECISION = 400
 BLUR = Fraction(1, 2**330)  # well above the error of a bound at that precision
-LARGEST = arb(10) ** 1000  # beyond it, or its reciprocal, a value is written as exp(...)
+ORDINARY = 4  # orders of magnitude from 1
+LARGEST = arb(10) ** 4000  # beyond it, or its reciprocal, a value is written as exp(...)
+
+
+class Aim(NamedTuple):
+    value: Any  # a ball
+    digits: int
 
 
 def simplest(low: Fraction, high: Fraction) -> Fraction:
@@ -43,36 +49,48 @@ def exact_point(
     plan: Plan, near: Mapping[Atom, Any], accept: Callable[[Point], bool], levels: int | None
 ) -> Point | None:
     """An accepted point, with as few digits of `near` as each variable can do with."""
-    tried: set[tuple[Poly, ...]] = set()
+    tried: dict[tuple[Poly, ...], Point | None] = {}
 
-    def attempt(digits: dict[Atom, int]) -> Point | None:
+    def attempt(aims: dict[Atom, Aim]) -> Point | None:
         try:
             with ctx.workprec(PRECISION):
-                point = _rounded(plan, near, digits)
+                point = _rounded(plan, aims)
         except Intractable:
             return None
-        if (key := tuple(point.values())) in tried:
-            return None
-        tried.add(key)
-        return point if accept(point) else None
+        if (key := tuple(point.values())) not in tried:
+            tried[key] = point if accept(point) else None
+        return tried[key]
 
     for level, count in enumerate(DIGITS[:levels]):
-        if (best := attempt(digits := dict.fromkeys(near, count))) is None:
+        aims = {x: Aim(arb(value), count) for x, value in near.items()}
+        if attempt(aims) is None:
             continue
-        for draw in plan.draws:
-            for fewer in () if draw.fixed else DIGITS[:level]:
-                if (better := attempt({**digits, draw.x: fewer})) is not None:
-                    best, digits[draw.x] = better, fewer
-                    break
-        return best
+        for x in (draw.x for draw in plan.draws if not draw.fixed):
+            plainer = [Aim(arb(1), -1), *(Aim(aims[x].value, fewer) for fewer in DIGITS[:level])]
+            aims[x] = next((aim for aim in plainer if attempt({**aims, x: aim}) is not None), aims[x])
+            aims[x] = _least_extreme(aims[x], lambda aim, x=x: attempt({**aims, x: aim}) is not None)
+        return attempt(aims)
     return None
 
 
-def _rounded(plan: Plan, near: Mapping[Atom, Any], digits: Mapping[Atom, int]) -> Point:
+def _least_extreme(aim: Aim, works: Callable[[Aim], bool]) -> Aim:
+    """For a very large or small value, the power of ten nearest to 1 that will do, by bisection."""
+    size = float(abs(aim.value).log() / arb(10).log())
+    if not ORDINARY < abs(size) < inf:
+        return aim
+    failing, working, ten = 0, ceil(abs(size)), arb(10) if size > 0 else arb(10) ** -1
+    while working - failing > 1 + working // 100:
+        middle = isqrt(working * (failing + 1)) if working > 4 * failing + 4 else (failing + working) // 2
+        candidate = Aim(ten**middle * aim.value.sgn(), 2)
+        failing, working, aim = (failing, middle, candidate) if works(candidate) else (middle, working, aim)
+    return aim
+
+
+def _rounded(plan: Plan, aims: Mapping[Atom, Aim]) -> Point:
     point: Point = {}
     balls: dict[Atom, Any] = {}
     for draw in plan.draws:
-        point[draw.x] = _value(draw, arb(near[draw.x]).mid(), digits[draw.x], point, balls)
+        point[draw.x] = _value(draw, aims[draw.x].value.mid(), aims[draw.x].digits, point, balls)
         balls[draw.x] = enclose(point[draw.x], {})
     return point
 

@@ -125,7 +125,8 @@ class Sampler:
             if x.kind is Kind.INTEGER:
                 value = ceil(value - 0.5)
             value = np.where(value < low, low, np.where(value > high, high, value))
-            error = np.where(value <= low, low_error, np.where(value >= high, high_error, points.zeros))
+            error = np.where(value <= low + low_error * SURE, low_error, points.zeros)
+            error = error + np.where(value >= high - high_error * SURE, high_error, points.zeros)
             points.variables[x] = value, error + abs(value) * self.arithmetic.epsilon
             sample.spans[x] = low, high
         return sample
@@ -168,20 +169,17 @@ class Sampler:
         count, rng = len(old), self.rng
         step = rng.normal(size=count) * 10 ** rng.uniform(-4, 0.7, count) * (rng.random(count) < 0.7)
         step = np.where(rng.random(count) < 0.15, step * 1e-4, step)
-        growth, way = np.exp(self.arithmetic.array(step)), rng.integers(5, size=count)
-        value = np.where(way == 0, old + (abs(old) + 1) * step, old * growth)
-        for end, old_end, chosen in ((low, span[0], (way == 1) | (way == 2)), (high, span[1], (way == 2) | (way == 3))):
-            follows = (abs(old_end) < inf) & (chosen | (abs(old - old_end) <= 0) & (way != 0))
-            value = np.where(follows, end + (old - old_end) * growth, value)
+        bold, way = rng.random(count) < 0.25, rng.integers(5, size=count)
+
+        def stretched(gap: Array) -> Array:
+            reach = np.where(bold, np.nan_to_num(abs(floats(np.log(abs(gap)))), posinf=0) / 2 + 1, 1)
+            return gap * np.exp(self.arithmetic.array(step * reach))
+
+        value = np.where(way == 0, old + (abs(old) + 1) * step, stretched(old))
+        for end, old_end, own_way in ((low, span[0], 1), (high, span[1], 3)):
+            chosen = (way == own_way) | (way == 2) | ((abs(old - old_end) <= 0) & (way != 0))
+            value = np.where(chosen & (abs(old_end) < inf), end + stretched(old - old_end), value)
         return value
-
-
-def slack(points: Points, formula: Formula) -> Array:
-    """The margin, shifted so that it is at least 0 where the formula may be taken to hold."""
-    margin = points.margin(formula)
-    if isinstance(formula, Literal) and formula.comparison in (">=", "=="):
-        return margin + 1
-    return margin - SURE if isinstance(formula, Literal) else margin
 
 
 @lru_cache(CACHED_FACTS)
@@ -191,7 +189,8 @@ def typical_points(facts: Facts, variables: frozenset[Atom]) -> Points:
     points = Sampler(steps).draw(400 if len(steps.draws) == 1 and not steps.tests else 900).points
     valid = np.ones(points.count, bool)
     for fact in facts.formulas:
-        valid &= slack(points, fact) >= 0
+        on_bound = fact not in steps.tests and isinstance(fact, Literal) and not fact.strict
+        valid &= points.margin(fact) > (-1 if on_bound else SURE)
     for x in points.variables:
         valid &= np.isfinite(floats(points[x]))
     return points.where(valid)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, permutations
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,8 @@ from pacproof.prover.decide.search.roots import landmarks, roots
 from pacproof.prover.decide.search.rounding import PRECISION, Point, exact_point
 from pacproof.prover.decide.search.sampling import Sample, Sampler, plan
 
-MAX_BRANCHES = 8  # ways of choosing among disjunctions that are searched
+MAX_BRANCHES = 12  # ways of choosing among disjunctions that are searched
+MAX_KINKS = 2  # uses of max that are taken by cases, so that points fall exactly on the kink
 MAX_PINS = 24  # guessed equations that are tried
 EFFORT = 300_000  # z3's steps for one model
 TRIES = 3  # approximate points of one sample that are made exact
@@ -39,16 +40,21 @@ class Finder:
         self.facts = Facts.of(map(translate, statements))
         self.branches = list(islice(self._branches(self.facts), MAX_BRANCHES))
 
-    def _branches(self, facts: Facts) -> Iterator[Facts]:
+    def _branches(self, facts: Facts, kinks: int = MAX_KINKS) -> Iterator[Facts]:
         self.clock.left()
         if FALSE in facts.formulas or facts.signs.contradictory:
             return
         choice = next((fact for fact in facts.formulas if isinstance(fact, Some)), None)
-        if choice is None:
+        kink = next((atom for atom in atoms_of(*facts.formulas) if atom.kind is Kind.MAX and atom.variables), None)
+        if choice is None and kink and kinks:
+            for larger, smaller in permutations(kink.arguments):
+                chosen = [rewritten(fact, Signs(), {kink: larger}) for fact in facts.formulas]
+                yield from self._branches(Facts.of([*chosen, compare(larger - smaller, ">=")]), kinks - 1)
+        elif choice is None:
             yield facts
         elif not rules.algebra(Goal(facts, FALSE), 0, EFFORT, self.clock.left()):
             for part in choice.parts:
-                yield from self._branches(Facts.of([*(fact for fact in facts.formulas if fact != choice), part]))
+                yield from self._branches(Facts.of([*(fact for fact in facts.formulas if fact != choice), part]), kinks)
 
     def glance(self) -> Point | None:
         """Round numbers, then one sample."""
