@@ -17,7 +17,7 @@ from pacproof.impl.rules import Rule
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without Numba's runtime nothing can be allocated, and no time goes on counting references to arrays.
-OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "forceinline": True}
 
 
 def compilable(function: Function) -> Function:

@@ -24,26 +24,25 @@ class Counts(NamedTuple):
     labels: NDArray[np.uint8]  # [x, h]
     errors: Floats  # [h, i]
     best: int
-    mass: Floats  # this round's mixture, [2x + y]
-    counts: Floats  # this round's S, [2x + y]
+    tree: Floats  # its second half, [2x + y], holds this round's mixture and then the counts of S
     mistakes: Floats  # on this round's S, [h]
 
     @staticmethod
     def of(instance: Instance, rng: np.random.Generator) -> Counts:
         players = np.ascontiguousarray(instance.players).reshape(instance.k, -1)
         labels = np.ascontiguousarray(instance.classifiers.T)
-        mass, counts, mistakes = np.zeros(players.shape[1]), np.zeros(players.shape[1]), np.zeros(labels.shape[1])
-        return Counts(rng, players, labels, instance.errors, instance.best, mass, counts, mistakes)
+        tree, mistakes = np.zeros(2 * players.shape[1]), np.zeros(labels.shape[1])
+        return Counts(rng, players, labels, instance.errors, instance.best, tree, mistakes)
 
     def draw(self, mixture: Floats, size: int) -> None:
         """Draw S, and count every classifier's mistakes on it."""
-        mass, counts, mistakes = self.mass, self.counts, self.mistakes
-        for cell in range(len(mass)):
-            mass[cell] = 0.0
+        counts, mistakes = self.tree[len(self.tree) // 2 :], self.mistakes
+        for cell in range(len(counts)):
+            counts[cell] = 0.0
         for i in range(len(mixture)):
-            for cell in range(len(mass)):
-                mass[cell] += mixture[i] * self.players[i, cell]
-        multinomial(self.rng, float(size), mass, counts)
+            for cell in range(len(counts)):
+                counts[cell] += mixture[i] * self.players[i, cell]
+        multinomial(self.rng, float(size), self.tree)
         ones = 0.0
         for x in range(len(self.labels)):
             ones += counts[2 * x + 1]

@@ -34,15 +34,21 @@ def binomial(rng: Generator, n: float, p: float) -> float:
 
 
 @compilable
-def multinomial(rng: Generator, n: float, mass: Floats, counts: Floats) -> None:
-    """Fill `counts` with n draws from cells whose chances are proportional to `mass`. An empty cell gets none."""
-    total = 0.0
-    for cell in range(len(mass)):
-        total += mass[cell]
-        counts[cell] = mass[cell] / total if total > 0 else 0.0  # its chance, given a draw from the cells up to it
-    for cell in range(len(mass) - 1, -1, -1):
-        counts[cell] = binomial(rng, n, counts[cell])
-        n -= counts[cell]
+def multinomial(rng: Generator, n: float, tree: Floats) -> None:
+    """Replace the masses in the second half of `tree` by the counts of n draws. The first half is scratch space.
+
+    Node j splits its draws between nodes 2j and 2j + 1. An empty cell gets none, and neighbouring splits do not wait
+    for each other, as they would in a chain.
+    """
+    cells = len(tree) // 2
+    for node in range(cells - 1, 0, -1):
+        tree[node] = tree[2 * node] + tree[2 * node + 1]
+    tree[1] = n
+    for node in range(1, cells):
+        lighter = 2 * node + (tree[2 * node + 1] < tree[2 * node])
+        heavier, draws = lighter ^ 1, tree[node]
+        count = binomial(rng, draws, tree[lighter] / (tree[lighter] + tree[heavier])) if draws else 0.0
+        tree[lighter], tree[heavier] = count, draws - count
 
 
 @compilable
@@ -81,10 +87,10 @@ def _by_rejection(rng: Generator, n: float, p: float) -> float:
         if not 0 <= candidate < n + 1:
             continue
         count, mode = float(floor(candidate)), float(floor((n + 1) * p))
-        height = log(v * (2.83 + 5.1 / b) * deviation / (a / edge**2 + b))
+        height = log(v * (2.83 + 5.1 / b) * deviation / (a / (edge * edge) + b))
         gap = abs(count - mode)
         if 20 < gap < variance / 2 - 1:  # the normal curve is then this close to the binomial's
-            normal = -(gap**2) / (2 * variance)
+            normal = -gap * gap / (2 * variance)
             margin = gap / variance * (((gap / 3 + 0.625) * gap + 1 / 6) / variance + 0.5)
             if height < normal - margin:
                 return count
