@@ -1,8 +1,8 @@
 """Check one step at a time: turn its reasons into goals, and have the prover decide each."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from sympy import And, Ge, Implies, S
 
@@ -13,9 +13,15 @@ from pacproof.prover.flatten import STANDS_FOR, Flat, flatten
 from pacproof.prover.history import is_fixed
 from pacproof.prover.lemma import Goal, Misuse, Rule, Step
 from pacproof.prover.models import candidate_runs
-from pacproof.prover.premises import Background, Problem, problems
+from pacproof.prover.premises import Background, Problem, Reach, problem
 from pacproof.prover.terms import Constant, Index, Term, parts, substitute
 from pacproof.prover.verdict import Verdict
+
+# For one question to the prover. The paper's hardest takes under a second, so a loaded CI machine never meets this.
+SECONDS = 15.0
+
+QUICK_TRIES = tuple((reach, True) for reach in (Reach.BOUNDS, Reach.WITHIN, Reach.DEFINITIONS))
+FULL_TRIES = tuple((reach, False) for reach in (Reach.WITHIN, Reach.DEFINITIONS, Reach.EVERYTHING))
 
 
 @dataclass(frozen=True)
@@ -37,9 +43,12 @@ class _Failure(Exception):
         self.verdict, self.goal, self.reason, self.witness = verdict, goal, reason, witness
 
 
-def check_step(step: Step, values: Mapping[Term, Term]) -> Outcome:
-    """`values` replaces constants, which otherwise keep their own, and may pin parameters."""
-    check = _Check(step, values)
+def check_step(step: Step, values: Mapping[Term, Term], *, thorough: bool = True) -> Outcome:
+    """`values` replaces constants, which otherwise keep their own, and may pin parameters.
+
+    Unless `thorough`, only the prover's cheap methods are tried, and nothing is refuted.
+    """
+    check = _Check(step, values, thorough)
     verdict, goal, reason, witness = Verdict.PROVED, None, "", {}
     try:
         check.run()
@@ -59,8 +68,8 @@ def rules_of(step: Step) -> list[Rule]:
 
 
 class _Check:
-    def __init__(self, step: Step, values: Mapping[Term, Term]) -> None:
-        self.step, self.lemma, self.values = step, step.lemma, values
+    def __init__(self, step: Step, values: Mapping[Term, Term], thorough: bool) -> None:
+        self.step, self.lemma, self.values, self.thorough = step, step.lemma, values, thorough
         self.pinned = {flatten(s)[0].formula: value for s, value in values.items() if not isinstance(s, Constant)}
         self.uses: set[Step] = set()
         self.trusts: set[str] = set()
@@ -123,9 +132,12 @@ class _Check:
         example = {key: value for key, value in self.lemma.example.items() if key not in self.values}
         for hint in ([example] if example else []) + [{}]:
             for run in candidate_runs(statements, hint):
-                if _satisfy(self.filled_in(next(problems(Goal(S.false), run, {})).facts)).verdict is Verdict.PROVED:
+                if (
+                    _satisfy(self.filled_in(problem(Goal(S.false), run, {}, Reach.BOUNDS).facts)).verdict
+                    is Verdict.PROVED
+                ):
                     return
-        facts = self.filled_in(next(problems(Goal(S.false), statements, {})).facts)
+        facts = self.filled_in(problem(Goal(S.false), statements, {}, Reach.BOUNDS).facts)
         if _entails(facts, S.false, False).verdict is Verdict.PROVED:
             raise Misuse("the hypotheses contradict each other, so the lemma would hold vacuously")
         raise Misuse("no run was found that meets the hypotheses: suggest values with Lemma(..., example={...})")
@@ -135,8 +147,8 @@ class _Check:
         while isinstance(statement, Implies):
             premises.append(statement.args[0])
             statement = statement.args[1]
-        problem = next(problems(Goal(S.false, tuple(premises)), [], background))
-        if _entails(self.filled_in(problem.facts), S.false, True).verdict is Verdict.PROVED:
+        facts = problem(Goal(S.false, tuple(premises)), [], background, Reach.WITHIN).facts
+        if _entails(self.filled_in(facts), S.false, True).verdict is Verdict.PROVED:
             raise Misuse(f"its premise, {And(*premises)}, never holds, so it would hold vacuously")
 
     def establish(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
@@ -146,25 +158,23 @@ class _Check:
     def check_defined(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
         for condition in domain(goal.statement):
             # Most such conditions follow from the hypotheses alone, and then recur from step to step.
-            if not self.proves_quickly(Goal(condition.claim), [], background):
+            alone = problem(Goal(condition.claim), [], background, Reach.WITHIN)
+            if self.settles(alone, quick=True).verdict is not Verdict.PROVED:
                 self.decide(condition, facts, background)
 
-    def proves_quickly(self, goal: Goal, facts: Sequence[Term], background: Background) -> bool:
-        return self.settles(next(problems(goal, facts, background)), quick=True).verdict is Verdict.PROVED
-
     def decide(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
-        attempts = list(problems(goal, facts, background))
-        for problem, quick in _plan(attempts):
-            decision = self.settles(problem, quick=quick)
+        """Cheap tries first. Only the last has every fact that bears on the goal, so only its witness counts."""
+        for reach, quick in QUICK_TRIES + (FULL_TRIES if self.thorough else ()):
+            decision = self.settles(problem(goal, facts, background, reach), quick=quick)
             if decision.verdict is Verdict.PROVED:
                 return
         raise _Failure(decision.verdict, goal, decision.reason, decision.witness)
 
-    def settles(self, problem: Problem, *, quick: bool) -> Decision:
-        *facts, claim = self.filled_in((*problem.facts, problem.claim))
+    def settles(self, asked: Problem, *, quick: bool) -> Decision:
+        *facts, claim = self.filled_in((*asked.facts, asked.claim))
         decision = _entails((claim,) if claim in facts else tuple(facts), claim, quick)
         if decision.verdict is Verdict.PROVED:
-            self.uses |= problem.drawn_on - {self.step}
+            self.uses |= asked.drawn_on - {self.step}
             self.decisions.append(decision)
         return decision
 
@@ -178,18 +188,12 @@ class _Check:
         return tuple(filled)
 
 
-def _plan(attempts: Sequence[Problem]) -> Iterator[tuple[Problem, bool]]:
-    """Cheap tries first. The last has every fact that bears on the goal, so only its witness counts."""
-    yield from ((problem, True) for problem in attempts[:-1])
-    yield from ((problem, False) for problem in attempts[-3:])
-
-
 @lru_cache(maxsize=4096)
 def _entails(facts: tuple[Term, ...], claim: Term, quick: bool) -> Decision:
-    return entails(facts, claim, quick=quick)
+    return entails(facts, claim, seconds=SECONDS, quick=quick)
 
 
-_satisfy = lru_cache(maxsize=256)(satisfy)
+_satisfy = lru_cache(maxsize=256)(partial(satisfy, seconds=SECONDS))
 
 
 @lru_cache(maxsize=16384)

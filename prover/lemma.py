@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import inspect
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import FrameType
 from typing import ClassVar
 
 from sympy import Eq, Ge, Gt, Implies, Le, Lt, Symbol
@@ -169,6 +170,9 @@ class Lemma:
         )  # checks that they are defined and can be met
         self._supposed: tuple[Term, ...] = ()
         self._recalled: tuple[Step, ...] = ()
+        if not _calling_frame().f_globals.get("__name__", "").startswith("pacproof."):
+            for written in _recordings:
+                written.append(self)
 
     def __repr__(self) -> str:
         return f"Lemma({self.name!r})"
@@ -231,6 +235,19 @@ class Lemma:
         return self.steps[-1]
 
 
+_recordings: list[list[Lemma]] = []
+
+
+@contextmanager
+def recording() -> Iterator[list[Lemma]]:
+    """Collect the lemmas that are written in this block, other than those of our own spec."""
+    _recordings.append([])
+    try:
+        yield _recordings[-1]
+    finally:
+        _recordings.pop()
+
+
 def lemmas_in(values: Iterable[object]) -> list[Lemma]:
     """The lemmas among a module's values, or behind its steps, and all that they cite; each after those it cites."""
     found: dict[Lemma, None] = {}
@@ -274,7 +291,12 @@ def _claim(claim: Term) -> Term:
 
 def _caller() -> str:
     """The file and line in the proof that is being written."""
-    frame = inspect.currentframe()
-    while frame and frame.f_back and frame.f_globals["__name__"] in (__name__, "contextlib"):
+    frame = _calling_frame()
+    return f"{Path(frame.f_code.co_filename).name}:{frame.f_lineno}"
+
+
+def _calling_frame() -> FrameType:
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__") in (__name__, "contextlib"):
         frame = frame.f_back
-    return f"{Path(frame.f_code.co_filename).name}:{frame.f_lineno}" if frame else ""
+    return frame

@@ -1,7 +1,8 @@
 """Choosing the facts that go to the prover with a goal. Few make a quick proof, and leaving one out is sound."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
 from sympy import And, Eq, Implies
 
@@ -20,20 +21,27 @@ class Problem:
     drawn_on: frozenset[Step]
 
 
-def problems(goal: Goal, named: Sequence[Term], background: Background) -> Iterator[Problem]:
-    """The goal with more and more of the background. The last holds all that bears on it."""
+class Reach(IntEnum):
+    """How much of the background goes with a goal."""
+
+    BOUNDS = 0  # what it says of each of the goal's variables alone
+    WITHIN = 1  # all that it says about those variables
+    DEFINITIONS = 2  # and about those in their definitions
+    EVERYTHING = 3  # all that bears on them, however indirectly
+
+
+def problem(goal: Goal, named: Sequence[Term], background: Background, reach: Reach) -> Problem:
     claim, supposed = goal.claim, goal.supposed
     while isinstance(claim, Implies):
         claim, supposed = claim.args[1], (*supposed, claim.args[0])
     claims = flatten(claim)
     core = [flat for statement in (*supposed, *named) for flat in flatten(statement)]
     variables = _variables(_with_meanings([*claims, *core]))
-    conjunction = And(*(flat.formula for flat in claims))
-    reaches = (variables, _grown(variables, background, _defines), _grown(variables, background, _touches))
-    choices = [tuple(fact for fact in background if fact.variables <= reach) for reach in reaches]
-    for chosen in dict.fromkeys([(), *choices] if core else choices):
-        facts = _with_meanings([*core, *chosen], of=claims)
-        yield Problem(_detached(facts), conjunction, frozenset(background[fact] for fact in chosen))
+    if reach > Reach.WITHIN:
+        variables = _grown(variables, background, _defines if reach is Reach.DEFINITIONS else _touches)
+    chosen = [fact for fact in background if fact.variables <= variables and (reach or len(fact.variables) <= 1)]
+    facts = _detached(_with_meanings([*core, *chosen], of=claims))
+    return Problem(facts, And(*(flat.formula for flat in claims)), frozenset(background[fact] for fact in chosen))
 
 
 def _with_meanings(flats: Iterable[Flat], of: Iterable[Flat] = ()) -> list[Flat]:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
+from functools import cached_property
+from itertools import chain
 
 from pacproof.prover import linearity
 from pacproof.prover.checker import Outcome, check_step
+from pacproof.prover.forking import on_every_core
 from pacproof.prover.lemma import Lemma, Step, lemmas_in
-from pacproof.prover.terms import Constant, Term
+from pacproof.prover.terms import Constant, Term, parts, substitute
 from pacproof.prover.verdict import Verdict
 
 
@@ -29,11 +32,26 @@ class Proof:
         self.lemmas, self.values = lemmas_in(lemmas), dict(values or {})
         self._outcomes: dict[Step, Outcome] = {}
 
-    def changed(self, values: Mapping[Constant, Term]) -> Proof:
-        """The same proof with other values for some constants. Steps that never met those keep their outcomes."""
-        other = Proof(self.lemmas, {**self.values, **values})
-        other._outcomes = {step: old for step, old in self._outcomes.items() if old.constants.isdisjoint(values)}
-        return other
+    def checked(self) -> Proof:
+        """Check every step now, on all cores."""
+        steps = self.steps
+        number = {step: position for position, step in enumerate(steps)}
+        waiting = [lemma for lemma in self.lemmas if lemma.hypotheses not in self._outcomes]
+
+        def proved_steps(position: int) -> list[tuple[int, list[int], frozenset[str], frozenset[Constant]]]:
+            lemma = waiting[-1 - position]  # the last are the longest, and should not be left to the end
+            outcomes = {step: self.outcome(step) for step in (lemma.hypotheses, *lemma.steps)}
+            return [
+                (number[step], [number[used] for used in each.uses], each.trusts, each.constants)
+                for step, each in outcomes.items()
+                if each.verdict is Verdict.PROVED
+            ]
+
+        # A step that fails is left out here, and checked again when asked about, with its goal and its witness.
+        for position, uses, trusts, constants in chain.from_iterable(on_every_core(proved_steps, len(waiting))):
+            found = frozenset(steps[used] for used in uses), trusts, constants
+            self._outcomes.setdefault(steps[position], Outcome(Verdict.PROVED, None, "", {}, *found))
+        return self
 
     def outcome(self, step: Step) -> Outcome:
         if step not in self._outcomes:
@@ -73,3 +91,21 @@ class Proof:
     @property
     def trusted_rules(self) -> list[str]:
         return [linearity.TRUSTS, *sorted({trust for step in self.steps for trust in self.outcome(step).trusts})]
+
+    @cached_property
+    def constants(self) -> dict[str, Constant]:
+        """Every named constant in the lemmas' statements."""
+        statements = [each.statement for lemma in self.lemmas for each in (*lemma.assumptions, *lemma.steps)]
+        return {part.name: part for statement in statements for part in parts(statement) if isinstance(part, Constant)}
+
+    def shown(self, statement: Term) -> str:
+        return str(self.with_numbers(statement))
+
+    def with_numbers(self, statement: Term) -> Term:
+        """The statement with each constant's value in place of its name."""
+        return substitute(statement, {each: self.values.get(each, each.value) for each in statement.atoms(Constant)})
+
+    def obligations(self) -> list[str]:
+        """The polynomial problems that z3 found unsatisfiable, as SMT-LIB scripts for another solver to check."""
+        decisions = (decision for step in self.steps for decision in check_step(step, self.values).decisions)
+        return list(dict.fromkeys(script for decision in decisions for script in decision.obligations))

@@ -55,6 +55,9 @@ class Constant(Symbol):  # type: ignore[misc]
     def _hashable_content(self) -> tuple[Term, ...]:
         return (*super()._hashable_content(), self.value)
 
+    def __getnewargs_ex__(self) -> tuple[tuple[object, ...], dict[str, object]]:
+        return (self.name, self.value, self.meaning), {"greatest": self.tightens > 0}
+
 
 class _Node:
     """Construction without evaluation, and printing as name(arguments)."""

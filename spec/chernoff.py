@@ -26,19 +26,19 @@ def _tail(event: Term, by: Term, edge: Term, exponent: Term, *because: Step) -> 
 
 # The paper asks for s < 1 in (1). The proof does not, which the Corollary needs.
 taylor = a1.step(exp(-s) <= 1 - s + s**2 / 2)
-chernoff_lower = a1.conclude(_tail((1 - s) * mu >= X, -s, (1 - s) * mu, -(s**2) / 2, taylor), label="(1)")
+chernoff_lower = a1.conclude(_tail(X <= (1 - s) * mu, -s, (1 - s) * mu, -(s**2) / 2, taylor), label="(1)")
 
 entropy = a1.step((1 + s) * log(1 + s) - s >= s**2 / (2 + s))
-upper = _tail((1 + s) * mu <= X, log(1 + s), (1 + s) * mu, -(s**2) / (2 + s), entropy)
+upper = _tail(X >= (1 + s) * mu, log(1 + s), (1 + s) * mu, -(s**2) / (2 + s), entropy)
 with a1.suppose(s < 1):
-    chernoff_upper = a1.conclude(Pr((1 + s) * mu <= X) <= exp(-(s**2) * mu * n / 3), upper, label="(2)")
+    chernoff_upper = a1.conclude(Pr(X >= (1 + s) * mu) <= exp(-(s**2) * mu * n / 3), upper, label="(2)")
 with a1.suppose(s >= 1):
-    chernoff_far = a1.conclude(Pr((1 + s) * mu <= X) <= exp(-s * mu * n / 3), upper, label="(3)")
+    chernoff_far = a1.conclude(Pr(X >= (1 + s) * mu) <= exp(-s * mu * n / 3), upper, label="(3)")
 
 
 zero_mean = Lemma("Zero mean", "If μ = 0 then X = 0.", given=[*AVERAGE_OF_COINS, level > 0])
 with zero_mean.suppose(mu <= 0):
-    never_above = zero_mean.conclude(Pr(level <= X) <= 0, mean, markov(X, level))
+    never_above = zero_mean.conclude(Pr(X >= level) <= 0, mean, markov(X, level))
 
 
 corollary = Lemma(
@@ -47,20 +47,20 @@ corollary = Lemma(
     given=[*AVERAGE_OF_COINS, alpha1 > 0, alpha1 <= 1, eps1 > 0],
 )
 corollary.recall(mean)
-too_low, too_high = (1 - alpha1) * mu - eps1 >= X, (1 + alpha1) * mu + eps1 <= X
+too_low, too_high = X <= (1 - alpha1) * mu - eps1, X >= (1 + alpha1) * mu + eps1
 gap = alpha1 + eps1 / mu
 
 with corollary.suppose(mu <= 0):
     low_at_zero = corollary.step(Pr(too_low) <= 0, inclusion)
-    high_at_zero = corollary.chain(Pr(too_high), le(Pr(eps1 <= X), inclusion), le(0, never_above(level=eps1)))
+    high_at_zero = corollary.chain(Pr(too_high), le(Pr(X >= eps1), inclusion), le(0, never_above(level=eps1)))
 with corollary.suppose(mu > 0):
     low = corollary.chain(
         Pr(too_low),
-        le(Pr((1 - gap) * mu >= X), inclusion),
+        le(Pr(X <= (1 - gap) * mu), inclusion),
         le(exp(-(gap**2) * mu * n / 2), chernoff_lower(s=gap)),
         le(exp(-alpha1 * eps1 * n)),
     )
-    high = corollary.step(Pr(too_high) <= Pr((1 + gap) * mu <= X), inclusion)
+    high = corollary.step(Pr(too_high) <= Pr(X >= (1 + gap) * mu), inclusion)
     with corollary.suppose(gap < 1):
         high_near = corollary.chain(
             Pr(too_high),

@@ -76,7 +76,7 @@ def _upper_bound(
     )
     one_round = lemma.step(m + k * n <= (training + test.factor) * unit * claim, small_training, small_tests)
     constant = rounds.factor * (training + test.factor)
-    return lemma.conclude(constant * rounds.order * unit * claim >= TOTAL, few_rounds, one_round)
+    return lemma.conclude(TOTAL <= constant * rounds.order * unit * claim, few_rounds, one_round)
 
 
 _log_kd, _log_kad, _log_ked = log(k / delta), log(k / (alpha * delta)), log(k / (epsilon * delta))

@@ -89,6 +89,9 @@ with average.suppose(controlled):
     average_error = average.conclude(final_error(i) <= mean_error + lost, small_error, summing(split, r))
 
 
+NO_CAP = "no cap is needed"
+
+
 def _theorem(algorithm: Algorithm, control: Step, alpha_factor: Term, epsilon_factor: Term) -> Step:
     proof = theorem_about(algorithm, RUN)
     rounds_before_ceilings = algorithm.definitions[t].replace(ceiling, lambda inside: inside)
@@ -96,7 +99,7 @@ def _theorem(algorithm: Algorithm, control: Step, alpha_factor: Term, epsilon_fa
     proof.recall(proof.step(And(alpha1 > 2 * eps1, alpha1 < 1, alpha1 <= c.B1_ALPHA_RANGE, cap < 2)))
     proof.recall(proof.step(And(alpha1 > 0, step > 0, cap > 0)))
     if algorithm.averages:
-        never_capped = proof.conclude(s(r, i) < cap, label="no cap is needed")
+        never_capped = proof.conclude(s(r, i) < cap, label=NO_CAP)
         proof.recall(never_capped, proof.step(CAPPED.statement, never_capped))
 
     rounded = (1 + alpha_factor * alpha1) * OPT + epsilon_factor * eps1

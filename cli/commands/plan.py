@@ -1,0 +1,30 @@
+"""`pacproof plan`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from pacproof.cli.options import Alpha, Changes, Delta, Epsilon, Json, ScheduleKind, ScheduleOption
+
+
+def plan(
+    k: Annotated[str, Option("-k", metavar="K", help="The number of players.")],
+    d: Annotated[str, Option("-d", metavar="D", help="The VC dimension.")],
+    epsilon: Epsilon,
+    delta: Delta,
+    alpha: Alpha = None,
+    algorithms: Annotated[list[str] | None, Option("--algorithm", metavar="NAME", help="Only this one.")] = None,
+    schedule: ScheduleOption = ScheduleKind.PAPER,
+    changes: Changes = None,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Write the schedules as JSON.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Show the rounds and samples of each algorithm."""
+    from pacproof.cli.output import finish
+    from pacproof.cli.planning import plan_report
+    from pacproof.spec.schedule import Parameters
+
+    finish(
+        plan_report(Parameters.of(k, d, epsilon, delta, alpha), algorithms, schedule, changes, save), as_json=as_json
+    )

@@ -1,0 +1,41 @@
+"""`pacproof verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from pacproof.cli.options import Changes, Html, Json, Junit, Verbose
+
+
+def verify(
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE]", help="Your own proof (.py), or saved schedules (.json).")
+    ] = None,
+    changes: Changes = None,
+    as_printed: Annotated[bool, Option("--as-printed", help="Check the appendix without its repairs.")] = False,
+    markdown: Annotated[Path | None, Option(metavar="FILE", help="With --as-printed, write the errata page.")] = None,
+    smt: Annotated[Path | None, Option(metavar="FILE", help="Write the polynomial obligations as SMT-LIB.")] = None,
+    as_json: Json = False,
+    junit: Junit = None,
+    html: Html = None,
+    verbose: Verbose = False,
+) -> None:
+    """Check the paper's proofs, or your own."""
+    from pacproof.cli import verifying
+    from pacproof.cli.output import finish
+    from pacproof.prover.errors import InputError
+
+    if as_printed and (file or changes or smt):
+        raise InputError("--as-printed checks the appendix as it stands: it takes no file, --set or --smt")
+    if markdown and not as_printed:
+        raise InputError("--markdown writes the errata: add --as-printed")
+    if as_printed:
+        report = verifying.printed_appendix(markdown)
+    elif file and file.suffix.lower() == ".json":
+        if changes or smt:
+            raise InputError("saved schedules are checked as they stand: leave out --set and --smt")
+        report = verifying.saved_schedules(file)
+    else:
+        report = verifying.own_proof(file, changes or [], smt) if file else verifying.paper(changes or [], smt)
+    finish(report, as_json=as_json, junit=junit, html=html, verbose=verbose)

@@ -1,0 +1,39 @@
+"""What `--schedule` and `--set` choose, and what must be said about the choice."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from pacproof.cli.options import ScheduleKind
+from pacproof.cli.report import Item, Status
+from pacproof.spec.schedule import Parameters, Schedule, schedule_for
+from pacproof.spec.values import read_changes
+
+
+def chosen_schedule(
+    algorithm: str, parameters: Parameters, kind: ScheduleKind, assignments: Iterable[str] | None
+) -> Schedule:
+    """`--set` has the last word, over tuned constants too."""
+    changes = read_changes(assignments or ())
+    if kind is ScheduleKind.PAPER:
+        return schedule_for(algorithm, parameters, changes)
+    from pacproof.spec.tuning import tuned_schedule  # loads the prover, which the paper's schedule does not need
+
+    tuned = tuned_schedule(algorithm, parameters)
+    return replace(schedule_for(algorithm, parameters, dict(tuned.changes) | changes), tuned=tuned.tuned)
+
+
+def coverage_items(schedule: Schedule) -> list[Item]:
+    """Whether the proof covers constants that are not the paper's. If not, the command cannot end with status 0."""
+    if not schedule.changes:
+        return []
+    from pacproof.cli.proofs import failure_detail
+    from pacproof.spec.certify import covers, proof_of
+    from pacproof.spec.paper import THEOREMS
+
+    name, theorem = f"{schedule.name} constants", THEOREMS[schedule.name]
+    if covers(schedule):
+        scope = "at these parameters" if schedule.tuned else "under these constants"
+        return [Item("constants", name, Status.HOLDS, f"{theorem.name} is proved {scope}")]
+    proof = proof_of(schedule)
+    summary = f"not covered by the proof, so {theorem.name} guarantees nothing here"
+    return [Item("constants", name, Status.UNDECIDED, summary, failure_detail(proof, proof.failures(theorem)[0]))]

@@ -1,0 +1,104 @@
+"""Constants' extreme values, as a report."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from math import ceil
+from pathlib import Path
+
+from pacproof.cli.report import Item, Report, Status, Table
+from pacproof.prover.loading import load_lemmas
+from pacproof.prover.proof import Proof
+from pacproof.prover.terms import Term
+from pacproof.prover.tightening import FARTHEST, Bracket, tighten_all
+from pacproof.spec import constants as c
+from pacproof.spec.exact_tails import ExactTest, exact_test
+from pacproof.spec.schedule import InputError
+from pacproof.spec.values import constant_named, constant_values, exact, read_changes
+
+
+def tighten_report(name: str | None, file: Path | None, assignments: Sequence[str], eps1: str, chance: str) -> Report:
+    known = Proof(lemmas := load_lemmas(file)).constants if file else c.CONSTANTS
+    if not known:
+        raise InputError(f"{file} names no Constant, so there is nothing to tighten")
+    chosen = [constant_named(name, known)] if name else list(known.values())
+    chances = {c.TEST: exact(chance, "--chance"), c.FASTTEST: Fraction(c.FASTTEST_MISS.value)}
+    tails = [exact_test(test, exact(eps1, "ε′"), chances[test]) for test in chances if test.samples in chosen]
+    values = constant_values(read_changes(assignments, known), known)
+    if not file:
+        from pacproof.spec.paper import LEMMAS as lemmas
+
+    proof = Proof(lemmas, values)
+    brackets = tighten_all(proof, chosen)
+    rows = [_row(each, values[each.constant]) for each in brackets]
+    tables = [Table("", ("constant", "value", "proved at", "refuted at", "the step that binds"), rows)]
+    tables += [Table("With exact binomial tails", _TAIL_HEADER, list(map(_tail_row, tails)))] * bool(tails)
+    items = list(map(_item, brackets))
+    bracketed = sum(item.status is Status.HOLDS for item in items)
+    return Report(
+        "tighten",
+        f"{items[0].name}: {items[0].summary}." if name else f"{bracketed} of {len(items)} constants are bracketed.",
+        items,
+        tables,
+        ["Each constant moves alone. A limit belongs to this proof; the theorem may hold beyond it."],
+        {
+            "constants": [_data(each, values[each.constant]) for each in brackets],
+            "exact_tails": list(map(_tail_data, tails)),
+        },
+    )
+
+
+def _item(bracket: Bracket) -> Item:
+    proved, refuted, binds = _decimal(bracket.proved), _decimal(bracket.refuted), bracket.binds
+    if binds is None:
+        status, summary = Status.NOTED, f"no step fails out to {proved}, a factor of {FARTHEST} from its value"
+    elif bracket.proved is None:
+        status, summary = Status.UNDECIDED, f"{binds.name} is not proved even at its present value"
+    elif bracket.refuted is None:
+        status, summary = Status.UNDECIDED, f"proved at {proved}; beyond it {binds.name} is unknown"
+    else:
+        status, summary = Status.HOLDS, f"proved at {proved} and refuted at {refuted}, by {binds.name}"
+    return Item("tighten", bracket.constant.name, status, summary)
+
+
+def _row(bracket: Bracket, value: Term) -> list[str]:
+    binds = f"{bracket.binds.name} ({bracket.binds.place})" if bracket.binds else ""
+    return [bracket.constant.name, *map(_decimal, (value, bracket.proved, bracket.refuted)), binds]
+
+
+def _data(bracket: Bracket, value: Term) -> dict[str, object]:
+    ends = {"value": value, "proved": bracket.proved, "refuted": bracket.refuted}
+    return {
+        "name": bracket.constant.name,
+        "meaning": bracket.constant.meaning,
+        "extreme": "greatest" if bracket.constant.tightens > 0 else "least",
+        **{key: _decimal(end) or None for key, end in ends.items()},
+        "binds": bracket.binds and bracket.binds.name,
+    }
+
+
+def _decimal(value: Term | None) -> str:
+    """Exact: a decimal where one will do, and otherwise a fraction."""
+    if value is None:
+        return ""
+    text = f"{Decimal(value.p) / Decimal(value.q):f}"
+    return text if Fraction(text) == Fraction(value) else str(value)
+
+
+_TAIL_HEADER = ("constant", "ε′", "chance", "size by Chernoff", "least safe size", "as a constant", "whole")
+
+
+def _tail_row(test: ExactTest) -> list[str]:
+    sizes = (f"{size:,}" for size in (test.chernoff_size, test.least_size))
+    return [
+        test.name,
+        str(test.eps1),
+        str(test.chance),
+        *sizes,
+        f"{test.least_constant:.3f}",
+        str(ceil(test.least_constant)),
+    ]
+
+
+def _tail_data(test: ExactTest) -> dict[str, object]:
+    return {key: str(value) if isinstance(value, Fraction) else value for key, value in vars(test).items()}
