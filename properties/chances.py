@@ -1,0 +1,148 @@
+"""Statements about probabilities, held to runs with a false-alarm rate that is proved, not estimated.
+
+Each says that some X ≥ 0 has mean at most b, given the past. A bettor who stakes a share θ of their wealth on X/b
+cannot then expect to gain, so by Ville's inequality their wealth ever reaches 1/level with probability at most `level`,
+whatever the instances, and however many rounds there are.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+from sympy import exp, log, sqrt
+
+from pacproof.impl.rounds import Floats
+from pacproof.properties import wide
+from pacproof.properties.clauses import Clause
+from pacproof.properties.expectations import ExactScope, Laws
+from pacproof.properties.findings import Finding, Violation
+from pacproof.properties.monitor import Tally
+from pacproof.properties.scope import Scope, Unbound
+from pacproof.properties.statements import assumptions_of, probabilistic, statements_of
+from pacproof.prover.terms import Binomial, Mean
+from pacproof.spec.setting import r
+
+# The chance that one invocation reports a sound implementation, over all of its statistical tests.
+FALSE_ALARM = 1e-9
+# The shares of wealth that are staked, each from its own equal purse: high for gross faults, low for slight ones.
+STAKES = np.array([0.9, 0.2, 0.02])
+EXACT = " (exact law)"
+
+
+@dataclass(frozen=True)
+class Bet:
+    """The evidence against one clause. Bets on independent runs add."""
+
+    cases: int = 0
+    held: int = 0
+    observed: float = 0.0  # the sum of X/b where the premise held
+    log_wealth: Floats = field(default_factory=lambda: np.zeros(len(STAKES)))
+
+    def __add__(self, other: Bet) -> Bet:
+        return Bet(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+    def finding(self, name: str, claim: str, level: float) -> Finding:
+        ratio = self.observed / self.held if self.held else None
+        evidence = float(np.logaddexp.reduce(self.log_wealth) - np.log(len(STAKES)))
+        violation = None
+        if not evidence < -np.log(level):
+            chance = f"chance gives that with probability below 1e-{min(evidence / np.log(10), 999):.0f}"
+            violation = Violation(claim, f"{ratio:.4g} times the bound in {self.held:,} cases ({chance})", "≤ 1", {})
+        return Finding(name, self.cases, self.held, ratio, violation)
+
+
+Bets = dict[tuple[str, str], Bet]  # by the statement's name and the claim
+
+
+class Chances:
+    """Gathers the evidence of one run. With `every_round` off, only from what is said about the run as a whole."""
+
+    def __init__(self, algorithm: str, *, every_round: bool = True) -> None:
+        self.laws = Laws(each.statement for each in assumptions_of(algorithm))
+        stated = probabilistic(statements_of(algorithm))
+        self.claims = {
+            (name, label): part
+            for name, clauses in stated.items()
+            for clause in clauses
+            for label, part in _bounds_on_means(clause)
+            if every_round or r not in part.free
+        }
+        self.bets: Bets = dict.fromkeys(self.claims, Bet())
+        settled = {name: [c for c in clauses if self._settled(c)] for name, clauses in stated.items() if every_round}
+        self.exact = Tally({name + EXACT: clauses for name, clauses in settled.items() if clauses})
+        self._pooled: dict[tuple[str, str], tuple[float, int]] = {}
+
+    def _settled(self, clause: Clause) -> bool:
+        return bool(clause.means) and all(map(self.laws.settle, clause.means))
+
+    @property
+    def clauses(self) -> Iterable[Clause]:
+        return self.claims.values()
+
+    def feed(self, scope: Scope) -> None:
+        span = scope.span(r)
+        for round_ in {span[0], span[-1]} if self.exact.found else ():  # a sum over outcomes is dear
+            self.exact.judge(ExactScope(scope, self.laws, {r: range(round_, round_ + 1)}), self.exact.found)
+        for key, clause in self.claims.items():
+            if r in clause.free:
+                self._stake(key, scope)
+
+    def finish(self, scope: Scope | None) -> None:
+        for key, clause in self.claims.items():
+            if scope and r not in clause.free:
+                self._stake(key, scope)
+        for key, (total, count) in self._pooled.items():
+            self.bets[key] += Bet(log_wealth=_gain(np.array([total / count])))
+
+    def _stake(self, key: tuple[str, str], scope: Scope) -> None:
+        clause = self.claims[key]
+        if not clause.sides or not isinstance(clause.sides[0], Mean):
+            raise Unbound(f"{clause.claim} is not an upper bound on a mean")
+        (mean, bound), shape = clause.sides, scope.shape(clause.free)
+        value, largest, _ = wide.aligned(scope.value(mean.body), scope.value(bound))
+        applies = np.broadcast_to(clause.applies(scope), shape)
+        ratios = np.where(applies, np.where(value == 0, 0, value / largest), 1)  # without the premise, no stake
+        held = int(np.count_nonzero(applies))
+        bet = Bet(ratios.size, held, float(ratios.sum()) - (ratios.size - held))
+        if mean.given.has(r):  # the players of one round need not be independent, so they share one stake
+            bet += Bet(log_wealth=_gain(ratios.mean(axis=(1, 2))))
+        else:  # nor need the rounds of one run, when the statement is not given the past
+            total, count = self._pooled.get(key, (0.0, 0))
+            self._pooled[key] = total + float(ratios.sum()), count + ratios.size
+        self.bets[key] += bet
+
+
+def _gain(ratios: Floats) -> Floats:
+    gain: Floats = np.log1p(np.outer(STAKES, ratios - 1)).sum(axis=1)
+    return gain
+
+
+@lru_cache(maxsize=1024)
+def _bounds_on_means(clause: Clause) -> list[tuple[str, Clause]]:
+    """The clause itself or, for a binomial law, what it implies for the moment generating function."""
+    if not isinstance(clause.claim, Binomial):
+        return [(str(clause.claim), clause)]
+    share, n, p, given = clause.claim.args
+    unit = 1 / sqrt(n * p * (1 - p) + 1)
+    high, low = (exp(n * (tilt * share - log(1 + p * (exp(tilt) - 1)))) for tilt in (unit, -unit))
+    moments = {"runs high": high, "runs low": low, "varies too much": (high + low) / 2}
+    return [
+        (f"{share} {fault} for {n} fresh examples", Clause(clause.premises, Mean(moment, given) <= 1))
+        for fault, moment in moments.items()
+    ]
+
+
+def pooled(runs: Iterable[Mapping[tuple[str, str], Bet]]) -> Bets:
+    total: Bets = {}
+    for bets in runs:
+        for key, bet in bets.items():
+            total[key] = total.get(key, Bet()) + bet
+    return total
+
+
+def verdicts(bets: Bets, budget: float = FALSE_ALARM) -> list[Finding]:
+    """One finding for each claim. They share the budget equally."""
+    return [bet.finding(name, claim, budget / len(bets)) for (name, claim), bet in bets.items()]

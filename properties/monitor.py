@@ -1,0 +1,81 @@
+"""Hold statements to a run that arrives a stretch at a time, in memory that does not grow with its length."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from pacproof.properties import wide
+from pacproof.properties.clauses import Clause
+from pacproof.properties.findings import Finding
+from pacproof.properties.scope import TOLERANCE, Scope, Unbound
+from pacproof.prover.terms import ForAll, Index, Term, Total
+
+
+class Stream:
+    """Scopes over one stretch of the first index after another, and then over the whole run."""
+
+    def __init__(
+        self,
+        indices: Sequence[Index],
+        clauses: Iterable[Clause],
+        fixed: Mapping[Term, Any],
+        tolerance: float = TOLERANCE,
+    ) -> None:
+        self.indices, self.time, self.tolerance = indices, indices[0], tolerance
+        self.fixed = dict(fixed)
+        self._exact: dict[Term, Fraction] = {}  # worked out once, from `fixed`
+        binders = (part for clause in clauses for part in clause.parts if isinstance(part, Total | ForAll))
+        self._running: dict[Term, Any] = dict.fromkeys(binder for binder in binders if binder.index == self.time)
+
+    def stretch(self, span: range, bindings: Mapping[Term, Any]) -> Scope:
+        scope = Scope(self.indices, {**self.fixed, **bindings}, {self.time: span}, self.tolerance)
+        scope.values.update(self._exact)
+        for binder, so_far in list(self._running.items()):
+            try:
+                part = scope.over(binder, scope.value(binder.body))
+            except Unbound:
+                del self._running[binder]  # the clause that needs it will say so
+                continue
+            if so_far is not None:
+                part = wide.combined(np.add, so_far, part) if isinstance(binder, Total) else so_far & part
+            self._running[binder] = part
+        return scope
+
+    def remember(self, scope: Scope) -> None:
+        self._exact = self._exact or {term: value for term, value in scope.values.items() if type(value) is Fraction}
+
+    def whole(self, bindings: Mapping[Term, Any], *, complete: bool) -> Scope:
+        totals = self._running if complete else {}
+        return Scope(self.indices, {**self.fixed, **totals, **bindings}, {self.time: range(0)}, self.tolerance)
+
+
+class Tally:
+    """The findings on named statements, each given as its clauses."""
+
+    def __init__(self, statements: Mapping[str, Sequence[Clause]]) -> None:
+        self.statements = statements
+        self.found = {clause: Finding("") for clauses in statements.values() for clause in clauses}
+
+    def judge(self, scope: Scope, clauses: Iterable[Clause], *, partial: bool = False) -> None:
+        """In a `partial` scope, a clause that has no value yet is left for later."""
+        for clause in clauses:
+            try:
+                self.found[clause] += clause.judge(scope)
+            except Unbound as reason:
+                self.found[clause] += Finding("", skipped="" if partial else str(reason))
+
+    def findings(self) -> list[Finding]:
+        return [summary(name, [self.found[clause] for clause in clauses]) for name, clauses in self.statements.items()]
+
+
+def summary(name: str, parts: Sequence[Finding]) -> Finding:
+    """A statement is as well exercised as the clause whose premise held least often."""
+    reached = [part for part in parts if part.cases] or parts
+    rarest = min(reached, key=lambda part: (part.held / max(part.cases, 1), -part.cases))
+    in_order = sorted(parts, key=lambda part: list(part.violation.where.values()) if part.violation else [])
+    return replace(sum(in_order, Finding(name)), cases=rarest.cases, held=rarest.held)

@@ -1,0 +1,61 @@
+"""Which of the spec's statements speak of an algorithm's runs, and in what way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache
+
+from pacproof.properties.clauses import Clause, clauses_of
+from pacproof.prover.assumption import Assumption
+from pacproof.prover.terms import Binomial, Pr, Quantity, Term, Total, parts
+from pacproof.spec.paper import THEOREMS, lemmas_behind
+from pacproof.spec.setting import i, r, t, wrong
+
+# The one probability that a finished run settles exactly, since it is over a fresh example alone.
+OUTVOTED = Pr(Total(wrong(r, i), r) >= t / 2, t)
+
+Statements = dict[str, tuple[Clause, ...]]
+
+
+@cache
+def assumptions_of(algorithm: str) -> list[Assumption]:
+    """What the theorem assumes about a run, as against its parameters and schedule."""
+    return [each for each in THEOREMS[algorithm].lemma.assumptions if about_runs(each.statement)]
+
+
+@cache
+def statements_of(algorithm: str) -> list[Assumption]:
+    """Those assumptions, and every conclusion about a run that the theorem rests on."""
+    conclusions = (step for lemma in lemmas_behind(algorithm) for step in lemma.conclusions)
+    derived = [Assumption(step.name, step.statement) for step in conclusions if about_runs(step.statement)]
+    return [*assumptions_of(algorithm), *derived]
+
+
+def about_runs(statement: Term) -> bool:
+    return any(isinstance(part, Quantity) and part.indices for part in parts(statement))
+
+
+def pathwise(statements: Iterable[Assumption]) -> Statements:
+    """The clauses that must hold on every run, however unlucky."""
+    return _selected(statements, by_chance=False)
+
+
+def probabilistic(statements: Iterable[Assumption]) -> Statements:
+    return _selected(statements, by_chance=True)
+
+
+def _selected(statements: Iterable[Assumption], *, by_chance: bool) -> Statements:
+    chosen = {
+        each.name: tuple(c for c in clauses_of(each.statement) if not _defines_wrong(c) and _by_chance(c) == by_chance)
+        for each in statements
+    }
+    return {name: clauses for name, clauses in chosen.items() if clauses}
+
+
+def _by_chance(clause: Clause) -> bool:
+    return isinstance(clause.claim, Binomial) or any(mean != OUTVOTED for mean in clause.means)
+
+
+def _defines_wrong(clause: Clause) -> bool:
+    """`wrong` is a mistake on an example that no run draws. What defines it asks nothing of the run."""
+    return wrong(r, i) in clause.parts and OUTVOTED not in clause.parts
