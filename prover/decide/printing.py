@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import chain, repeat
 
 from flint import fmpz
 
 from pacproof.prover.claims.terms import Term, Variable
+from pacproof.prover.decide.kernel.factors import factor, grouped
 from pacproof.prover.decide.kernel.goal import Proof
 from pacproof.prover.decide.kernel.logic import FALSE, All, Formula, Literal, Some
 from pacproof.prover.decide.kernel.poly import ONE, Atom, Kind, Monomial, Poly, Rational, exponent_of_e
@@ -58,6 +60,23 @@ def show_formula(formula: Formula) -> str:
     if not isinstance(formula, Literal):
         parts = [show_formula(p) if isinstance(p, Literal) else f"({show_formula(p)})" for p in formula.parts]
         return " and ".join(parts) or "true" if isinstance(formula, All) else " or ".join(parts) or "false"
+    expanded = _balanced(formula)
+    collected = f"{_collected(formula.poly)} {formula.comparison} 0"
+    return collected if len(collected) + 8 < len(expanded) else expanded
+
+
+def _collected(poly: Poly) -> str:
+    """Each function once, times its coefficient in factors."""
+    parts = []
+    for functions, multiple in sorted(grouped(poly).items(), reverse=True):
+        coefficient, powers = factor(multiple)
+        forms = ["-" * (coefficient < 0) + _product(abs(coefficient), (*powers, *functions))]
+        forms += [show(multiple * Poly({functions: 1}))]
+        parts.append(min(forms, key=len))
+    return " + ".join(parts).replace(" + -", " - ") or "0"
+
+
+def _balanced(formula: Literal) -> str:
     left = Poly({m: c for m, c in formula.poly.terms.items() if c > 0})
     right, comparison = left - formula.poly, str(formula.comparison)
     if right.variables and not left.variables:
@@ -82,11 +101,11 @@ def show_term(term: Term) -> str:
     return f"{term.operator}({', '.join(parts)})" if parts else term.operator
 
 
-def explain(proof: Proof, known: tuple[Formula, ...] = (), depth: int = 0) -> Iterator[str]:
-    """One line for each goal, above the goals that it rests on. A line lists the facts that its parent did not have."""
+def explain(proof: Proof, known: tuple[Formula, ...] = (), depth: int = 0, role: str = "") -> Iterator[str]:
+    """Two lines for each goal, above the goals that it rests on. Only facts that its parent lacked are listed."""
     step = proof.step
     if not step.reason:
-        yield from explain(proof.proofs[0], known, depth)
+        yield from explain(proof.proofs[0], known, depth, role)
         return
     facts = step.goal.facts.formulas
     new = ", ".join(show_formula(fact) for fact in facts if fact not in known and fact != FALSE)
@@ -95,6 +114,7 @@ def explain(proof: Proof, known: tuple[Formula, ...] = (), depth: int = 0) -> It
         for t in step.terms
     ]
     claim = "a contradiction" if step.goal.claim == FALSE else show_formula(step.goal.claim)
-    yield f"{'  ' * depth}{claim}{f' given {new}' if new else ''}: {step.reason.format(*terms)}"
-    for part in proof.proofs:
-        yield from explain(part, facts, depth + 1)
+    yield f"{'    ' * depth}{role and f'{role}: '}{claim}{new and f'  where {new}'}"
+    yield f"{'    ' * depth}  - {step.reason.format(*terms)}"
+    for part, its_role in zip(proof.proofs, chain(step.roles, repeat("")), strict=False):
+        yield from explain(part, facts, depth + 1, its_role.format(*terms))

@@ -8,6 +8,7 @@ import numpy as np
 from pacproof.prover.claims.terms import Junction, Statement, opposite, requirements
 from pacproof.prover.decide.decision import Decision
 from pacproof.prover.decide.kernel.goal import Facts, Goal, Proof
+from pacproof.prover.decide.kernel.logic import conjuncts
 from pacproof.prover.decide.kernel.poly import Intractable
 from pacproof.prover.decide.kernel.translate import translate
 from pacproof.prover.decide.printing import show_term
@@ -20,21 +21,22 @@ from pacproof.prover.verdict import Verdict
 NEVER = Junction("or", ())
 FIRST_PATIENCE = 12  # goals searched before the longer hunt for a counterexample: most proofs need fewer
 ALLOWANCES = (5, 8, 12, 17, 24)  # for the search for a proof; the last is rarely reached within seconds
+_POINTS = "a search for a counterexample"
+_CALCULUS = "derivatives, cases and interval arithmetic"
+_EXTREMES = "extreme sizes at high precision"
 
 
 def entailment(facts: Sequence[Statement], claim: Statement, search: Search, quick: bool = False) -> Decision:
     tried: dict[str, None] = {}
     try:
         with np.errstate(all="ignore"):
-            for method, attempt in _attempts(facts, claim, search):
+            for method, attempt in _attempts(facts, claim, search, quick):
                 tried[method] = None
                 found = attempt()
                 if isinstance(found, Proof):
                     return Decision(Verdict.PROVED, proof=found)
                 if found is not None:
                     return Decision(Verdict.REFUTED, point=found)
-                if quick:
-                    break
         ending = "found neither a proof nor a counterexample"
     except OutOfTime:
         ending = "ran out of time"
@@ -46,22 +48,29 @@ def entailment(facts: Sequence[Statement], claim: Statement, search: Search, qui
 
 
 def _attempts(
-    facts: Sequence[Statement], claim: Statement, search: Search
+    facts: Sequence[Statement], claim: Statement, search: Search, quick: bool
 ) -> Iterator[tuple[str, Callable[[], Proof | Point | None]]]:
-    goal = Goal.of(Facts.of(map(translate, facts)), translate(claim))
+    given = Goal(Facts(tuple(part for fact in facts for part in conjuncts(translate(fact)))), translate(claim))
+    goal = cache(lambda: Goal.of(Facts.of(given.facts.formulas), given.claim))
     finder = cache(lambda: Finder([*facts, opposite(claim)], search.clock))
-    calculus, points = "derivatives, cases and interval arithmetic", "a search for a counterexample"
-    extremes = "the same at extreme sizes and high precision"
-    yield "algebra with the standard bounds on exp and log", partial(search.attempt, goal, 0)
-    yield points, lambda: finder().glance()
-    if claim != NEVER:
-        yield calculus, partial(search.attempt, goal, ALLOWANCES[0], FIRST_PATIENCE)
-    yield points, lambda: finder().search()
-    yield extremes, lambda: finder().search_widely(0)
+    algebra = (
+        "algebra with the standard bounds on exp and log",
+        lambda: search.at_once(given) or search.attempt(goal(), 0),
+    )
+    glance = _POINTS, lambda: finder().glance()
+    if claim == NEVER and not quick:
+        yield from (glance, algebra)
+    else:
+        yield algebra
+        if quick:
+            return
+        yield from (glance, (_CALCULUS, partial(search.attempt, goal(), ALLOWANCES[0], FIRST_PATIENCE)))
+    yield _POINTS, finder().search
+    yield _EXTREMES, partial(finder().search_widely, 0)
     for turn, allowance in enumerate(ALLOWANCES):
-        yield calculus, partial(search.attempt, goal, allowance)
+        yield _CALCULUS, partial(search.attempt, goal(), allowance)
         if turn == 1 or not search.cut_short:
-            yield extremes, partial(finder().search_widely, 1 + turn)
+            yield _EXTREMES, partial(finder().search_widely, 1 + turn)
         if not search.cut_short:
             break
 

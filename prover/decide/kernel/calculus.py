@@ -54,7 +54,7 @@ def _at(end: End, f: Poly, x: Atom, facts: Facts, strict: bool) -> Goal:
     if end.side:
         return Goal.of(facts, limit(f, x, end.value, end.side, facts, strict))
     assert end.value is not None
-    there = rewritten(all_of([*domain(f), at_least_zero(f, strict)]), facts.signs, {x: end.value})
+    there = rewritten(all_of([*domain(f), Literal(f, ">" if strict else ">=")]), facts.signs, {x: end.value})
     return Goal.of(facts, all_of([*domain(end.value), there]))
 
 
@@ -83,6 +83,7 @@ def monotone(goal: Goal, x: Atom, anchor: End, strictly: bool = False) -> Step |
     f, rest, bounds = claim.poly, without(goal, x), goal.facts.bounds(x)
     slope = derivative(f, x)
     premises = [_at(anchor, f, x, rest, claim.strict and not strictly)]
+    roles = ["in the limit" if anchor.side else "at {0} = {1}"]
     for side in (anchor.side,) if anchor.side else (1, -1):
         path = [bound for bound in bounds if bound.side == -side]
         if anchor.value is not None:
@@ -91,12 +92,13 @@ def monotone(goal: Goal, x: Atom, anchor: End, strictly: bool = False) -> Step |
             path.append(Bound(side, anchor.value))
         rises = all_of([*domain(f, x), at_least_zero(slope * side, strictly)])
         premises.append(Goal.of(rest.plus(*_inside(x, path)), rises))
+        roles.append("it rises with {0}" if side > 0 else "it falls with {0}")
     if strictly and anchor.value is not None and not anchor.side:
         premises.append(Goal.of(goal.facts.plus(compare(x.poly - anchor.value, "==")), claim))
     reason = "by its derivative in {0}, the difference of the sides is least " + (
         "as {0} tends to {1}" if anchor.side else "at {0} = {1}"
     )
-    return Step(goal, reason, (x.poly, _place(anchor)), tuple(premises))
+    return Step(goal, reason, (x.poly, _place(anchor)), tuple(premises), tuple(roles))
 
 
 def concave(goal: Goal, x: Atom, low: End, high: End, strictly: bool = False) -> Step | None:
@@ -114,5 +116,6 @@ def concave(goal: Goal, x: Atom, low: End, high: End, strictly: bool = False) ->
     bends = all_of([*domain(f, x), at_least_zero(-derivative(derivative(f, x), x), strictly)])
     premises = [_at(end, f, x, rest, claim.strict and not strictly) for end in (low, high)]
     premises.append(Goal.of(rest.plus(*_inside(x, path)), bends))
+    roles = ("at {1}", "at {2}", "its second derivative is not positive")
     reason = "the difference of the sides is concave in {0}, so it is least at {1} or at {2}"
-    return Step(goal, reason, (x.poly, _place(low), _place(high)), tuple(premises))
+    return Step(goal, reason, (x.poly, _place(low), _place(high)), tuple(premises), roles)

@@ -15,7 +15,7 @@ def cleared(poly: Poly, signs: Signs, weakly: bool = False) -> Poly:
     coefficient, powers = factor(poly)
     result, kept = (coefficient > 0) - (coefficient < 0), []
     for atom, exponent in powers:
-        possible = signs.of_atom(atom) - ({0} if weakly or exponent < 0 else set())
+        possible = signs.of(atom.poly) - ({0} if weakly or exponent < 0 else set())
         if exponent.denominator != 1 or exponent % 2 == 0:
             if 0 in possible:
                 kept.append((atom, exponent))

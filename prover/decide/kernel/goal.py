@@ -22,7 +22,7 @@ from pacproof.prover.decide.kernel.logic import (
     tightened,
 )
 from pacproof.prover.decide.kernel.poly import Atom, Intractable, Poly
-from pacproof.prover.decide.kernel.signs import Signs
+from pacproof.prover.decide.kernel.signs import Signs, simple_bound
 
 ROUNDS = 4  # of simplifying facts by one another: each round opens one more level of implications
 CACHED_FACTS = 512  # each entry holds its own caches of signs
@@ -30,21 +30,21 @@ CACHED_FACTS = 512  # each entry holds its own caches of signs
 
 def rewritten(formula: Formula, signs: Signs, replacements: Mapping[Atom, Poly] | None = None) -> Formula:
     """A formula that holds wherever `formula` does, and whose negation holds wherever its negation does."""
-    rewrite = Rewriter(signs, replacements)
+    rewrite, last = Rewriter(signs, replacements), conjuncts(formula)[-1:]
 
     def change(literal: Literal) -> Formula:
-        changed = compare(cancelled(rewrite(literal.poly)), literal.comparison)
-        return changed if isinstance(formula, Literal) else signs.settle(changed)
+        poly = cancelled(rewrite(literal.poly))
+        changed = compare(poly, literal.comparison)
+        if literal not in last:
+            return signs.settle(changed)
+        return Literal(poly, literal.comparison) if changed == TRUE else changed  # so that a proof shows what held
 
     return map_literals(formula, change)
 
 
 def is_simple(formula: Formula) -> bool:
     """Whether it bounds one variable by a rational number."""
-    if not (isinstance(formula, Literal) and formula.is_inequality and len(formula.poly.atoms) == 1):
-        return False
-    (x,) = formula.poly.atoms
-    return x.is_variable and set(formula.poly.terms) <= {(), ((x, 1),)}
+    return isinstance(formula, Literal) and formula.is_inequality and bool(simple_bound(formula.poly, formula.strict))
 
 
 @lru_cache(CACHED_FACTS * 16)
@@ -130,7 +130,7 @@ def _simplified(formulas: tuple[Formula, ...]) -> Facts:
         box = _signs(filter(is_simple, formulas))
         if box.contradictory:
             return Facts((FALSE,))
-        formulas = tuple(f for f in formulas if (_is_tight(f, box) if is_simple(f) else box.settle(f) != TRUE))
+        formulas = tuple(fact for fact in formulas if _needed(fact, box))
         signs = _signs(formulas)
         changed = conjuncts(all_of(_simpler(fact, signs) for fact in formulas))
         if changed == formulas:
@@ -140,16 +140,21 @@ def _simplified(formulas: tuple[Formula, ...]) -> Facts:
 
 
 def _simpler(fact: Formula, signs: Signs) -> Formula:
+    if isinstance(fact, Literal) and fact.poly.atoms and all(atom.is_variable for atom in fact.poly.atoms):
+        return fact
     try:
         return rewritten(fact, signs)
     except Intractable:
         return fact
 
 
-def _is_tight(bound: Formula, box: Signs) -> bool:
-    assert isinstance(bound, Literal)
-    found = box.range(bound.poly)
-    return found.low == 0 and found.low_open == bound.strict
+@lru_cache(CACHED_FACTS * 16)
+def _needed(fact: Formula, box: Signs) -> bool:
+    """Whether a fact says more than the tightest bounds on single variables do, or is one of them."""
+    if isinstance(fact, Literal) and is_simple(fact):
+        found = box.range(fact.poly)
+        return found.low == 0 and found.low_open == fact.strict
+    return box.settle(fact) != TRUE
 
 
 @dataclass(frozen=True)
@@ -172,6 +177,7 @@ class Step:
     reason: str  # a format string over `terms`
     terms: tuple[Poly | Formula | int | str, ...] = ()
     premises: tuple[Goal, ...] = ()
+    roles: tuple[str, ...] = ()  # what each premise is, also over `terms`
     obligation: str = ""  # SMT-LIB text that z3 found unsatisfiable
 
 

@@ -21,6 +21,7 @@ from pacproof.prover.decide.kernel.logic import (
 from pacproof.prover.decide.kernel.poly import ONE, ZERO, Atom, Kind, Monomial, Poly, exponent_of_e
 from pacproof.prover.decide.kernel.signs import Signs
 
+MAX_FACTORS = 4  # of a product that is matched against the facts, in every way of splitting it
 MAX_PAIRED = 8  # terms of one kind that are compared in pairs, a number that grows quadratically
 
 Lemma = tuple[tuple[Poly, ...], Formula]  # true wherever the terms are defined
@@ -43,7 +44,36 @@ def range_lemmas(formulas: Sequence[Formula], signs: Signs) -> list[Formula]:
     """The range of each product and function value, and of each irrational coefficient."""
     monomials = dict.fromkeys(m for literal in literals(*formulas) for m in literal.poly.terms)
     monomials.update(dict.fromkeys((power,) for m in list(monomials) for power in m))
-    return [_guarded(lemma, signs) for monomial in monomials if monomial for lemma in _ranges(monomial, signs)]
+    return [
+        _guarded(lemma, signs)
+        for monomial in monomials
+        if not _is_plain(monomial)
+        for lemma in _ranges(monomial, signs)
+    ]
+
+
+def multiples(facts: Sequence[Literal], formulas: Sequence[Formula], signs: Signs) -> list[Formula]:
+    """Facts times factors of known sign, where that gives only products that the formulas have."""
+    known = dict.fromkeys(monomial for literal in literals(*formulas) for monomial in literal.poly.terms)
+    cofactors: dict[Monomial, list[Monomial]] = {}
+    for monomial in (m for m in known if 1 < len(m) <= MAX_FACTORS):
+        for part in (part for size in range(1, len(monomial)) for part in combinations(monomial, size)):
+            rest = tuple(power for power in monomial if power not in part)
+            cofactors.setdefault(part, []).extend([rest] if any(atom.variables for atom, _ in rest) else [])
+    found = []
+    for fact in facts:
+        varying = [monomial for monomial in fact.poly.terms if any(atom.variables for atom, _ in monomial)]
+        for rest in cofactors.get(varying[0], ()) if varying and fact.comparison != "!=" else ():
+            factor = Poly({rest: 1})
+            if all(product in known for monomial in varying[1:] for product in (Poly({monomial: 1}) * factor).terms):
+                sign = signs.weak_sign(factor) if fact.is_inequality else 1
+                comparison = ">=" if fact.strict and not signs.strict_sign(factor) else fact.comparison
+                found += [_guarded(((factor,), Literal(fact.poly * factor * sign, comparison)), signs)] if sign else []
+    return found
+
+
+def _is_plain(monomial: Monomial) -> bool:
+    return not monomial or (len(monomial) == 1 and monomial[0][0].is_variable and monomial[0][1] == 1)
 
 
 def _guarded(lemma: Lemma, signs: Signs) -> Formula:

@@ -7,13 +7,12 @@ A rule that does not apply returns None.
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
-
-import z3
+from math import inf
 
 from pacproof.prover.decide.kernel.forms import cleared, logged
-from pacproof.prover.decide.kernel.functions import divide, exp, log, power
+from pacproof.prover.decide.kernel.functions import Rewriter, divide, exp, log, power
 from pacproof.prover.decide.kernel.goal import Facts, Goal, Step, rewritten
-from pacproof.prover.decide.kernel.lemmas import function_lemmas, range_lemmas
+from pacproof.prover.decide.kernel.lemmas import function_lemmas, multiples, range_lemmas
 from pacproof.prover.decide.kernel.logic import (
     FALSE,
     TRUE,
@@ -36,14 +35,14 @@ from pacproof.prover.decide.kernel.logic import (
 from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Poly, Rational
 from pacproof.prover.decide.kernel.ranges import Range
 from pacproof.prover.decide.kernel.signs import Signs
-from pacproof.prover.decide.kernel.smt import MAX_DEGREE, Problem, check
+from pacproof.prover.decide.kernel.smt import MAX_DEGREE, Problem, is_unsatisfiable
 
 
 def plain(goal: Goal) -> Step | None:
     facts, signs = goal.facts, goal.facts.signs
     if signs.settle(goal.claim) == TRUE:
-        known = "the ranges of its terms and the signs of its factors"
-        return Step(goal, "exact arithmetic and rigorous bounds" if goal.claim == TRUE else known)
+        varies = variables_of(goal.claim)
+        return Step(goal, "the ranges of its terms and the signs of its factors" if varies else "arithmetic")
     if FALSE in facts.formulas or signs.contradictory:
         return Step(goal, "this case cannot arise")
     return None
@@ -57,6 +56,7 @@ def polynomial_problem(goal: Goal, strength: int) -> Problem:
     if linear:
         formulas = [denied, *compound, *(form for forms in facts.forms.values() for form in forms)]
         formulas += [*_without_denominators([denied, *compound], signs), *_logs_of_facts(goal)]
+        formulas += multiples([form for forms in facts.forms.values() for form in forms], formulas, signs)
     else:
         formulas = _without_denominators([denied, *compound, *(forms[-1] for forms in facts.forms.values())], signs)
     lemmas = function_lemmas(formulas, signs, strength)
@@ -93,12 +93,20 @@ def _logs_of_facts(goal: Goal) -> list[Formula]:
 
 def algebra(goal: Goal, strength: int, effort: int, seconds: float) -> Step | None:
     problem = polynomial_problem(goal, strength)
-    if check(problem, effort, seconds)[0] != z3.unsat:
+    if not is_unsatisfiable(problem, effort, seconds):
         return None
     reason = "polynomial algebra (z3)" if strength else "linear arithmetic (z3)"
     if any(not a.is_variable and a.kind is not Kind.BASE for a in atoms_of(goal.claim, *goal.facts.formulas)):
         reason += ", with the standard bounds on its functions"
-    return Step(goal, reason, obligation=problem.text)
+    return Step(goal, reason, obligation=problem.script)
+
+
+def linear(goal: Goal, effort: int) -> Step | None:
+    """Linear arithmetic on the formulas as they stand, with no bounds on any function."""
+    problem = Problem([*goal.facts.formulas, negation(goal.claim)], linear=True)
+    if not is_unsatisfiable(problem, effort, inf):
+        return None
+    return Step(goal, "linear arithmetic (z3)", obligation=problem.script)
 
 
 def forget(goal: Goal, keep: Sequence[Formula]) -> Step:
@@ -158,6 +166,12 @@ def split(goal: Goal, test: Literal) -> Step:
     return Step(goal, "either {0} or {1}", (test, negation(test)), tuple(premises))
 
 
+def cut(goal: Goal, lemma: Literal) -> Step:
+    """A literal is defined and holds, and may then be used."""
+    premises = (Goal.of(goal.facts, all_of([*domain(lemma.poly), lemma])), Goal.of(goal.facts.plus(lemma), goal.claim))
+    return Step(goal, "first show that {0}", (lemma,), premises)
+
+
 def _replaced(goal: Goal, replacements: dict[Atom, Poly], *added: Formula) -> Goal:
     """The goal with atoms replaced by terms that have their values at the counterexample."""
     signs, formulas = Signs(), list(added)
@@ -169,14 +183,21 @@ def _replaced(goal: Goal, replacements: dict[Atom, Poly], *added: Formula) -> Go
     return Goal.of(facts, rewritten(goal.claim, facts.signs, replacements))
 
 
-def substitute(goal: Goal, x: Atom) -> Step | None:
-    """A variable that the facts fix, by an equation or by two bounds that meet."""
-    bounds = goal.facts.bounds(x)
-    for bound in bounds:
-        if bound._replace(side=-bound.side) in bounds:
-            premise = _replaced(goal, {x: bound.value}, *domain(bound.value), FALSE if bound.strict else TRUE)
-            return Step(goal, "{0} = {1}", (x.poly, bound.value), (premise,))
-    return None
+def substitute(goal: Goal, *variables: Atom) -> Step | None:
+    """Variables that the facts fix, by an equation or by two bounds that meet."""
+    values: dict[Atom, Poly] = {}
+    for x in variables:
+        bounds = goal.facts.bounds(x)
+        fixed = (bound.value for bound in bounds if bound._replace(side=-bound.side) in bounds)
+        value = next((v for v in map(Rewriter(Signs(), values), fixed) if x not in v.variables), None)
+        if value is not None:
+            rewrite = Rewriter(Signs(), {x: value})
+            values = {y: rewrite(v) if x in v.variables else v for y, v in values.items()} | {x: value}
+    if not values:
+        return None
+    premise = _replaced(goal, values, *(condition for value in values.values() for condition in domain(value)))
+    reason = ", ".join(f"{{{2 * index}}} = {{{2 * index + 1}}}" for index in range(len(values)))
+    return Step(goal, f"put {reason}", tuple(term for x in values for term in (x.poly, values[x])), (premise,))
 
 
 def fresh(goal: Goal, kind: Kind, stem: str) -> Atom:
@@ -199,12 +220,13 @@ def _within(term: Poly, known: Range) -> list[Formula]:
     return [at_least_zero((term - end) * side, strict) for end, side, strict in ends if not isinstance(end, float)]
 
 
-def relax(goal: Goal, n: Atom) -> Step | None:
+def relax(goal: Goal, *integers: Atom) -> Step | None:
     """What holds for every real number holds for every integer."""
-    x = Atom.of(Kind.REAL, name=n.name)
-    if n.kind is not Kind.INTEGER or x in variables_of(goal.claim, *goal.facts.formulas):
+    reals = {n: Atom.of(Kind.REAL, name=n.name).poly for n in integers}
+    if any(x.variables <= variables_of(goal.claim, *goal.facts.formulas) for x in reals.values()):
         return None
-    return Step(goal, "it holds for all real {0}", (x.poly,), (_replaced(goal, {n: x.poly}),))
+    names = ", ".join(n.name for n in integers)
+    return Step(goal, "it holds even for real {0}", (names,), (_replaced(goal, reals),))
 
 
 def name_ceiling(goal: Goal, ceiling: Atom) -> Step | None:

@@ -2,22 +2,33 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 from math import inf
 
 from pacproof.prover.decide.kernel.balls import constant_sign
-from pacproof.prover.decide.kernel.factors import factor
+from pacproof.prover.decide.kernel.factors import CACHED, content, factor
 from pacproof.prover.decide.kernel.logic import FALSE, SIGNS, TRUE, Formula, Literal, map_literals
-from pacproof.prover.decide.kernel.poly import Atom, Kind, Monomial, Poly, Rational
+from pacproof.prover.decide.kernel.poly import Atom, Kind, Monomial, Poly, Rational, product, tidy
 from pacproof.prover.decide.kernel.ranges import NONNEGATIVE, POSITIVE, Range, exp_range, log_range, power_range
 
 ANY_SIGN = frozenset({-1, 0, 1})
 PI = Range(Fraction(314159265358979, 10**14), Fraction(314159265358980, 10**14))
+MAX_LOGS = 6  # factors of a product that stands in for a sum of logs
 PASSES = 2  # of passing bounds from variable to variable; z3 finds what more passes would
 
 
 def signs_in(found: Range) -> frozenset[int]:
     zero = not (found.positive or found.negative)
     return frozenset(sign for sign, possible in ((-1, found.low < 0), (0, zero), (1, found.high > 0)) if possible)
+
+
+@lru_cache(CACHED)
+def simple_bound(poly: Poly, strict: bool) -> tuple[Atom, Range] | None:
+    """The variable and its range, if the inequality only compares a variable with a rational number."""
+    if len(poly.atoms) != 1 or not (x := poly.atoms[0]).is_variable or poly.terms.keys() - {(), ((x, 1),)}:
+        return None
+    low, high, *open_ends = Range(-poly.terms.get((), 0), inf, strict).scaled(Fraction(1, poly.terms[((x, 1),)]))
+    return x, Range(*(end if isinstance(end, float) else tidy(end) for end in (low, high)), *open_ends)
 
 
 class Signs:
@@ -34,35 +45,50 @@ class Signs:
         self.inequalities.sort(key=lambda inequality: inequality[0].size)
         self.box: dict[Atom, Range] = {}
         self.contradictory = False
-        self._monomials: dict[Monomial, Range] = {(): Range.point(1)}
+        self._monomials: dict[Monomial, Range] = {}
         self._signs: dict[Poly, frozenset[int]] = {}
         self._mentions: dict[Monomial, list[tuple[Poly, bool]]] = {}
-        for index in range(PASSES):
-            for poly, strict in self.inequalities:
-                if not index or len(poly.atoms) > 1:
-                    self._narrow(poly, strict)
+        compound = []
         for poly, strict in self.inequalities:
             for monomial in filter(None, poly.terms):
                 self._mentions.setdefault(monomial, []).append((poly, strict))
+            if simple := simple_bound(poly, strict):
+                self._narrow(*simple)
+            else:
+                compound.append((poly, strict))
+        for _ in range(PASSES):
+            before = dict(self.box)
+            for poly, strict in compound:
+                self._propagate(poly, strict)
+            if self.box == before:
+                break
 
-    def _narrow(self, poly: Poly, strict: bool) -> None:
+    def _propagate(self, poly: Poly, strict: bool) -> None:
         """Bound each atom that stands alone in an inequality by the range of the other terms."""
-        for monomial, coefficient in poly.terms.items():
-            if len(monomial) != 1 or monomial[0][1] != 1 or monomial[0][0].kind is Kind.EXP or self.contradictory:
-                continue
-            atom = monomial[0][0]
-            rest = self.range(Poly({m: -c for m, c in poly.terms.items() if m != monomial}))
-            if rest.low == -inf:
-                continue
-            bound = Range(rest.low, inf, strict or rest.low_open)
-            bound = bound.scaled(coefficient if abs(coefficient) == 1 else 1 / Fraction(coefficient))
-            before = self.box.get(atom, Range())
-            after = before.meet(bound).integers() if atom.poly.is_integer else before.meet(bound)
-            if after.empty:
-                self.contradictory = True
-            elif after != before:
-                self.box[atom] = after
-                self._monomials = {(): Range.point(1)}
+        alone = [m for m in poly.terms if len(m) == 1 and m[0][1] == 1 and m[0][0].kind is not Kind.EXP]
+        unbounded = []
+        for monomial, coefficient in poly.terms.items() if alone else ():
+            found = self.monomial_range(monomial)
+            unbounded += [monomial] if isinstance(found.high if coefficient > 0 else found.low, float) else []
+        for monomial in alone:
+            if unbounded in ([], [monomial]):
+                rest = self.range(Poly({m: -c for m, c in poly.terms.items() if m != monomial}))
+                bound = Range(rest.low, inf, strict or rest.low_open)
+                self._narrow(monomial[0][0], bound.scaled(tidy(Fraction(1, poly.terms[monomial]))))
+
+    def _narrow(self, atom: Atom, bound: Range) -> None:
+        before = self.box.get(atom, Range())
+        after = before.meet(bound).integers() if atom.poly.is_integer else before.meet(bound)
+        if after.empty:
+            self.contradictory = True
+        elif after != before:
+            self.box[atom] = after
+            stale = atom.variables
+            self._monomials = {
+                m: found
+                for m, found in self._monomials.items()
+                if stale and all(stale.isdisjoint(a.variables) for a, _ in m)
+            }
 
     def range(self, poly: Poly) -> Range:
         result = None
@@ -73,7 +99,9 @@ class Signs:
 
     def monomial_range(self, monomial: Monomial) -> Range:
         if monomial not in self._monomials:
-            if len(monomial) > 1:
+            if not monomial:
+                found = Range.point(1)
+            elif len(monomial) > 1:
                 found = self.monomial_range(monomial[:1]).times(self.monomial_range(monomial[1:]))
             else:
                 found = self._power_range(*monomial[0])
@@ -115,7 +143,7 @@ class Signs:
             if len(found) > 1:
                 found = self._signs[poly] = found & self._by_facts(poly)
             if len(found) > 1:
-                self._signs[poly] = found & self._by_factors(poly)
+                self._signs[poly] = found & self._by_factors(poly) & self._by_logs(poly)
         return self._signs[poly]
 
     def _by_range(self, poly: Poly) -> frozenset[int]:
@@ -142,16 +170,23 @@ class Signs:
         coefficient, powers = factor(poly)
         found = frozenset({(coefficient > 0) - (coefficient < 0)})
         for atom, exponent in powers:
-            signs = self.of_atom(atom) - ({0} if exponent < 0 else set())
+            signs = self.of(atom.poly) - ({0} if exponent < 0 else set())
             if exponent.denominator != 1 or exponent % 2 == 0:
                 signs = frozenset(map(abs, signs))
             found = frozenset(a * b for a in found for b in signs)
         return found
 
-    def of_atom(self, atom: Atom) -> frozenset[int]:
-        if atom.kind is Kind.LOG:
-            return self.of(atom.argument - 1) & self.of(atom.poly)
-        return self.of(atom.poly)
+    def _by_logs(self, poly: Poly) -> frozenset[int]:
+        """A sum of logs has the sign of the product of their arguments, minus 1."""
+        if len(poly.atoms) > MAX_LOGS or any(
+            len(m) != 1 or m[0][0].kind is not Kind.LOG or m[0][1] != 1 for m in poly.terms
+        ):
+            return ANY_SIGN
+        powers = [(m[0][0].argument, c / content(poly)) for m, c in poly.terms.items()]
+        if sum(abs(count) for _, count in powers) > MAX_LOGS:
+            return ANY_SIGN
+        above, below = (product(u for u, n in powers for _ in range(int(n) * sign)) for sign in (1, -1))
+        return self.of(above - below)
 
     def strict_sign(self, poly: Poly) -> int:
         """1 or -1 if `poly` always has that sign, and otherwise 0."""

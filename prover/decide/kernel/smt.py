@@ -1,8 +1,8 @@
 """Hand z3 a polynomial problem that has a solution whenever the formulas have one."""
 
+import threading
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache
 from math import gcd, lcm
 from typing import Any
 
@@ -28,8 +28,11 @@ class Problem:
         for formula in dict.fromkeys(formulas):
             assertion = f"(assert {self._formula(formula)})"
             self._lines.append(assertion)
-        logic = "QF_LIRA" if linear else "QF_NRA"
-        self.text = "\n".join([f"(set-logic {logic})", *self._lines, "(check-sat)\n"])
+        self.body = "\n".join(self._lines)
+
+    @property
+    def script(self) -> str:
+        return f"(set-logic {'QF_LIRA' if self.linear else 'QF_NRA'})\n{self.body}\n(check-sat)\n"
 
     def _formula(self, formula: Formula) -> str:
         if isinstance(formula, Literal):
@@ -117,14 +120,33 @@ def _number(value: Rational) -> str:
     return f"(- {size})" if value < 0 else size
 
 
-@cache
-def _tactic(linear: bool) -> Any:
-    return z3.Tactic("smt" if linear else "qfnra-nlsat", z3.Context())
+class _Sessions(threading.local):
+    """Contexts of our own, one set for each thread. A session that stays open answers four times as fast."""
+
+    def __init__(self) -> None:
+        self.linear: Any = None
+        self.nonlinear: Any = None
 
 
-def check(problem: Problem, effort: int, seconds: float) -> tuple[Any, Any]:
-    """z3's answer and its solver. `effort` counts z3's own steps, which are the same on every machine."""
-    solver = _tactic(problem.linear).solver()
+_sessions = _Sessions()
+
+
+def is_unsatisfiable(problem: Problem, effort: int, seconds: float) -> bool:
+    """`effort` counts z3's own steps, which do not depend on the speed of the machine."""
+    if not problem.linear:
+        return bool(solve(problem, effort, seconds)[0] == z3.unsat)
+    context, _sessions.linear = _sessions.linear or z3.Context(), None
+    script = f"(set-option :reproducible-resource-limit {effort})(push){problem.body}(check-sat)(pop)"
+    answer = z3.Z3_eval_smtlib2_string(context.ref(), script)
+    if answer in ("sat\n", "unsat\n"):  # after any other, the session may be in any state
+        _sessions.linear = context
+    return bool(answer == "unsat\n")
+
+
+def solve(problem: Problem, effort: int, seconds: float) -> tuple[Any, Any]:
+    """The answer of z3's complete method for real polynomials, and the solver that holds any model."""
+    _sessions.nonlinear = _sessions.nonlinear or z3.Tactic("qfnra-nlsat", z3.Context())
+    solver = _sessions.nonlinear.solver()
     solver.set(rlimit=effort, timeout=max(1, int(min(seconds, 1e6) * 1000)))
-    solver.from_string(problem.text.partition("\n")[2])
+    solver.from_string(problem.body)
     return solver.check(), solver

@@ -56,12 +56,11 @@ def term_of(goal: Goal) -> Poly:
 
 def hardness(poly: Poly) -> float:
     """Functions weigh most, and the more so the deeper they are nested."""
-    weight = 0.0
-    for atom in poly.all_atoms:
-        if atom.variables and atom.kind in (Kind.EXP, Kind.LOG):
-            inner = atom.argument.all_atoms
-            nested = sum(a.kind in (Kind.EXP, Kind.LOG) and bool(a.variables) for a in inner)
-            weight += 2 + 3 * nested + (atom.kind is Kind.EXP and atom.argument.size > 2)
+    functions = [atom for atom in poly.all_atoms if atom.variables and atom.kind in (Kind.EXP, Kind.LOG)]
+    exponents = {exponent for monomial in poly.terms if (exponent := exponent_of_e(monomial)).variables}
+    weight = 2.0 * sum(atom.kind is Kind.LOG or atom not in poly.atoms for atom in functions)
+    weight += sum(2 + min(exponent.size - 2, 8) / 4 for exponent in exponents)
+    weight += 3 * sum(inner in functions for atom in functions for inner in atom.argument.atoms)
     return weight + len(radicals(poly)) + len(poly.variables) + min(poly.size / 40, 1 + poly.size / 200)
 
 
@@ -73,6 +72,14 @@ def radicals(poly: Poly) -> set[Monomial]:
 
 def chain(*steps: Step | None) -> Chain | None:
     return None if None in steps else tuple(step for step in steps if step)
+
+
+def by_cases(goal: Goal, test: Poly) -> Step:
+    """Take the signs of `test` one by one; or, if it seems to have only one, prove that."""
+    signs = typical_points(goal.facts, test.variables | variables_of(goal.claim)).signs(test)
+    if len(signs) and not goal.facts.signs.weak_sign(test) and (sign := int(signs.max() + signs.min())):
+        return rules.cut(goal, Literal(test * (1 if sign > 0 else -1), ">" if signs.all() else ">="))
+    return rules.split(goal, Literal(test * (goal.facts.signs.weak_sign(test) or 1), ">"))
 
 
 class Moves:
@@ -91,6 +98,7 @@ class Moves:
         ):
             self.start, self.core = (step,), term_of(step.premises[0])
         self.inner = self.start[0].premises[0] if self.start else goal
+        self.logged: list[tuple[Chain, Goal]] = []
         self.base = hardness(self.core)
 
     def all(self) -> list[Move]:
@@ -111,7 +119,7 @@ class Moves:
         return not self._holds(poly) and not self._holds(-poly)
 
     def _split(self, cost: float, test: Poly) -> Move:
-        return Move(cost, lambda: chain(rules.split(self.goal, Literal(test, ">"))))
+        return Move(cost, lambda: chain(by_cases(self.goal, test)))
 
     def _both_sides(self) -> Iterator[Move]:
         for goal, start in dict.fromkeys([(self.inner, self.start), (self.goal, ())]):
@@ -128,20 +136,22 @@ class Moves:
                             cost = hardness(cleared(claim.poly, step.premises[-1].facts.signs))
                             if cost < self.base + 3 and (not exponent or len(radicals(claim.poly)) < len(radicals(f))):
                                 yield Move(cost - 1, partial(chain, *start, step))
+                            if not exponent and step.premises[-1].claim not in (g.claim for _, g in self.logged):
+                                self.logged.append(((*start, step), step.premises[-1]))
                         elif step:
                             yield Move(0, partial(chain, *start, step))
 
     def _factor_cases(self) -> Iterator[Move]:
         factors = [atom.poly for atom, _ in factor(self.core).powers]
         if len(factors) > 1:
-            test = min(factors, key=hardness)
-            yield self._split(self.base - 4, test if self._holds(test) else -test)
+            yield self._split(self.base - 4, min(factors, key=hardness))
 
     def _forms(self, x: Atom) -> Iterator[tuple[Chain, Goal]]:
         """The claim, divided by terms that make a function of `x` stand alone, so that its derivative is simpler."""
         yield (), self.goal
         if self.start:
             yield self.start, self.inner
+        yield from self.logged[:2]
         for divisor in self._divisors(x):
             if self._varies(divisor) or x not in divisor.variables:
                 continue
@@ -168,6 +178,7 @@ class Moves:
             g = term_of(goal)
             slope = derivative(g, x)
             cost = hardness(cleared(slope, self.signs)) + (0.5 if len(start) > len(self.start) else 0)
+            cost -= 1.5 if (start, goal) in self.logged else 0
             critical = roots(slope, x, self.signs)
             anchors = [*(b.value for b in bounds), *critical, *marks, ZERO, ONE]
             anchors += [y.poly for y in sorted(g.variables - {x})] + self._turning_points(x, g, slope)
@@ -263,7 +274,7 @@ class Moves:
                 if not self.signs.strict_sign(atom.poly) and (
                     self._varies(atom.poly) or self.signs.weak_sign(atom.poly)
                 ):
-                    yield self._split(self.base + 1, atom.poly * (self.signs.weak_sign(atom.poly) or 1))
+                    yield self._split(self.base + 1, atom.poly)
         for value in dict.fromkeys([*landmarks(self.core, x, self.signs)[:3], ZERO]):
             if self._varies(x.poly - value):
                 yield self._split(self.base + 4, x.poly - value)
@@ -304,8 +315,17 @@ class Moves:
         for fact in self.goal.facts.forms:
             if fact.is_inequality and not is_simple(fact):
                 stuck = any(not self.goal.facts.solved(fact, x) for x in fact.poly.variables & self.f.variables)
-                cost = max(hardness(fact.poly), self.base) + (1 if stuck else 5)
+                cost = max(hardness(fact.poly), self.base) + (1 if stuck else 5) if self.points.count else 0
                 yield Move(cost, _then((), rules.contrapose, self.goal, fact))
+                yield from self._coefficient_cases(fact)
+
+    def _coefficient_cases(self, fact: Literal) -> Iterator[Move]:
+        """A fact bounds a variable once the sign of its coefficient is known."""
+        for x in sorted(fact.poly.variables & self.f.variables):
+            for form in () if self.goal.facts.solved(fact, x) else self.goal.facts.forms[fact]:
+                groups = coefficients(form.poly, x)
+                if groups.keys() == {0, 1} and not any(x in group.variables for group in groups.values()):
+                    yield self._split(self.base - 2, groups[1])
 
 
 def _then(start: Chain, rule: Callable[..., Step | None], *arguments: object) -> Callable[[], Chain | None]:

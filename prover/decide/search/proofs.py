@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from math import floor, inf
 
 import numpy as np
@@ -24,7 +25,7 @@ from pacproof.prover.decide.search.clock import Clock
 from pacproof.prover.decide.search.moves import Chain, Move, Moves, chain, hardness, points_of
 from pacproof.prover.decide.search.numeric import SURE
 
-LIGHT_EFFORT, FULL_EFFORT = 30_000, 400_000  # z3's steps: about 10 ms and 150 ms
+LINEAR_EFFORT, LIGHT_EFFORT, FULL_EFFORT = 200_000, 30_000, 400_000  # z3's steps; the last is about 0.1 s
 FEW_BOXES, MANY_BOXES = 400, 3000
 MAX_NESTING = 60  # of steps in one proof, well within Python's stack
 STIRLING_FROM = 6  # a claim that is too tight for Stirling's bounds is tight at a smaller integer than this
@@ -45,6 +46,12 @@ class Search:
         self._open: set[Goal] = set()
         self._tried: set[tuple[Goal, str]] = set()
         self._moves: dict[Goal, tuple[list[Chain], Iterator[Move]]] = {}
+
+    def at_once(self, goal: Goal) -> Proof | None:
+        """Many steps of a long proof need nothing more, and this spares them all work on signs."""
+        with suppress(Intractable):
+            return self._close(chain(rules.linear(goal, LINEAR_EFFORT)), 0)
+        return None
 
     def attempt(self, goal: Goal, allowance: int, patience: float = inf) -> Proof | None:
         """Stops after `patience` goals. What it has learnt is kept for the next attempt."""
@@ -99,43 +106,28 @@ class Search:
         return None
 
     def _attack(self, goal: Goal, allowance: int) -> Proof | None:
-        if step := rules.plain(goal) or _focus(goal):
-            return self._close((step,), allowance) or (
-                self._by_contradiction(goal, allowance) if step.premises else None
-            )
+        if step := rules.plain(goal):
+            return Proof(step)
+        if step := _focus(goal):
+            # The facts that do not bear on the claim may still contradict each other.
+            return self._close((step,), allowance) or (self._algebra(goal, 0, LINEAR_EFFORT) if allowance else None)
         if isinstance(goal.claim, All):
             return self._close(chain(rules.each_part(goal)), allowance)
         if allowance and not plausible(goal):
             return None
-        proof = self._cheaply(goal, allowance)
-        return proof or (self._by_search(goal, allowance) if allowance else None)
-
-    def _by_contradiction(self, goal: Goal, allowance: int) -> Proof | None:
-        """The facts that do not bear on the claim may still contradict each other."""
-        return self._algebra(goal, 0, LIGHT_EFFORT)
-
-    def _cheaply(self, goal: Goal, allowance: int) -> Proof | None:
-        if not allowance:
-            for steps in _log_steps(goal):
-                if all(rules.plain(premise) for premise in steps[0].premises):
-                    return self._close(steps, 0)
-        if proof := self._algebra(goal, 0, LIGHT_EFFORT):
+        simpler = None if allowance else _log_step(goal)
+        if simpler and all(map(rules.plain, simpler[0].premises)):
+            return self._close(simpler, 0)
+        if proof := self._algebra(goal, 0, LINEAR_EFFORT):
             return proof
         if step := _substitution(goal):
-            return self._close((step,), allowance) or self._algebra(goal, 1, LIGHT_EFFORT)
-        if not allowance:
-            for steps in _log_steps(goal):
-                if proof := self._close(steps, 0):
-                    return proof
-        if isinstance(goal.claim, Some) and goal.claim.parts and not allowance:
-            return self._close(chain(rules.one_part(goal, goal.claim.parts[-1])), 0) or self._algebra(
-                goal, 1, LIGHT_EFFORT
-            )
-        return self._algebra(goal, 1, LIGHT_EFFORT)
+            return self._close((step,), allowance)
+        if not allowance and isinstance(goal.claim, Some) and goal.claim.parts:
+            simpler = chain(rules.one_part(goal, goal.claim.parts[-1]))
+        proof = self._close(simpler, 0) or self._algebra(goal, 1, LIGHT_EFFORT)
+        return proof or (self._by_search(goal, allowance) if allowance else None)
 
     def _by_search(self, goal: Goal, allowance: int) -> Proof | None:
-        if _substitution(goal):
-            return None
         self._patience -= 1
         if self._patience < 0:
             raise _Impatient
@@ -193,8 +185,8 @@ class Search:
             if atom.variables and (step := _smoothing(goal, atom)):
                 return step
         integers = [atom for atom in atoms if atom.kind is Kind.INTEGER]
-        for n in integers:
-            if (step := rules.relax(goal, n)) and plausible(step.premises[0]):
+        for chosen in dict.fromkeys([tuple(integers), *zip(integers)]) if integers else ():
+            if (step := rules.relax(goal, *chosen)) and plausible(step.premises[0]):
                 return step
         if integers:
             return _small_cases(goal, integers)
@@ -235,25 +227,26 @@ def _focus(goal: Goal) -> Step | None:
 
 def _substitution(goal: Goal) -> Step | None:
     """Prefers a variable that is defined outright, and keeps integers as long as it can."""
-    facts, found = goal.facts, []
+    facts, chosen = goal.facts, {}
     for fact in facts.forms:
         if fact.comparison == "==" or (not fact.strict and Literal(-fact.poly, ">=") in facts.forms):
-            for x in fact.poly.variables:
-                if bound := facts.solved(fact, x):
-                    lossy = x.kind is Kind.INTEGER and not bound.value.is_integer
-                    found.append((lossy, ((x, 1),) not in fact.poly.terms, bound.value.size, x))
-    return rules.substitute(goal, min(found)[-1]) if found else None
+            free = sorted(
+                fact.poly.variables - chosen.keys(),
+                key=lambda x: (x.kind is Kind.INTEGER, ((x, 1),) not in fact.poly.terms, x),
+            )
+            if fact.comparison == "==" or -fact.poly not in chosen.values():
+                chosen.update(islice(((x, fact.poly) for x in free if facts.solved(fact, x)), 1))
+    return rules.substitute(goal, *chosen) if chosen else None
 
 
-def _log_steps(goal: Goal) -> Iterator[Chain]:
+def _log_step(goal: Goal) -> Chain | None:
     claim, signs = goal.claim, goal.facts.signs
     if isinstance(claim, Literal) and any(map(growth, claim.poly.terms)):
         for smaller in subtrahends(claim.poly):
             if signs.strict_sign(claim.poly + smaller) > 0 and signs.weak_sign(smaller) > 0:
                 with suppress(Intractable):
-                    if step := rules.both_sides(goal, smaller, 0):
-                        yield (step,)
-                return
+                    return chain(rules.both_sides(goal, smaller, 0))
+    return None
 
 
 def _smoothing(goal: Goal, atom: Atom) -> Step | None:

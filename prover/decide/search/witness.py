@@ -18,7 +18,7 @@ from pacproof.prover.decide.kernel.goal import Facts, Goal, is_simple, rewritten
 from pacproof.prover.decide.kernel.logic import FALSE, Literal, Some, atoms_of, compare
 from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Poly, number
 from pacproof.prover.decide.kernel.signs import Signs
-from pacproof.prover.decide.kernel.smt import check
+from pacproof.prover.decide.kernel.smt import solve
 from pacproof.prover.decide.kernel.translate import atom_of, holds_at, translate
 from pacproof.prover.decide.search.clock import Clock
 from pacproof.prover.decide.search.numeric import FLOATS, SURE, WIDE, WIDE_PRECISION, Arithmetic, Array, Points, floats
@@ -52,7 +52,7 @@ class Finder:
                 yield from self._branches(Facts.of([*chosen, compare(larger - smaller, ">=")]), kinks - 1)
         elif choice is None:
             yield facts
-        elif not rules.algebra(Goal(facts, FALSE), 0, EFFORT, self.clock.left()):
+        elif not rules.linear(Goal(facts, FALSE), EFFORT):
             for part in choice.parts:
                 yield from self._branches(Facts.of([*(fact for fact in facts.formulas if fact != choice), part]), kinks)
 
@@ -123,7 +123,7 @@ class Finder:
                 problem = rules.polynomial_problem(Goal(facts, FALSE), 1)
             except Intractable:
                 return None
-            answer, solver = check(problem, EFFORT, self.clock.left())
+            answer, solver = solve(problem, EFFORT, self.clock.left())
             if answer != z3.sat:
                 return None
             model = solver.model()
