@@ -1,38 +1,107 @@
-"""The `pacproof` command."""
+"""The `pacproof` command: its subcommands, and every way in which it can end."""
 
+import io
+import os
 import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from importlib import import_module
 from importlib.util import find_spec
+from typing import Annotated, Any
 
 import typer
 
+from pacproof.cli.defaults import option_defaults
+from pacproof.cli.document import error_json
+from pacproof.cli.output import Finished, say
 from pacproof.cli.report import Exit
+from pacproof.cli.text import visible
+from pacproof.prover.errors import InputError
 
 COMMANDS = ("check", "verify", "prove", "tighten", "plan", "run", "audit", "replay", "campaign")
 
+UsageError: Any = typer.BadParameter.__base__  # Typer exports only this subclass of it
+
 app = typer.Typer(
     help="Check a learning-theory proof, then hold code to it.",
+    epilog="Exit status: 0 everything holds; 1 something is refuted or violated; 2 bad input or set-up; "
+    "3 nothing failed, but something is undecided.",
     add_completion=False,
     no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.callback()(lambda: None)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        raise Finished(f"pacproof {version('pacproof')}", Exit.HOLDS)
+
+
+@app.callback()
+def _before_any_command(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    group: Any = context.command
+    command = group.commands[context.invoked_subcommand]
+    context.default_map = {command.name: option_defaults(command)}
+
+
 for name in COMMANDS:
     if find_spec(f"pacproof.cli.commands.{name}"):
         app.command()(getattr(import_module(f"pacproof.cli.commands.{name}"), name))
 
 
 def main() -> None:
-    try:
-        app(prog_name="pacproof")
-    except ValueError as error:
-        from pacproof.prover.errors import InputError
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # not every locale has ε
+    as_json = "--json" in sys.argv[1:]
+    with _others_to_stderr() if as_json else nullcontext():
+        end = _ending(as_json)
+    if end.text:
+        say(end.text, sys.stdout)
+    sys.exit(end.status)
 
-        if not isinstance(error, InputError):
-            raise
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(Exit.BAD_INPUT)
+
+def _ending(as_json: bool) -> Finished:
+    try:
+        status = Exit(app(prog_name="pacproof", standalone_mode=False))
+        if status is not Exit.INTERRUPTED:  # which is how Typer reports Ctrl-C
+            return Finished("", status)
+        message = "interrupted"
+    except Finished as finished:
+        return finished
+    except KeyboardInterrupt:
+        status, message = Exit.INTERRUPTED, "interrupted"
+    except UsageError as error:
+        error.show()
+        return Finished(error_json(error.format_message(), Exit.BAD_INPUT) * as_json, Exit.BAD_INPUT)
+    except InputError as error:
+        status, message = Exit.BAD_INPUT, str(error)
+    except BaseException as error:  # a stray sys.exit(0) too, which would read as a pass
+        say(visible(traceback.format_exc()), sys.stderr)
+        status, message = Exit.CRASHED, f"pacproof stopped on {error!r} and has no verdict: please report this as a bug"
+    say(f"error: {visible(message)}", sys.stderr)
+    return Finished(error_json(message, status) * as_json, status)
+
+
+@contextmanager
+def _others_to_stderr() -> Iterator[None]:
+    """Whatever a proof file, a library or a child process prints must stay out of the JSON document."""
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(saved, 1)
+        os.close(saved)
 
 
 if __name__ == "__main__":

@@ -2,14 +2,46 @@
 
 from enum import StrEnum
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Context, Option
 
 
 class ScheduleKind(StrEnum):
     PAPER = "paper"
     TUNED = "tuned"
+
+
+class Profile(StrEnum):
+    QUICK = "quick"
+    DEFAULT = "default"
+    THOROUGH = "thorough"
+
+
+def writable(path: Path | None) -> Path | None:
+    """Refuse now a path that would fail only after the long work."""
+    try:
+        if path and path.is_dir():
+            raise BadParameter(f"{path} is a folder: name a file")
+        if path and (path.is_file() or not path.exists()):
+            TemporaryFile(dir=next(filter(Path.exists, path.resolve().parents))).close()
+    except OSError as error:
+        raise BadParameter(f"cannot write {path}: {error.strerror}") from None
+    return path
+
+
+def _markup_file(context: Context, path: Path | None) -> Path | None:
+    """`verify --html proof.py` is an easy slip, and must not cost the proof."""
+    if not path or not writable(path):
+        return None
+    if path.is_file() and path.stat().st_size and path.suffix.lower() not in (".html", ".htm", ".xml"):
+        raise BadParameter(f"{path} exists and is no .html or .xml file: remove it, or name another")
+    written = context.meta.setdefault(__name__, set())
+    if path.resolve() in written:
+        raise BadParameter(f"--html and --junit both name {path}: give each its own file")
+    written.add(path.resolve())
+    return path
 
 
 # Numbers arrive as text, so that 0.1 is exactly 1/10 and 1/3 can be typed.
@@ -21,8 +53,14 @@ ScheduleOption = Annotated[
 ]
 Changes = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a constant of the proof.")]
 Seed = Annotated[int | None, Option("--seed", min=0, help="The seed of all randomness.")]
+ProfileOption = Annotated[Profile, Option("--profile", case_sensitive=False, help="How hard to search.")]
+Workers = Annotated[
+    int | None, Option("--workers", min=1, metavar="N", help="Processes to use; the result is the same for any number.")
+]
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
-Junit = Annotated[Path | None, Option("--junit", metavar="FILE", help="Also write JUnit XML.")]
-Html = Annotated[Path | None, Option("--html", metavar="FILE", help="Also write a self-contained page.")]
-Verbose = Annotated[bool, Option("--verbose", "-v", help="List what holds too.")]
+Junit = Annotated[Path | None, Option("--junit", metavar="FILE", callback=_markup_file, help="Also write JUnit XML.")]
+Html = Annotated[
+    Path | None, Option("--html", metavar="FILE", callback=_markup_file, help="Also write a self-contained page.")
+]
+Verbose = Annotated[bool, Option("--verbose", "-v", help="List what holds too, and every row.")]

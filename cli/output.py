@@ -1,26 +1,60 @@
 """Deliver a report, and exit with its status."""
 
-import json
-from dataclasses import asdict
+import os
+import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
-import typer
+from pacproof.cli.document import report_json
+from pacproof.cli.report import Exit, Report
 
-from pacproof.cli.report import Report, Status
+
+class Finished(Exception):
+    """The end of a command. `main` prints the text, since under --json it alone has standard output."""
+
+    def __init__(self, text: str, status: Exit) -> None:
+        self.text, self.status = text, status
+
+
+def say(text: str, stream: TextIO) -> None:
+    """A reader that has gone away, as `head` does, must not change the exit status."""
+    try:
+        print(text, file=stream, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # Python flushes again as it exits
+
+
+def announce(seed: int, as_json: bool) -> None:
+    """Before the work, so that the log of a job that is killed still has it."""
+    say(f"seed {seed}", sys.stderr if as_json else sys.stdout)
 
 
 def finish(
-    report: Report, *, as_json: bool = False, junit: Path | None = None, html: Path | None = None, verbose: bool = False
+    report: Report,
+    *,
+    as_json: bool = False,
+    junit: Path | None = None,
+    html: Path | None = None,
+    verbose: bool | None = None,
 ) -> NoReturn:
-    if as_json:
-        print(json.dumps({"headline": report.headline, "items": [asdict(i) for i in report.items], **report.data}))
-    else:
-        print(report.headline)
-        for item in report.items:
-            if verbose or item.status is not Status.HOLDS:
-                print(f"{item.status:9} {item.name}: {item.summary}\n{item.detail}".rstrip())
-        for table in report.tables:
-            print(table.title, *("  ".join(row) for row in (table.header, *table.rows)), sep="\n")
-        print(*report.notes, sep="\n")
-    raise typer.Exit(report.exit)
+    from pacproof.cli.terminal import Screen, terminal_text
+
+    try:
+        _write_files(report, junit, html)
+    except Exception:
+        say(terminal_text(report, Screen(), verbose), sys.stderr)  # a full disk must not cost the result
+        raise
+    raise Finished(report_json(report) if as_json else terminal_text(report, Screen.attached(), verbose), report.exit)
+
+
+def _write_files(report: Report, junit: Path | None, html: Path | None) -> None:
+    from pacproof.properties.files import write_whole
+
+    if junit:
+        from pacproof.cli.junit import junit_xml
+
+        write_whole(junit, junit_xml(report))
+    if html:
+        from pacproof.cli.html.page import page
+
+        write_whole(html, page(report).encode())

@@ -10,6 +10,8 @@ class Exit(IntEnum):
     FAILS = 1
     BAD_INPUT = 2
     UNDECIDED = 3
+    CRASHED = 4  # a bug of ours, which says nothing about what was being judged
+    INTERRUPTED = 130
 
 
 class Status(StrEnum):
@@ -46,10 +48,13 @@ class Report:
     notes: Sequence[str] = ()
     data: Mapping[str, object] = field(default_factory=dict)  # the command's own keys under --json
     exhibits: Sequence[object] = ()  # results that the HTML page draws: a proof, a run, an audit
+    seed: int | None = None
+
+    @property
+    def status(self) -> Status:
+        statuses = {item.status for item in self.items}
+        return next((worst for worst in (Status.FAILS, Status.UNDECIDED) if worst in statuses), Status.HOLDS)
 
     @property
     def exit(self) -> Exit:
-        statuses = {item.status for item in self.items}
-        if Status.FAILS in statuses:
-            return Exit.FAILS
-        return Exit.UNDECIDED if Status.UNDECIDED in statuses else Exit.HOLDS
+        return Exit[self.status.name]

@@ -1,0 +1,34 @@
+"""`[tool.pacproof]` as the defaults of a command's options, so that a flag wins over a setting."""
+
+from typing import Any
+
+from pacproof.properties.settings import Settings, project_settings
+from pacproof.prover.errors import InputError
+
+# These ask about a proof or a saved failure as it stands, and a team's variant of the constants is not part of that.
+WITHOUT_SETTINGS = ("verify", "prove", "tighten", "replay")
+
+
+def option_defaults(command: Any) -> dict[str, object]:
+    """By parameter name, for those of a Typer command's options that have a setting."""
+    if command.name in WITHOUT_SETTINGS:
+        return {}
+    settings = project_settings()
+    by_flag = {f"--{key}": getattr(settings, key) for key in ("profile", "schedule", "seed", "workers")}
+    by_flag["--set"] = _assignments(settings)
+    return {
+        option.name: by_flag[flag] for option in command.params for flag in option.opts if by_flag.get(flag) is not None
+    }
+
+
+def _assignments(settings: Settings) -> list[str] | None:
+    if not settings.changes:
+        return None
+    from pacproof.spec.values import read_changes
+
+    assignments = [f"{name}={value}" for name, value in settings.changes.items()]
+    try:
+        read_changes(assignments)
+    except InputError as error:
+        raise InputError(f"{settings.file}: {error}") from None
+    return assignments
