@@ -57,6 +57,9 @@ ProfileOption = Annotated[Profile, Option("--profile", case_sensitive=False, hel
 Workers = Annotated[
     int | None, Option("--workers", min=1, metavar="N", help="Processes to use; the result is the same for any number.")
 ]
+TimeLimit = Annotated[
+    float | None, Option("--time-limit", min=1, max=10**6, metavar="SECONDS", help="When an audit gives up, undecided.")
+]
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
 Junit = Annotated[Path | None, Option("--junit", metavar="FILE", callback=_markup_file, help="Also write JUnit XML.")]

@@ -1,0 +1,52 @@
+"""What the proofs oblige an implementation to do, and which of the spec's assumptions each obligation stands for."""
+
+from dataclasses import dataclass
+
+from pacproof.spec.algorithms import Algorithm
+
+
+@dataclass(frozen=True)
+class Clause:
+    name: str
+    demand: str
+    assumptions: tuple[str, ...] = ()  # by their names in spec/
+    needs: tuple["Clause", ...] = ()  # it can be judged only as far as these hold
+
+
+INTERFACE = Clause("interface", "calls the task as documented and returns a classifier")
+COMPLETES = Clause("completes", "neither raises, exits nor hangs")
+ROUNDS = Clause("rounds", "runs at least t rounds", ("rounds",))
+TRAINING_SIZE = Clause("training-size", "draws a large enough S", ("training-size",))
+FRESH_TRAINING = Clause("fresh-training", "trains on fresh examples, as they were drawn", ("fresh-training",))
+ORACLE = Clause("oracle", "takes each classifier from the oracle", ("consistent", "near-minimiser"))
+TEST_SIZE = Clause("test-size", "draws a large enough T_i", ("test-size",))
+FRESH_TESTS = Clause("fresh-tests", "tests on examples that it has not used before", ("fresh-tests",))
+TESTED_PLAYERS = Clause("tested-players", "tests every player on that player's examples", ("fresh-tests",))
+TESTED_CLASSIFIER = Clause("tested-classifier", "tests the round's own classifier", ("fresh-tests",))
+START = Clause("start", "starts with equal weights", ("start",))
+UPDATE = Clause(
+    "update",
+    "draws S by weights that follow the update rule",
+    ("step", "update", "mixture"),
+    needs=(START, FRESH_TRAINING, FRESH_TESTS, TESTED_PLAYERS, TESTED_CLASSIFIER),
+)
+WEIGHT_RANGE = Clause(
+    "weight-range", "keeps its weights through a long lopsided run", ("update", "mixture"), (UPDATE, *UPDATE.needs)
+)
+OUTPUT = Clause("output", "combines the classifiers of all its rounds", ("majority", "average"))
+
+CLAUSES = {
+    clause.name: clause
+    for clause in (
+        INTERFACE, COMPLETES, ROUNDS, TRAINING_SIZE, FRESH_TRAINING, ORACLE, TEST_SIZE, FRESH_TESTS, TESTED_PLAYERS,
+        TESTED_CLASSIFIER, START, UPDATE, WEIGHT_RANGE, OUTPUT,
+    )
+}  # fmt: skip
+
+
+def no_longer_apply(clause: Clause, algorithm: Algorithm) -> tuple[str, ...]:
+    """The lemmas behind the algorithm's theorem that assume what the clause demands, the theorem itself last."""
+    from pacproof.spec.paper import lemmas_behind  # stating the paper takes time that a pass need not spend
+
+    lemmas = lemmas_behind(algorithm.name)
+    return tuple(lemma.name for lemma in lemmas if any(given.name in clause.assumptions for given in lemma.assumptions))

@@ -1,0 +1,212 @@
+"""Put cases to a learner, cheapest first, and keep the smallest that shows each departure."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import hypothesis
+from msgspec.structs import replace
+
+from pacproof.properties.audit import clauses
+from pacproof.properties.audit.case import Case
+from pacproof.properties.audit.cases import Stagecraft
+from pacproof.properties.audit.chance import HONEST_DELTA
+from pacproof.properties.audit.evidence import Departure, Evidence
+from pacproof.properties.audit.ledger import CALL_WORK
+from pacproof.properties.audit.trial import Order
+from pacproof.properties.audit.worker import Worker
+from pacproof.prover.errors import InputError
+
+# Budgets of work. The full run's is 40 million calls, or NR2-AVG on arrays; the others keep an audit to seconds.
+FULL_WORK, LATE_WORK, SHORT_WORK, PREFIX_WORK = 4 * 10**9, 4 * 10**8, 15 * 10**7, 10**7
+# After a finding, only cases of up to this many rounds times players are still run for the other clauses.
+AFTERTHOUGHT_CELLS = 3000
+SHRINKS = 120
+# The size of S at which a learner's costs are measured: far above the noise in its memory and lines.
+MEASURING_SIZE = 60_000
+# Up to this many calls in a round are taken not to grow with the samples. Those that do slow a short case this much.
+FEW_CALLS, CALLS_ARE_DEAR = 50, 10
+# The largest S for a learner that holds its examples in memory, and for one that takes a step of Python for each.
+HELD_SIZE, COUNTED_SIZE = 3_000_000, 300_000
+# The longest honest run: NR1 with two players.
+HONEST_ROUNDS, HONEST_EPSILON = 70_000, 0.4
+
+
+class _Found(Exception):
+    pass
+
+
+@dataclass
+class Search:
+    worker: Worker
+    craft: Stagecraft
+    tolerated: frozenset[str]
+    deadline: float
+    found: dict[str, tuple[Case, Departure]] = field(default_factory=dict)
+    total: Evidence = field(default_factory=Evidence)
+    runs: int = 0
+    skipped: int = 0  # cases that this learner could not afford
+    stuck: str = ""  # why the search could not go on
+    _largest: float = float("inf")  # the largest S that this learner can afford
+    _work_per_example: float = 0.0
+    _draws_cost: bool = False
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.found.keys() - self.tolerated)
+
+    def run(self) -> None:
+        opening = self._try(self.craft.opening(), SHORT_WORK)
+        if opening.departures and not opening.work and not opening.rounds and clauses.ROUNDS.name not in self.found:
+            (departure,) = opening.departures.values()
+            cause = f"{departure.observed}\n{departure.detail or opening.printed}".rstrip()
+            raise InputError(f"the adapter is broken: the learner failed before its first draw, with {cause}")
+        self._measure()
+        self._random()
+        for case in self.craft.directed():
+            self._try_directed(case)
+        for number, case in enumerate(self.craft.long()):
+            if not self.stuck and (not self.failed or _cells(case) <= AFTERTHOUGHT_CELLS):
+                evidence = self._try(case, LATE_WORK if number else FULL_WORK)
+                if evidence.unfinished and not number:
+                    self.total.unfinished = evidence.unfinished
+                    return
+                self.skipped += bool(evidence.unfinished)
+
+    def attempt(self, order: Order) -> Evidence:
+        evidence, total = self.worker.run(order, self.deadline), self.total
+        self.runs += 1
+        total.rounds += evidence.rounds
+        total.reached |= evidence.reached
+        total.unseen |= evidence.unseen
+        total.depth = max(total.depth, evidence.depth)
+        total.printed = evidence.printed or total.printed
+        total.mixture_power = min(filter(None, (total.mixture_power, evidence.mixture_power)), default=None)
+        total.output_power = min(filter(None, (total.output_power, evidence.output_power)), default=None)
+        size = order.case.setting.schedule.training_samples
+        if evidence.unfinished and size > HELD_SIZE and time.monotonic() < self.deadline:
+            self._largest = min(self._largest, HELD_SIZE)  # its cost grows in a way that could not be measured
+        elif evidence.timed_out:
+            self.stuck = f"{evidence.unfinished}, at {order.case.setting}"
+        for name, departure in evidence.departures.items():
+            case = _cut(order.case, departure)
+            if name not in self.found or _size(case) < _size(self.found[name][0]):
+                self.found[name] = case, departure
+        return evidence
+
+    def _try(self, case: Case, allowance: int) -> Evidence:
+        return self.attempt(Order(case, allowance, self.tolerated, self._draws_cost))
+
+    def _measure(self) -> None:
+        """Find out what one more example costs this learner."""
+        cases = self.craft.measuring(MEASURING_SIZE)
+        runs = [
+            self.attempt(Order(case, SHORT_WORK, self.tolerated, measures=True)) for case in cases if not self.stuck
+        ]
+        if self.stuck:
+            return
+        (small, large), (least, schedule) = runs, (case.setting.schedule for case in cases)
+        added = schedule.training_samples - least.training_samples
+        holds_examples = large.peak_bytes - small.peak_bytes > 2 * added or large.reads_arrays
+        counts_up = large.lines - small.lines > added
+        if counts_up or holds_examples:
+            limit = COUNTED_SIZE if counts_up else HELD_SIZE
+            self._largest = max(limit, 2 * self.craft.cheapest.schedule.training_samples)
+        self._draws_cost = holds_examples and not large.reads_arrays
+        examples = 2 * schedule.training_samples + schedule.parameters.k * schedule.test_samples
+        rate = max(0, large.work - FEW_CALLS * CALL_WORK) / examples
+        self._work_per_example = max(float(holds_examples), rate if large.reads_arrays else CALLS_ARE_DEAR * rate)
+
+    def _try_affordable(self, case: Case) -> set[str]:
+        """Run as much of a short case as this learner can afford. The clauses that it fails, waivers aside."""
+        schedule = case.setting.schedule
+        per_round = self._work_per_example * schedule.total_samples / schedule.rounds
+        if self.stuck or schedule.training_samples > self._largest or 4 * per_round > SHORT_WORK / 2:
+            self.skipped += not self.stuck
+            return set()
+        if per_round * (case.rounds or schedule.rounds) > (PREFIX_WORK if case.rounds else SHORT_WORK):
+            case = replace(case, rounds=min(case.rounds or 3, max(3, int(PREFIX_WORK / per_round))))
+        evidence = self._try(case, 4 * SHORT_WORK)
+        self.skipped += bool(evidence.unfinished)
+        return evidence.departures.keys() - self.tolerated
+
+    def _random(self) -> None:
+        """Hypothesis draws cases, and shrinks the first that fails."""
+        if self.failed or self.stuck:
+            return
+        failures: dict[str, bool] = {}
+        shrinks = 0
+
+        @hypothesis.seed(self.craft.seed)
+        @hypothesis.settings(
+            max_examples=self.craft.profile.random_cases,
+            database=None,
+            deadline=None,
+            derandomize=False,
+            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+            print_blob=False,
+            report_multiple_bugs=False,
+            suppress_health_check=list(hypothesis.HealthCheck),
+            verbosity=hypothesis.Verbosity.quiet,
+        )
+        @hypothesis.given(self.craft.random())
+        def holds(case: Case) -> None:
+            nonlocal shrinks
+            if (key := repr(case)) not in failures:  # the same answer again, even if the learner is erratic
+                shrinks += self.failed
+                failures[key] = shrinks <= SHRINKS and bool(self._try_affordable(case))
+            if failures[key]:
+                raise _Found
+
+        with suppress(_Found):
+            holds()
+
+    def _try_directed(self, case: Case) -> None:
+        was_failing = self.failed
+        if was_failing and _cells(case) > AFTERTHOUGHT_CELLS:
+            return
+        if self._try_affordable(case) and not was_failing:
+            name = min(self.found.keys() - self.tolerated)
+            self._lessen(name, 2, "k")
+            self._lessen(name, 1, "d")
+
+    def _lessen(self, name: str, low: int, parameter: str) -> None:
+        """Bisect on one parameter of a directed case, which Hypothesis did not draw and so cannot shrink."""
+        while low < (high := getattr((case := self.found[name][0]).setting, parameter)) and not case.setting.tuned:
+            middle = (low + high) // 2
+            self._try_affordable(replace(case, setting=replace(case.setting, **{parameter: middle})))
+            if getattr(self.found[name][0].setting, parameter) == high:
+                low = middle + 1
+
+    def breach(self) -> str:
+        """Whether an honest run breaks the guarantee. It is not tried where a small δ makes the run too long."""
+        setting = self.craft.setting(epsilon=HONEST_EPSILON, delta=HONEST_DELTA)
+        if self.stuck or self.total.unseen or setting.delta != HONEST_DELTA or setting.schedule.rounds > HONEST_ROUNDS:
+            return ""
+        return self.worker.run(
+            Order(Case(setting, seed=self.craft.seed), SHORT_WORK, honest=True), self.deadline
+        ).breach
+
+
+def _cut(case: Case, departure: Departure) -> Case:
+    """The case without the rounds after its departure."""
+    if departure.round is None or departure.round + 1 >= case.setting.schedule.rounds:
+        return case
+    weighs = departure.clause in (clauses.START.name, clauses.UPDATE.name, clauses.TRAINING_SIZE.name)
+    rounds = max(1, departure.round - weighs)
+    if departure.clause in (clauses.INTERFACE.name, clauses.COMPLETES.name) and case.rounds is None:
+        return case  # it may have failed on its way out
+    script, covered = [], 0
+    for move in case.script:
+        if covered <= rounds:
+            script.append(move)
+            covered += move.rounds
+    return replace(case, rounds=min(rounds, case.rounds or rounds), script=tuple(script))
+
+
+def _cells(case: Case) -> int:
+    return case.setting.k * (case.rounds or case.setting.schedule.rounds)
+
+
+def _size(case: Case) -> tuple[int, ...]:
+    return _cells(case), case.setting.d, case.setting.schedule.training_samples, len(case.script)

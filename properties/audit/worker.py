@@ -1,0 +1,173 @@
+"""The child process in which a learner runs, so that it may hang, exit, crash or print without harm."""
+
+import faulthandler
+import os
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing import get_context, parent_process
+from multiprocessing.connection import Connection, wait
+from typing import NoReturn, Self
+
+from pacproof.properties.audit import clauses
+from pacproof.properties.audit.evidence import Evidence
+from pacproof.properties.audit.task import Learner
+from pacproof.properties.audit.trial import Order, Trial, describe
+from pacproof.prover.errors import InputError
+
+# The last resort: a learner that makes no call for this many seconds is taken to hang.
+PATIENCE = 30.0
+# How often the child says that the learner is still making calls.
+HEARTBEAT = 0.2
+# What a stopped learner gets to unwind in. After that its process is replaced, which changes no verdict.
+UNWINDING = 1.0
+# The end of what a learner prints is kept for the report.
+KEPT_BYTES = 2000
+
+Loader = Callable[[], Learner]
+
+
+class Worker:
+    """One process serves case after case, and is replaced when it is lost. Leaving the block ends all that it began."""
+
+    def __init__(self, load: Loader, patience: float = PATIENCE) -> None:
+        self._load, self._patience = load, patience
+        self._pid = 0
+        self._printed = b""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.end()
+
+    def run(self, order: Order, deadline: float) -> Evidence:
+        if not self._pid:
+            self._start()
+        with suppress(BrokenPipeError):
+            self._line.send(order)
+        message, rounds = self._receive(self._patience, deadline)
+        if isinstance(message, InputError):
+            raise message
+        if isinstance(message, Evidence):
+            evidence = message
+            if self._receive(UNWINDING, deadline)[0] is not True:
+                self.end()
+        elif message is TimeoutError:
+            evidence = Evidence(rounds, unfinished=self._explain_timeout(rounds, deadline), timed_out=True)
+        else:
+            evidence = Evidence(rounds)
+            evidence.depart(clauses.COMPLETES, "the learner", self._ending(), "a classifier", rounds or None)
+        evidence.printed, self._printed = self._printed.decode(errors="replace"), b""
+        return evidence
+
+    def _start(self) -> None:
+        context = get_context("fork")  # the child inherits what is imported, and a learner need not be picklable
+        self._line, far_end = context.Pipe()
+        self._output, writing_end = os.pipe()
+        self._process = context.Process(target=_serve, args=(self._load, far_end, writing_end))
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # NumPy's idle threads
+            self._process.start()
+        self._pid = self._process.pid or 0
+        far_end.close()
+        os.close(writing_end)
+        message, _ = self._receive(self._patience, float("inf"))
+        if isinstance(message, InputError):
+            raise message
+        if message is not True:
+            why = f"it took over {self._patience:g} s" if message is TimeoutError else f"it ended in {self._ending()}"
+            raise InputError(f"the learner could not be loaded: {why}. Keep work out of a module's top level")
+
+    def _receive(self, patience: float, deadline: float) -> tuple[object, int]:
+        """The next message, TimeoutError or EOFError; and the last round that the child has reported."""
+        rounds, heard = 0, time.monotonic()
+        sources: list[Connection | int] = [self._line, self._output]
+        while (left := min(heard + patience, deadline) - time.monotonic()) > 0:
+            ready = wait(sources, min(left, HEARTBEAT))
+            if self._output in ready and not self._drain():
+                sources.remove(self._output)
+            if self._line in ready:
+                try:
+                    message = self._line.recv()
+                except (EOFError, ConnectionError):
+                    return EOFError, rounds
+                if type(message) is not int:
+                    return message, rounds
+                rounds, heard = message, time.monotonic()
+            elif not ready and not self._process.is_alive():  # a process of its own may hold the line open
+                return EOFError, rounds
+        return TimeoutError, rounds
+
+    def _drain(self) -> bool:
+        chunk = os.read(self._output, 2**16)
+        self._printed = (self._printed + chunk)[-KEPT_BYTES:]
+        return bool(chunk)
+
+    def _explain_timeout(self, rounds: int, deadline: float) -> str:
+        if time.monotonic() >= deadline:
+            self.end()
+            return f"the audit's time limit was met in round {rounds:,}"
+        os.kill(self._pid, signal.SIGUSR1)
+        self._receive(HEARTBEAT, deadline)
+        self.end()
+        return f"it hung: it made no call for {self._patience:g} s after round {rounds:,}"
+
+    def _ending(self) -> str:
+        self._process.join(UNWINDING)
+        status = self._process.exitcode
+        self.end()
+        if status is None or status >= 0:
+            return f"an exit of its process with status {status}"
+        return f"a crash of its process ({signal.strsignal(-status)})"
+
+    def end(self) -> None:
+        if self._pid:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._pid, signal.SIGKILL)
+            self._process.kill()  # it may not have a group yet
+            self._process.join()
+            self._line.close()
+            os.close(self._output)
+            self._pid = 0
+
+
+def _serve(load: Loader, line: Connection, output: int) -> NoReturn:
+    os.setsid()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(output, 1)
+    os.dup2(output, 2)
+    sys.stdout = sys.stderr = open(1, "w", buffering=1, errors="backslashreplace", closefd=False)  # noqa: SIM115
+    faulthandler.register(signal.SIGUSR1, file=2, all_threads=False)
+    warnings.simplefilter("default")  # a test runner's filters would turn the learner's warnings into errors
+    sending, trial = threading.Lock(), None
+
+    def send(message: object) -> None:
+        with sending:
+            line.send(message)
+
+    def watch() -> NoReturn:
+        parent, work = parent_process(), 0
+        while parent and not wait([parent.sentinel], HEARTBEAT):
+            if trial and trial.ledger.work != work:
+                work = trial.ledger.work
+                send(trial.ledger.round)
+        os.killpg(0, signal.SIGKILL)  # the auditor was killed, and cannot do it
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        learner = load()
+        while True:
+            send(True)
+            trial = Trial(line.recv(), send, lambda: os._exit(0))
+            trial.run(learner)
+    except InputError as error:
+        send(error)
+    except BaseException as error:
+        send(InputError(f"the learner could not be loaded: {describe(error)}"))
+    finally:
+        os._exit(0)
