@@ -1,0 +1,1 @@
+"""Real data: each group's rows are a player, and the class is decision stumps."""
