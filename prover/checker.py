@@ -165,25 +165,28 @@ class _Check:
     def decide(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
         """Cheap tries first. Only the last has every fact that bears on the goal, so only its witness counts."""
         for reach, quick in QUICK_TRIES + (FULL_TRIES if self.thorough else ()):
-            decision = self.settles(problem(goal, facts, background, reach), quick=quick)
+            asked = problem(goal, facts, background, reach)
+            # Most steps hold for all parameters, and proved that way they need not be proved again at the next point.
+            decision = self.settles(asked, quick=quick, pin=reach >= Reach.DEFINITIONS)
             if decision.verdict is Verdict.PROVED:
                 return
         raise _Failure(decision.verdict, goal, decision.reason, decision.witness)
 
-    def settles(self, asked: Problem, *, quick: bool) -> Decision:
-        *facts, claim = self.filled_in((*asked.facts, asked.claim))
+    def settles(self, asked: Problem, *, quick: bool, pin: bool = False) -> Decision:
+        *facts, claim = self.filled_in((*asked.facts, asked.claim), pin=pin)
         decision = _entails((claim,) if claim in facts else tuple(facts), claim, quick)
         if decision.verdict is Verdict.PROVED:
             self.uses |= asked.drawn_on - {self.step}
             self.decisions.append(decision)
         return decision
 
-    def filled_in(self, formulas: Sequence[Term]) -> tuple[Term, ...]:
+    def filled_in(self, formulas: Sequence[Term], *, pin: bool = True) -> tuple[Term, ...]:
         filled = []
         for formula in formulas:
             constants = _constants(formula)
             self.constants |= constants
-            values = {constant: self.values.get(constant, constant.value) for constant in constants} | self.pinned
+            values = {constant: self.values.get(constant, constant.value) for constant in constants}
+            values |= self.pinned if pin else {}
             filled.append(_substitute(formula, tuple(values.items())) if values else formula)
         return tuple(filled)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import count
 
-from sympy import Eq, Float, Ge, Gt, Implies, Le, Mul, Not, Rational, Symbol
+from sympy import And, Eq, Float, Ge, Gt, Implies, Le, Mul, Not, Rational, Symbol
 
 from pacproof.prover.domain import conjuncts, where_defined
 from pacproof.prover.lemma import Misuse
@@ -41,6 +41,9 @@ def _flat(statement: Term) -> Flat:
     def plain(part: Term) -> Term:
         if isinstance(part, Float):
             return _decimal(part)
+        if isinstance(part, Mul) and len(events := [arg.args[0] for arg in part.args if isinstance(arg, Ind)]) > 1:
+            # One variable for all the events keeps a sum of probabilities linear.
+            return plain(Ind(And(*events))) * plain(Mul(*(arg for arg in part.args if not isinstance(arg, Ind))))
         if isinstance(part, Constant) or not isinstance(
             part, Symbol | Quantity | Total | Mean | Ind | ForAll | Binomial
         ):

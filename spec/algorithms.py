@@ -28,6 +28,7 @@ from pacproof.spec.setting import (
     epsilon,
     err_S,
     err_T,
+    growth,
     i,
     k,
     lost,
@@ -113,6 +114,7 @@ def _realizable(
     name: str, theorem: str, own: c.RealizableConstants, test: c.TestConstants, *, least_k: int, doublings: Term,
     test_size: Term, reconstructed: str = "",
 ) -> Algorithm:  # fmt: skip
+    misjudged = c.FASTTEST_MISS if test is c.FASTTEST else 0
     doubling = Eq(s(r, i), (own.factor - 1) * Ind(fails(test)))
     return Algorithm(
         name,
@@ -125,6 +127,7 @@ def _realizable(
             eps1: epsilon / own.epsilon_divisor,
             delta1: delta / (own.delta_divisor * t),
             accuracy: eps1 / own.learner_divisor,
+            growth: 1 + (own.factor - 1) * (1 / (own.learner_divisor * test.low) + misjudged),
         },
         test_size,
         training_floor=8 / accuracy,

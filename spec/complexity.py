@@ -6,10 +6,11 @@ parameters shows that no constant does without it.
 
 from typing import NamedTuple
 
-from sympy import And, Eq, Rational, log, sqrt
+from sympy import And, Eq, Rational, log, sqrt, symbols
 
 from pacproof.prover.language import Lemma, Step, Term, ge, le
 from pacproof.prover.terms import substitute
+from pacproof.spec import constants as c
 from pacproof.spec.algorithms import NR1, NR1_AVG, NR2, NR2_AVG, R1, R2, Algorithm
 from pacproof.spec.elementary import log_below_line, log_rises
 from pacproof.spec.sample_sizes import RELATIVE_SIZE, VC_SIZE, c_is_enough, vc_size_is_enough
@@ -23,6 +24,17 @@ log_e, log_d, log_a = log(1 / epsilon), log(1 / delta), log(1 / alpha)
 class Bound(NamedTuple):
     factor: int
     order: Term
+
+
+def _absorbing() -> Step:
+    C, f, a, A, b, B, scale = symbols("C f a A b B scale", real=True)
+    given = [C > 0, d >= 1, A >= HALF, B >= 0, a <= f * A, b <= f * B, scale > 0, scale <= 1]
+    lemma = Lemma("Absorbing constants", "A closed form for |S|, from bounds on its two logarithms.", given=given)
+    inside = lemma.step(d * a + b <= f * (d * A + B))
+    return lemma.conclude(C * (d * a + b) / scale + 1 <= (C * f + 2) * (d * A + B) / scale, inside)
+
+
+absorbed = _absorbing()
 
 
 def _schedule(algorithm: Algorithm) -> list[Term]:
@@ -68,11 +80,29 @@ def _upper_bound(
     )
     small_tests = lemma.chain(n, le(algorithm.test_size + 1), le(test.factor * unit * test.order, confident))
 
-    closed_form, enough = (VC_SIZE, vc_size_is_enough) if realizable else (RELATIVE_SIZE, c_is_enough)
+    C, goal, scale, enough = (
+        (c.VC_SAMPLES, accuracy, accuracy, vc_size_is_enough)
+        if realizable
+        else (c.B1_SAMPLES, eps1, alpha1 * eps1, c_is_enough)
+    )
+    closed_form = VC_SIZE if realizable else RELATIVE_SIZE
     with lemma.suppose(m - 1 >= closed_form):
         not_least = lemma.step(one_fewer, enough(m=m - 1))
+    accurate = lemma.step(log(1 / goal) <= confidence.factor * log_e)
+    logarithms = d * log_e + confidence.order
+    sizes = {
+        "C": C,
+        "f": confidence.factor,
+        "a": log(1 / goal),
+        "A": log_e,
+        "b": log(1 / delta1),
+        "B": confidence.order,
+    }
     small_training = lemma.chain(
-        m, le(closed_form + 1, not_least), le(training * unit * (d * log_e + confidence.order), confident)
+        m,
+        le(closed_form + 1, not_least),
+        le((C * confidence.factor + 2) * logarithms / scale, accurate, confident, absorbed(sizes, scale=scale)),
+        le(training * unit * logarithms),
     )
     one_round = lemma.step(m + k * n <= (training + test.factor) * unit * claim, small_training, small_tests)
     constant = rounds.factor * (training + test.factor)
@@ -83,14 +113,14 @@ _log_kd, _log_kad, _log_ked = log(k / delta), log(k / (alpha * delta)), log(k / 
 _majority, _average = 1 / alpha**3, 1 / (epsilon * alpha**2)
 
 SAMPLE_BOUNDS: dict[str, Step] = {
-    "R1": _upper_bound(R1, Bound(15, log(k)), Bound(4, _log_kd), Bound(961, _log_kd), 7400, d * log_e + k * _log_kd),
-    "R2": _upper_bound(R2, Bound(330, _log_kd), Bound(5, k + log_d), Bound(889, 1), 7400, d * log_e + k + log_d),
+    "R1": _upper_bound(R1, Bound(15, log(k)), Bound(8, _log_kd), Bound(1730, _log_kd), 7900, d * log_e + k * _log_kd),
+    "R2": _upper_bound(R2, Bound(330, _log_kd), Bound(8, k + log_d), Bound(889, 1), 7900, d * log_e + k + log_d),
     "NR1": _upper_bound(
-        NR1, Bound(86_000, _majority * log(k)), Bound(10, _log_kad), Bound(70_000, _log_kad), 340_000,
+        NR1, Bound(86_000, _majority * log(k)), Bound(10, _log_kad), Bound(70_000, _log_kad), 341_000,
         k * _log_kad + d * log_e,
     ),
     "NR2": _upper_bound(
-        NR2, Bound(258_000, _majority * _log_kd), Bound(10, k * log_a + log_d), Bound(106_000, log_a), 410_000,
+        NR2, Bound(258_000, _majority * _log_kd), Bound(10, k * log_a + log_d), Bound(106_000, log_a), 415_000,
         k * log_a + d * log_e + log_d,
     ),
     "NR1-AVG": _upper_bound(
@@ -98,7 +128,7 @@ SAMPLE_BOUNDS: dict[str, Step] = {
         k * _log_ked + d * log_e,
     ),
     "NR2-AVG": _upper_bound(
-        NR2_AVG, Bound(26_300, _average * _log_kd), Bound(9, k * log_e + log_d), Bound(15_500, log_e), 63_000,
+        NR2_AVG, Bound(26_300, _average * _log_kd), Bound(9, k * log_e + log_d), Bound(15_500, log_e), 64_000,
         (d + k) * log_e + log_d,
     ),
 }  # fmt: skip
@@ -124,7 +154,8 @@ def _unbounded(algorithm: Algorithm, rounds: Term) -> Step:
     many_rounds = lemma.step(t >= 2 * rounds)
     beyond_alpha = lemma.step(t >= 1 / alpha, many_rounds)
     confident = lemma.chain(log(k / delta1), ge(log(t)), ge(log_a, beyond_alpha), ge(k))
-    large_tests = lemma.step(n >= 4 * unit * k, confident)
+    scaled = algorithm.test_size / log(k / delta1) * k
+    large_tests = lemma.chain(n, ge(algorithm.test_size), ge(scaled, confident), ge(4 * unit * k))
     small_claim = lemma.chain(printed, le(k * (log(k) + 3)), le(4 * k * sqrt(k), log_below_line(x=sqrt(k))))
     return lemma.conclude(
         lemma.chain(

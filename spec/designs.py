@@ -119,8 +119,9 @@ def _non_realizable(
     own["rounds"] = up(t * unit * a / logarithm)
     own["drift"] = up((logarithm / t + extra_growth) / (eta * a))
 
-    spread = up(2 + a)
-    b1 = {"alpha_factor": up(1 + spread * (1 + a)), "epsilon_factor": up((1 + spread * a) * (3 + a) + spread)}
+    top = up(a)  # Lemmas B.1 and B.2 are proved for every α′ up to this
+    spread = up(2 + top)
+    b1 = {"alpha_factor": up(1 + spread * (1 + top)), "epsilon_factor": up((1 + spread * top) * (3 + top) + spread)}
     K = (1 + own["drift"] * a) / (1 - largest / 2)
     on_opt = expm1(log1p(own["drift"] * a) - log1p(-largest / 2) + log1p(b1["alpha_factor"] * a) - log1p(-a))
     mean_alpha, mean_epsilon = up(on_opt / a), up((K * b1["epsilon_factor"] + 1) / (1 - a))
@@ -130,13 +131,13 @@ def _non_realizable(
     else:
         own |= {"mean_alpha": mean_alpha, "mean_epsilon": mean_epsilon}
         bad = K * eta / largest + lost
-        ratios = [(mean_alpha * a + 2 * bad * (2 + alpha)) / alpha, 2 * mean_epsilon * slack / epsilon + 2 * bad]
+        ratios = [2 * (mean_alpha * a + bad * (2 + alpha)) / alpha, 2 * mean_epsilon * slack / epsilon + 2 * bad]
 
     confidence = log(4 * own.get("delta_divisor", 4) * t / delta)
     training = _training_size(d, a * slack / (4 * (1 + a)), confidence)
     return Design(
         _named(paper.name.lower().replace("-", "_"), own)
-        | _named("b1", b1 | {"alpha_range": up(a)})
+        | _named("b1", b1 | {"alpha_range": top})
         | _named("b2", {"alpha_factor": spread, "epsilon_factor": spread}),
         t * (training + k * 3 * test / (a * slack)),
         [*ratios, 2 * slack / a],

@@ -1,6 +1,6 @@
 """One round of the non-realizable algorithms: the test's accuracy, the step s_i, and Lemmas B.2 and B.3."""
 
-from sympy import Abs, And, Eq, exp, log
+from sympy import Abs, And, exp, log
 
 from pacproof.prover.language import Assumption, Ind, Lemma, Pr, Total, define, inclusion, le, summing
 from pacproof.spec.algorithms import CAPPED, B
@@ -52,7 +52,8 @@ steps = Lemma("Steps", "s_i lies between 0 and the cap, and below the cap it is 
 step_range = steps.conclude(And(B(r) > 0, s(r, i) >= 0, s(r, i) <= cap), label="range")
 step_at_most = steps.conclude(s(r, i) * B(r) <= step * q, step_range, label="at most")
 with steps.suppose(s(r, i) < cap):
-    step_exactly = steps.conclude(Eq(s(r, i) * B(r), step * q), step_range, label="below the cap")
+    uncapped = steps.step(s(r, i) >= step * q / B(r), step_range)
+    step_exactly = steps.conclude(s(r, i) * B(r) >= step * q, step_range, uncapped, label="below the cap")
 
 
 b2 = Lemma(

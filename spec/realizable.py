@@ -18,7 +18,7 @@ from pacproof.prover.language import (
     union_bound,
 )  # fmt: skip
 from pacproof.spec import constants as c
-from pacproof.spec.algorithms import R1, VC_FAILURE, fails
+from pacproof.spec.algorithms import R1, VC_FAILURE, Algorithm, fails
 from pacproof.spec.cited import learns, vc_bound
 from pacproof.spec.setting import (
     CONSISTENT,
@@ -35,6 +35,7 @@ from pacproof.spec.setting import (
     epsilon,
     err,
     final_error,
+    growth,
     i,
     r,
     s,
@@ -67,8 +68,9 @@ with vote.suppose(bad_rounds <= t / 2):
     )
 
 
-def mixing(own: c.RealizableConstants) -> list[Assumption | Term]:
-    return [*WEIGHTS, ERRORS, MIXTURE, eps1 > 0, Eq(accuracy, eps1 / own.learner_divisor)]
+def mixing(algorithm: Algorithm) -> list[Assumption | Term]:
+    defined = [Eq(symbol, algorithm.definitions[symbol]) for symbol in (accuracy, growth)]
+    return [*WEIGHTS, ERRORS, MIXTURE, algorithm.update, eps1 > 0, *defined]
 
 
 def badly_served(lemma: Lemma, own: c.RealizableConstants, test: c.TestConstants) -> Step:

@@ -21,7 +21,7 @@ with lines.suppose(v >= c.VC_SAMPLES * log(1 / LARGEST_ACCURACY)):
 
 
 per_dimension = log(1 / eps1) + log(1 / delta1) / d
-RELATIVE_SIZE = c.B1_SAMPLES * d * per_dimension / (alpha1 * eps1)
+RELATIVE_SIZE = c.B1_SAMPLES * (d * log(1 / eps1) + log(1 / delta1)) / (alpha1 * eps1)
 
 concrete = Lemma(
     "Lemma B.1, C = 16",
@@ -49,7 +49,7 @@ c_is_enough = concrete.conclude(NR1.enough_training.statement, in_logs)
 
 
 per_dimension = log(1 / accuracy) + log(1 / delta1) / d
-VC_SIZE = c.VC_SAMPLES * d * per_dimension / accuracy
+VC_SIZE = c.VC_SAMPLES * (d * log(1 / accuracy) + log(1 / delta1)) / accuracy
 
 realizable = Lemma(
     "Size of S in R1 and R2",

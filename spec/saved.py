@@ -51,7 +51,7 @@ def described(schedule: Schedule) -> SavedSchedule:
     return SavedSchedule(
         schedule.name,
         schedule.tuned,
-        _Point(point.k, point.d, str(point.epsilon), str(point.delta), point.alpha and str(point.alpha) or None),
+        _Point(point.k, point.d, str(point.epsilon), str(point.delta), (point.alpha and str(point.alpha)) or None),
         {name: str(value) for name, value in schedule.changes},
         schedule.rounds,
         schedule.training_samples,

@@ -17,6 +17,7 @@ t, m, n = symbols("t m n", integer=True)
 eps1, delta1, alpha1 = symbols("ε′ δ′ α′", real=True)
 
 accuracy = symbols("accuracy", real=True)  # in R1 and R2, the error on the mixture that S is large enough for: ε′/16
+growth = symbols("growth", real=True)  # Φ grows by this factor in a round: 9/8 in R1, 1.135 on average in R2
 
 # What tells the non-realizable algorithms apart. In NR2: α′², α′, α′², (1 + 2α′)/(1 − α′/2), 4α′², δ/4.
 step = symbols("η", real=True)  # s_i = η err_T / B

@@ -32,15 +32,14 @@ from pacproof.spec.realizable import (
     mixing,
 )  # fmt: skip
 from pacproof.spec.screening import all_fair, all_sharp, fair, sharp
-from pacproof.spec.setting import FRESH_TESTS, Phi, delta, delta1, eps1, err, i, k, r, s, t, w
+from pacproof.spec.setting import FRESH_TESTS, Phi, delta, delta1, eps1, err, growth, i, k, r, s, t, w
 from pacproof.spec.weights import compound, increment, positive
 
 factor, failures = c.R1.factor, Count(fails(c.TEST), r)
-growth = 1 + (factor - 1) / (c.R1.learner_divisor * c.TEST.low)  # 9/8
 always_fair, always_sharp = (ForAll(ForAll(event(r, i), i), r) for event in (fair, sharp))
 
-potential = Lemma("Potential of R1", "Φ grows by at most 9/8 a round.", given=[*mixing(c.R1), R1.update])
-potential.recall(positive)
+potential = Lemma("Potential of R1", "Φ grows by at most 9/8 a round.", given=mixing(R1))
+potential.recall(positive, potential.step(growth > 0))
 eighth = badly_served(potential, c.R1, c.TEST)
 with potential.suppose(learns(r), ForAll(fair(r, i), i)):
     only_heavy = w(r - 1, i) * s(r, i) <= (factor - 1) * w(r - 1, i) * Ind(err(r, i) > c.TEST.low * eps1)
@@ -70,7 +69,7 @@ claim_1 = Lemma(
     ],
     example=EXAMPLE,
 )
-claim_1.recall(positive)
+claim_1.recall(positive, claim_1.step(growth > 0))
 rounded = claim_1.chain(log(growth), le(c.R1_GROWTH * log(factor)))
 with claim_1.suppose(ForAll(learns(r), r), always_fair):
     few_failures = claim_1.conclude(

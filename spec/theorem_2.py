@@ -24,19 +24,18 @@ from pacproof.spec.cited import learns
 from pacproof.spec.guarantee import served, some_player_fails, theorem_about
 from pacproof.spec.realizable import RUN, always_learns, bad_rounds, badly_served, doublings, few_bad_rounds, mixing
 from pacproof.spec.screening import fast_accepts, fast_rejects, l21
-from pacproof.spec.setting import Phi, delta, delta1, eps1, err, i, k, r, s, t, trained, w
+from pacproof.spec.setting import Phi, delta, delta1, eps1, err, growth, i, k, r, s, t, trained, w
 from pacproof.spec.weights import compound_in_mean, increment, positive, rarely_often
 
 factor, miss, failing, now = c.R2.factor, c.FASTTEST_MISS, fails(c.FASTTEST), trained(r)
-growth = 1 + (factor - 1) * (1 / (c.R2.learner_divisor * c.FASTTEST.low) + miss)  # 1.135
 potential_risk, missed_risk = delta / c.R2_POTENTIAL_DIVISOR, delta / c.R2_MISSED_DIVISOR
 
 potential = Lemma(
     "Potential of R2",
     "Φ grows by at most 1.135 a round in expectation.",
-    given=[*mixing(c.R2), R2.update, *l21.assumptions, delta > 0],
+    given=[*mixing(R2), *l21.assumptions, delta > 0],
 )
-potential.recall(positive)
+potential.recall(positive, potential.step(growth > 0))
 eighth = badly_served(potential, c.R2, c.FASTTEST)
 heavy = Ind(err(r, i) > c.FASTTEST.low * eps1)
 expected_step = potential.chain(
@@ -72,7 +71,7 @@ rarely_many = misses.conclude(Pr(~ForAll(few_missed, i)) <= missed_risk, union_b
 accurate = few_bad_rounds("R2", c.R2)
 
 proof = theorem_about(R2, RUN)
-proof.recall(positive)
+proof.recall(positive, proof.step(growth > 0))
 small_potential = log(Phi(t)) <= log(k / potential_risk) + t * log(growth)
 long_enough = proof.step(And(t >= c.R2.rounds, t >= c.R2.rounds * log(k / delta, 2)))
 with proof.suppose(small_potential, ForAll(few_missed, i)):

@@ -15,6 +15,8 @@ from pacproof.prover.language import (
     Total,
     averaging,
     define,
+    eq,
+    ge,
     inclusion,
     induction,
     le,
@@ -68,7 +70,10 @@ def compound_in_mean(lemma: Lemma, event: Term, rate: Term, risk: Term, one_roun
     Z = define("Z", Ind(ForAll(event, r, upto=r)) * Phi(r), r, latex="Z^{{({0})}}")
     unlikely = _markov_at_the_end(lemma, Z, k, rate, risk, one_round)
     too_large = And(ForAll(event, r), log(Phi(t)) > log(k / risk) + t * rate)
-    undone = out_of_logs(x=k / risk, y=Phi(t), u=t * rate)
+    with lemma.suppose(too_large):
+        undone = lemma.chain(
+            Z(t), eq(Phi(t)), ge(k * exp(t * rate) / risk, out_of_logs(x=k / risk, y=Phi(t), u=t * rate))
+        )
     return lemma.chain(Pr(too_large), le(unlikely.claim.lhs, undone, inclusion), le(risk, unlikely))
 
 
