@@ -19,9 +19,9 @@ class _OutOfBudget(Exception):
     pass
 
 
-def dimension_for(classifiers: Labels, stated: int | None) -> int:
+def dimension_for(classifiers: Labels, stated: float | None) -> int:
     """The stated d unless it is provably too small; without one, the least bound that can be proved quickly."""
-    if stated is not None and (isinstance(stated, bool) or stated != int(stated) or stated < 1):
+    if stated is not None and not (stated >= 1 and stated % 1 == 0):
         raise InputError(f"d = {stated} is not a whole number of at least 1: correct it, or leave it out")
     rows = {row.tobytes(): h for h, row in enumerate(np.packbits(classifiers, axis=1))}
     points = classifiers.shape[1]

@@ -34,7 +34,7 @@ class Instance:
     d: int  # at least the class's VC dimension
 
     @staticmethod
-    def of(players: ArrayLike, classifiers: ArrayLike, d: int | None = None) -> Instance:
+    def of(players: ArrayLike, classifiers: ArrayLike, d: float | None = None) -> Instance:
         """Without `d`, a proved bound on the VC dimension is used."""
         distributions = _distributions(players)
         labels = _labels(classifiers, points=distributions.shape[1])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator
 from math import log2
 from typing import Protocol
 
@@ -15,6 +15,8 @@ from pacproof.spec.schedule import InputError, Schedule
 
 # Rounds times players in one record: small enough for the checker's arrays to stay in the processor's cache.
 CHUNK_CELLS = 2**16
+# Rounds times the size of a compiled world's arrays: a record takes at most about a second, however large the class.
+CHUNK_WORK = 2**28
 # Weights are rescaled between records. Within one they move by at most this many doublings, so a player whose share
 # has underflowed to 0 could not have regained a share that any sample would show.
 CHUNK_DOUBLINGS = 400
@@ -57,16 +59,17 @@ def play(world: World, rule: Rule, m: int, n: int, record: Rounds, scale: Floats
         record.chosen[r], record.err_S[r], record.best_S[r] = f, err_S, best_S
 
 
-def rounds_of(schedule: Schedule, world: World, chunk: int | None = None) -> Iterator[Rounds]:
+def rounds_of(schedule: Schedule, world: World, chunk: int | None = None) -> Generator[Rounds, None, None]:
     """Run the algorithm, `chunk` rounds at a time at most. Memory does not grow with the number of rounds."""
     rule, k, t = Rule.of(schedule), schedule.parameters.k, schedule.rounds
-    fill = play
+    fill, wanted = play, chunk or CHUNK_CELLS // k
     if isinstance(world, tuple):
         from pacproof.impl.compiled import compiled_loop
 
         require_drawable(schedule)
         fill = compiled_loop(type(world))
-    length = _chunk_length(rule, chunk or CHUNK_CELLS // k)
+        wanted = min(wanted, CHUNK_WORK // max(1, sum(getattr(field, "size", 0) for field in world)))
+    length = _chunk_length(rule, wanted)
     weights, exponents = np.ones(k), np.zeros(k, np.int64)
     for first in range(1, t + 1, length):
         record = Rounds.blank(first, min(length, t + 1 - first), k)

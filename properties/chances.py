@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from sympy import exp, log, sqrt
@@ -60,14 +60,14 @@ Bets = dict[tuple[str, str], Bet]  # by the statement's name and the claim
 class Chances:
     """Gathers the evidence of one run. With `every_round` off, only from what is said about the run as a whole."""
 
-    def __init__(self, algorithm: str, *, every_round: bool = True) -> None:
-        self.laws = Laws(each.statement for each in assumptions_of(algorithm))
-        stated = probabilistic(statements_of(algorithm))
+    def __init__(self, algorithm: str, without: frozenset[str] = frozenset(), *, every_round: bool = True) -> None:
+        self.laws = _laws_of(algorithm)
+        stated = probabilistic(statements_of(algorithm, without))
         self.claims = {
-            (name, label): part
+            (name + aspect, label): part
             for name, clauses in stated.items()
             for clause in clauses
-            for label, part in _bounds_on_means(clause)
+            for aspect, label, part in _bounds_on_means(clause)
             if every_round or r not in part.free
         }
         self.bets: Bets = dict.fromkeys(self.claims, Bet())
@@ -81,6 +81,12 @@ class Chances:
     @property
     def clauses(self) -> Iterable[Clause]:
         return self.claims.values()
+
+    @property
+    def unlucky(self) -> list[str]:
+        """The statements about a whole run whose unlikely event came to pass."""
+        whole = (key for key, clause in self.claims.items() if r not in clause.free)
+        return [name for name, claim in whole if self.bets[name, claim].observed > 0]
 
     def feed(self, scope: Scope) -> None:
         span = scope.span(r)
@@ -115,23 +121,28 @@ class Chances:
         self.bets[key] += bet
 
 
+@cache
+def _laws_of(algorithm: str) -> Laws:
+    return Laws(each.statement for each in assumptions_of(algorithm))
+
+
 def _gain(ratios: Floats) -> Floats:
     gain: Floats = np.log1p(np.outer(STAKES, ratios - 1)).sum(axis=1)
     return gain
 
 
 @lru_cache(maxsize=1024)
-def _bounds_on_means(clause: Clause) -> list[tuple[str, Clause]]:
+def _bounds_on_means(clause: Clause) -> list[tuple[str, str, Clause]]:
     """The clause itself or, for a binomial law, what it implies for the moment generating function."""
     if not isinstance(clause.claim, Binomial):
-        return [(str(clause.claim), clause)]
+        return [("", str(clause.claim), clause)]
     share, n, p, given = clause.claim.args
     unit = 1 / sqrt(n * p * (1 - p) + 1)
     high, low = (exp(n * (tilt * share - log(1 + p * (exp(tilt) - 1)))) for tilt in (unit, -unit))
-    moments = {"runs high": high, "runs low": low, "varies too much": (high + low) / 2}
+    moments = {"not too high": high, "not too low": low, "not too spread": (high + low) / 2}
     return [
-        (f"{share} {fault} for {n} fresh examples", Clause(clause.premises, Mean(moment, given) <= 1))
-        for fault, moment in moments.items()
+        (f": {aspect}", f"the moments of {clause.claim}", Clause(clause.premises, Mean(moment, given) <= 1))
+        for aspect, moment in moments.items()
     ]
 
 

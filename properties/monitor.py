@@ -15,6 +15,10 @@ from pacproof.properties.findings import Finding
 from pacproof.properties.scope import TOLERANCE, Scope, Unbound
 from pacproof.prover.terms import ForAll, Index, Term, Total
 
+# glibc hands freed memory back at once, and faulting it in again for each stretch would treble the cost. Freeing one
+# block of nearly 32 MB makes it keep twice that.
+KEPT_BYTES = 31 * 2**20
+
 
 class Stream:
     """Scopes over one stretch of the first index after another, and then over the whole run."""
@@ -28,6 +32,7 @@ class Stream:
     ) -> None:
         self.indices, self.time, self.tolerance = indices, indices[0], tolerance
         self.fixed = dict(fixed)
+        np.empty(KEPT_BYTES, np.uint8)
         self._exact: dict[Term, Fraction] = {}  # worked out once, from `fixed`
         binders = (part for clause in clauses for part in clause.parts if isinstance(part, Total | ForAll))
         self._running: dict[Term, Any] = dict.fromkeys(binder for binder in binders if binder.index == self.time)

@@ -24,11 +24,15 @@ def assumptions_of(algorithm: str) -> list[Assumption]:
 
 
 @cache
-def statements_of(algorithm: str) -> list[Assumption]:
-    """Those assumptions, and every conclusion about a run that the theorem rests on."""
-    conclusions = (step for lemma in lemmas_behind(algorithm) for step in lemma.conclusions)
+def statements_of(algorithm: str, without: frozenset[str] = frozenset()) -> list[Assumption]:
+    """Those assumptions, and every conclusion about a run that the theorem rests on.
+
+    `without` names assumptions that a run is not meant to keep. The lemmas that need them are left out too.
+    """
+    lemmas = (lemma for lemma in lemmas_behind(algorithm) if without.isdisjoint(a.name for a in lemma.assumptions))
+    conclusions = (step for lemma in lemmas for step in lemma.conclusions)
     derived = [Assumption(step.name, step.statement) for step in conclusions if about_runs(step.statement)]
-    return [*assumptions_of(algorithm), *derived]
+    return [*(each for each in assumptions_of(algorithm) if each.name not in without), *derived]
 
 
 def about_runs(statement: Term) -> bool:

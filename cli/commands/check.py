@@ -1,0 +1,24 @@
+"""`pacproof check`."""
+
+from pacproof.cli.options import Changes, Html, Json, Junit, Profile, ProfileOption, Seed, Verbose, Workers
+
+
+def check(
+    seed: Seed = 0,
+    changes: Changes = None,
+    profile: ProfileOption = Profile.DEFAULT,
+    workers: Workers = None,
+    as_json: Json = False,
+    junit: Junit = None,
+    html: Html = None,
+    verbose: Verbose = False,
+) -> None:
+    """Prove the paper's lemmas, then test all six algorithms against them."""
+    from pacproof.cli.output import announce, finish
+
+    announce(seed or 0, as_json)
+    from pacproof.cli.checking import check_report
+    from pacproof.spec.values import read_changes
+
+    report = check_report(read_changes(changes or ()), profile, seed or 0, workers, verbose)
+    finish(report, as_json=as_json, junit=junit, html=html, verbose=verbose)

@@ -1,0 +1,70 @@
+"""A finite instance as JSON: {"players": P, "classifiers": C, "d": 4}."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from pacproof.impl.instance import Instance
+from pacproof.spec.schedule import InputError
+
+# Room for 10,000 classifiers on 10,000 points, at three bytes a label.
+MAX_BYTES = 2**29
+FORM = 'an instance is {"players": P, "classifiers": C, "d": 4}, where d may be left out'
+
+
+class InstanceFile(msgspec.Struct, omit_defaults=True):
+    """Rows are decoded one at a time, since a Python number takes up to 30 times the room of an array's entry."""
+
+    players: list[msgspec.Raw]
+    classifiers: list[msgspec.Raw]
+    d: int | float | None = None
+
+    @staticmethod
+    def of(instance: Instance) -> InstanceFile:
+        def rows(table: np.ndarray) -> list[msgspec.Raw]:
+            return [msgspec.Raw(msgspec.json.encode(row.tolist())) for row in table]
+
+        return InstanceFile(rows(instance.players), rows(instance.classifiers), instance.d)
+
+    def instance(self) -> Instance:
+        players = [_row(row, f"players[{i}]", list[tuple[float, float]]) for i, row in enumerate(self.players)]
+        classifiers = [_labels(row, f"classifiers[{h}]") for h, row in enumerate(self.classifiers)]
+        return Instance.of(players, classifiers, self.d)
+
+
+def read_instance(path: Path) -> Instance:
+    try:
+        return msgspec.json.decode(read_text(path), type=InstanceFile).instance()
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not an instance ({error}): {FORM}") from None
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = b"" if path.stat().st_size > MAX_BYTES else file.read(path.stat().st_size or MAX_BYTES)
+            if file.read(1):
+                raise InputError(f"the file is above the limit of {MAX_BYTES // 2**20} MB")
+        return content.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError("the file is not UTF-8 text: save it as UTF-8") from None
+
+
+def _row(row: msgspec.Raw, name: str, kind: object) -> np.ndarray:
+    try:
+        return np.array(msgspec.json.decode(row, type=kind), float)
+    except msgspec.DecodeError as error:
+        form = "a list of [chance with label 0, chance with label 1]" if name[0] == "p" else "a list of 0s and 1s"
+        raise InputError(f"{name} must be {form}, one for each point ({error})") from None
+
+
+def _labels(row: msgspec.Raw, name: str) -> np.ndarray:
+    labels = _row(row, name, list[bool | float])
+    return labels.astype(np.uint8) if ((labels == 0) | (labels == 1)).all() else labels  # Instance names a bad one

@@ -1,0 +1,51 @@
+"""A run's history in a few hundred points, however long the run."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+import numpy as np
+from sympy import Gt, Le, log
+
+from pacproof.impl.rounds import Floats, Rounds
+from pacproof.properties.scope import Scope
+from pacproof.properties.statements import statements_of
+from pacproof.prover.terms import parts
+from pacproof.spec.schedule import Schedule
+from pacproof.spec.setting import Phi, t
+
+# More than a plot can show.
+POINTS, PLAYERS = 500, 32
+
+
+class Sketch:
+    """The state after each of `rounds`. Of many players it keeps the first, and others at even steps."""
+
+    def __init__(self, schedule: Schedule) -> None:
+        k = schedule.parameters.k
+        self.rounds = np.unique(np.linspace(1, schedule.rounds, POINTS).round().astype(np.int64))
+        self.players = np.unique(np.linspace(0, k - 1, PLAYERS).round().astype(np.int64))
+        self.log_bound = _log_bound(schedule, self.rounds.astype(float))
+        self.log_potential = np.zeros(len(self.rounds))
+        self.shares = np.zeros((len(self.rounds), len(self.players)))  # of the potential
+        self.mean_errors = np.zeros_like(self.shares)  # the true error, averaged over the rounds so far
+        self._summed_errors = np.zeros(len(self.players))
+
+    def feed(self, record: Rounds) -> None:
+        points = slice(*np.searchsorted(self.rounds, [record.first, record.last + 1]))
+        rows = self.rounds[points] - record.first
+        top = record.exponents.max()
+        weights = record.w[rows + 1] * np.exp2(record.exponents - top)
+        potentials = weights.sum(axis=1, keepdims=True)
+        self.log_potential[points] = np.log(potentials[:, 0]) + top * np.log(2)
+        self.shares[points] = weights[:, self.players] / potentials
+        sums = self._summed_errors + record.err[:, self.players].cumsum(axis=0)
+        self.mean_errors[points], self._summed_errors = sums[rows] / self.rounds[points, np.newaxis], sums[-1]
+
+
+def _log_bound(schedule: Schedule, rounds: Floats) -> Floats:
+    """The proof's bound on ln Φ(t), read off its statement, with each of `rounds` for t."""
+    everything = (part for each in statements_of(schedule.name) for part in parts(each.statement))
+    bound = next(part.rhs for part in everything if isinstance(part, Le | Gt) and part.lhs == log(Phi(t)))
+    values = {symbol: Fraction(value) for symbol, value in schedule.values.items()}
+    return np.asarray(Scope((), {**values, t: rounds}).value(bound))
