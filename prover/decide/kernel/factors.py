@@ -49,7 +49,7 @@ def factor(poly: Poly) -> Factors:
         coefficient, powers = _irreducible(poly)
     for atom, exponent in powers:
         common[atom] = common.get(atom, 0) + exponent
-    return Factors(coefficient, tuple(sorted((atom, tidy(e)) for atom, e in common.items() if e)))
+    return Factors(coefficient, tuple(sorted((atom, tidy(e)) for atom, e in common.items() if e and coefficient)))
 
 
 def content(poly: Poly) -> Fraction:

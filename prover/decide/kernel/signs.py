@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import inf
 
 from pacproof.prover.decide.kernel.balls import constant_sign
-from pacproof.prover.decide.kernel.factors import CACHED, content, factor
+from pacproof.prover.decide.kernel.factors import CACHED, content, factor, grouped
 from pacproof.prover.decide.kernel.logic import FALSE, SIGNS, TRUE, Formula, Literal, map_literals
 from pacproof.prover.decide.kernel.poly import Atom, Kind, Monomial, Poly, Rational, product, tidy
 from pacproof.prover.decide.kernel.ranges import NONNEGATIVE, POSITIVE, Range, exp_range, log_range, power_range
@@ -144,6 +144,8 @@ class Signs:
                 found = self._signs[poly] = found & self._by_facts(poly)
             if len(found) > 1:
                 self._signs[poly] = found & self._by_factors(poly) & self._by_logs(poly)
+            if len(found := self._signs[poly]) > 1:
+                self._signs[poly] = found & self._by_groups(poly)
         return self._signs[poly]
 
     def _by_range(self, poly: Poly) -> frozenset[int]:
@@ -174,6 +176,19 @@ class Signs:
             if exponent.denominator != 1 or exponent % 2 == 0:
                 signs = frozenset(map(abs, signs))
             found = frozenset(a * b for a in found for b in signs)
+        return found
+
+    def _by_groups(self, poly: Poly) -> frozenset[int]:
+        """Collect the multiples of each function, as in (1 - p) log(1 - p) + p log(p)."""
+        groups = grouped(poly)
+        if not 1 < len(groups) < len(poly.terms):
+            return ANY_SIGN
+        found = frozenset({0})
+        for functions, multiple in groups.items():
+            part = self.of(multiple * Poly({functions: 1}))
+            if {-1, 1} <= found | part:
+                return ANY_SIGN
+            found = (found | part) - (frozenset() if 0 in found & part else {0})
         return found
 
     def _by_logs(self, poly: Poly) -> frozenset[int]:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import combinations, product
-from math import lcm
+from heapq import heappop, heappush
+from itertools import combinations, count, product
+from math import inf, lcm
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from pacproof.prover.decide.kernel.factors import factor
 from pacproof.prover.decide.kernel.forms import cleared, growth, solve, subtrahends
 from pacproof.prover.decide.kernel.functions import Rewriter, derivative, divide
 from pacproof.prover.decide.kernel.goal import Goal, Step, is_simple
-from pacproof.prover.decide.kernel.logic import Literal, variables_of
+from pacproof.prover.decide.kernel.logic import Literal, Some, variables_of
 from pacproof.prover.decide.kernel.poly import (
     ONE,
     ZERO,
@@ -37,12 +38,18 @@ from pacproof.prover.decide.search.rounding import simplest
 from pacproof.prover.decide.search.sampling import typical_points
 
 Chain = tuple[Step, ...]  # each step works on the last premise of the one before
+FUNCTIONS = (Kind.EXP, Kind.LOG)
 MAX_SIZE = 1500  # symbols in a claim: one that has grown beyond this is not on the way to a proof
 
 
 class Move(NamedTuple):
     cost: float  # a guess at the work that it leaves
     build: Callable[[], Chain | None]
+
+
+class Idea(NamedTuple):
+    cost: float  # about the least that its moves can cost
+    moves: Callable[[], Iterator["Move | Idea"]]
 
 
 def points_of(goal: Goal) -> Points:
@@ -56,11 +63,13 @@ def term_of(goal: Goal) -> Poly:
 
 def hardness(poly: Poly) -> float:
     """Functions weigh most, and the more so the deeper they are nested."""
-    functions = [atom for atom in poly.all_atoms if atom.variables and atom.kind in (Kind.EXP, Kind.LOG)]
+    functions = [atom for atom in poly.all_atoms if atom.variables and atom.kind in FUNCTIONS]
     exponents = {exponent for monomial in poly.terms if (exponent := exponent_of_e(monomial)).variables}
     weight = 2.0 * sum(atom.kind is Kind.LOG or atom not in poly.atoms for atom in functions)
     weight += sum(2 + min(exponent.size - 2, 8) / 4 for exponent in exponents)
     weight += 3 * sum(inner in functions for atom in functions for inner in atom.argument.atoms)
+    logs = (sum(e for atom, e in monomial if atom.kind is Kind.LOG and atom.variables) for monomial in poly.terms)
+    weight += 2 * float(min(max(1, *logs, 1), 4) - 1)
     return weight + len(radicals(poly)) + len(poly.variables) + min(poly.size / 40, 1 + poly.size / 200)
 
 
@@ -101,16 +110,34 @@ class Moves:
         self.logged: list[tuple[Chain, Goal]] = []
         self.base = hardness(self.core)
 
-    def all(self) -> list[Move]:
-        found: list[Move] = []
-        sources = [self._both_sides(), self._factor_cases(), self._renamings(), self._contrapositions()]
-        for x in sorted(self.f.variables) if self.f.size <= MAX_SIZE else ():
-            sources += [self._calculus(x), self._landmark_cases(x)]
-        for source in sources:
+    def all(self) -> Iterator[Move]:
+        """The cheapest first. An idea is worked out only when no move is cheaper than its cost."""
+        queue: list[tuple[float, int, Move | Idea]] = []
+        order = count()
+        ideas = [
+            Idea(-inf, self._both_sides),
+            Idea(self.base - 5, self._renamings),
+            Idea(self.base - 4, self._factor_cases),
+            Idea(self.base - 2 if self.points.count else 0, self._contrapositions),
+            Idea(self.base - 1, self._fact_cases),
+        ]
+        for x in sorted(self.core.variables) if self.f.size <= MAX_SIZE else ():
+            ideas += [Idea(0, partial(self._calculus, x)), Idea(self.base, partial(self._landmark_cases, x))]
+        for idea in ideas:
+            heappush(queue, (idea.cost, next(order), idea))
+        while queue:
+            *_, first = heappop(queue)
+            if isinstance(first, Move):
+                yield first
+                continue
             with suppress(Intractable):
-                for move in source:
-                    found.append(move)
-        return sorted(found, key=lambda move: move.cost)
+                for found in first.moves():
+                    heappush(queue, (found.cost, next(order), found))
+
+    def _fact_cases(self) -> Iterator[Move]:
+        for fact in self.goal.facts.formulas:
+            if isinstance(fact, Some):
+                yield Move(self.base - 1, _then((), rules.cases, self.goal, fact))
 
     def _holds(self, poly: Poly, points: Points | None = None) -> bool:
         return not ((points or self.points).signs(poly) < 0).any()
@@ -124,22 +151,34 @@ class Moves:
     def _both_sides(self) -> Iterator[Move]:
         for goal, start in dict.fromkeys([(self.inner, self.start), (self.goal, ())]):
             f = term_of(goal)
+            degree = lcm(*(exponent.denominator for radical in radicals(f) for _, exponent in radical))
             for smaller in subtrahends(f) if any(map(growth, f.terms)) else ():
                 if not self._holds(f + smaller) or self._holds(-smaller):
                     continue
-                fractions = [e for m in f.terms for a, e in m if a.variables and a.kind is not Kind.EXP]
-                degree = lcm(*(e.denominator for e in fractions))
-                for exponent in (0, degree) if 1 < degree <= 4 else (0,):
+                for exponent in (degree, 0) if 1 < degree <= 4 else (0,):
                     with suppress(Intractable):
-                        step = rules.both_sides(goal, smaller, exponent)
-                        if step and isinstance(claim := step.premises[-1].claim, Literal):
-                            cost = hardness(cleared(claim.poly, step.premises[-1].facts.signs))
-                            if cost < self.base + 3 and (not exponent or len(radicals(claim.poly)) < len(radicals(f))):
-                                yield Move(cost - 1, partial(chain, *start, step))
-                            if not exponent and step.premises[-1].claim not in (g.claim for _, g in self.logged):
-                                self.logged.append(((*start, step), step.premises[-1]))
-                        elif step:
-                            yield Move(0, partial(chain, *start, step))
+                        if step := rules.both_sides(goal, smaller, exponent):
+                            yield from self._through((*start, step), exponent, plain=self._holds(smaller))
+
+    def _through(self, steps: Chain, exponent: int, plain: bool) -> Iterator[Move]:
+        before, after = term_of(steps[-1].goal), steps[-1].premises[-1]
+        if not (isinstance(after.claim, Literal) and after.claim.poly.variables):
+            yield Move(0, lambda: steps)
+            return
+        result = cleared(after.claim.poly, after.facts.signs)
+        if exponent and len(radicals(result)) >= len(radicals(before)):
+            return
+        new = [atom for atom in result.atoms if atom.kind is Kind.LOG and atom not in before.all_atoms]
+        buried = any(not inner.is_variable and inner.variables for atom in new for inner in atom.argument.atoms)
+        buried |= any(radicals(atom.argument) for atom in new)
+        if not exponent and not any(exponent_of_e(m).variables for m in before.terms) and (buried or not plain):
+            return
+        cost = hardness(result) + (0 if plain else 3) - (2 if exponent else 0)
+        if not exponent and plain and all(after.claim != goal.claim for _, goal in self.logged):
+            self.logged.append((steps, after))
+        if cost < self.base + 3:
+            clean = not buried and not radicals(result) and not any(exponent_of_e(m).variables for m in result.terms)
+            yield Move(-1 if plain and clean and cost < self.base else cost - 1, lambda: steps)
 
     def _factor_cases(self) -> Iterator[Move]:
         factors = [atom.poly for atom, _ in factor(self.core).powers]
@@ -162,7 +201,7 @@ class Moves:
     def _divisors(self, x: Atom) -> list[Poly]:
         found = []
         for atom in self.core.atoms:
-            if x in atom.variables and atom.kind in (Kind.LOG, Kind.EXP):
+            if x in atom.variables and atom.kind in FUNCTIONS:
                 groups = coefficients(self.core, atom)
                 found.append(groups[max(groups)])
         parts = dict.fromkeys(tuple(p for p in growth(m) if x in p[0].variables) for m in self.core.terms)
@@ -171,28 +210,32 @@ class Moves:
         kept = (Poly({tuple(p for p in factor(each).powers if x in p[0].variables): 1}) for each in found)
         return list(dict.fromkeys(term(1, next(iter(each.terms))) for each in kept))
 
-    def _calculus(self, x: Atom) -> Iterator[Move]:
-        bounds = self.goal.facts.bounds(x)
-        marks = landmarks(self.core, x, self.signs)
+    def _calculus(self, x: Atom) -> Iterator[Move | Idea]:
         for start, goal in self._forms(x):
-            g = term_of(goal)
-            slope = derivative(g, x)
-            cost = hardness(cleared(slope, self.signs)) + (0.5 if len(start) > len(self.start) else 0)
+            slope = derivative(term_of(goal), x)
+            core = cleared(slope, self.signs, weakly=True)
+            mixed = x in core.atoms and any(x in atom.variables for atom in core.atoms if atom.kind in FUNCTIONS)
+            cost = hardness(core) + mixed + (0.5 if len(start) > len(self.start) else 0)
             cost -= 1.5 if (start, goal) in self.logged else 0
-            critical = roots(slope, x, self.signs)
-            anchors = [*(b.value for b in bounds), *critical, *marks, ZERO, ONE]
-            anchors += [y.poly for y in sorted(g.variables - {x})] + self._turning_points(x, g, slope)
-            ends = [End(value) for value in dict.fromkeys(anchors)]
-            ends += [End(b.value, b.side) for b in bounds if b.strict] + [End(None, 1), End(None, -1)]
-            for end in ends:
-                if (left := self._left_at(end, x, g, slope)) is not None:
-                    for strictly in (False, True) if self.strict else (False,):
-                        yield Move(cost + left, _then(start, calculus.monotone, goal, x, end, strictly))
-            yield from self._concavity(start, goal, x, slope)
-            yield from self._slope_cases(x, slope, critical, cost)
-        for first, second in combinations(bounds, 2):
+            yield Idea(cost, partial(self._anchors, start, goal, x, cost))
+            yield Idea(cost - 2, partial(self._concavity, start, goal, x, slope))
+            yield Idea(cost + 1, partial(self._slope_cases, x, slope, cost))
+        for first, second in combinations(self.goal.facts.bounds(x), 2):
             if first.side == second.side and self._varies(first.value - second.value):
                 yield self._split(self.base + 2, first.value - second.value)
+
+    def _anchors(self, start: Chain, goal: Goal, x: Atom, cost: float) -> Iterator[Move]:
+        g, bounds = term_of(goal), goal.facts.bounds(x)
+        slope = derivative(g, x)
+        anchors = [*(b.value for b in bounds), *roots(slope, x, self.signs), *landmarks(self.core, x, self.signs)]
+        anchors += [ZERO, ONE, *(y.poly for y in sorted(g.variables - {x})), *self._turning_points(x, g, slope)]
+        ends = [End(value) for value in dict.fromkeys(anchors)]
+        ends += [End(b.value, b.side) for b in bounds if b.strict]
+        ends += [End(None, side) for side in (1, -1) if all(b.side != side or b.value.variables for b in bounds)]
+        for end in ends:
+            if (left := self._left_at(end, x, g, slope)) is not None:
+                for strictly in (False, True) if self.strict else (False,):
+                    yield Move(cost + left, _then(start, calculus.monotone, goal, x, end, strictly))
 
     def _left_at(self, end: End, x: Atom, g: Poly, slope: Poly) -> float | None:
         """If `g` seems to be least at `end`, and at least 0 there, a guess at the work that is left there."""
@@ -207,7 +250,9 @@ class Moves:
         if self.points.count and not np.isfinite(there.value(g)[0]).any():
             return None
         signs = there.signs(g)
-        return None if (signs < 0).any() else 1 + end.value.size / 20 if signs.any() else 0
+        return (
+            None if (signs < 0).any() else 1 + end.value.size / 20 + 3 * len(radicals(end.value)) if signs.any() else 0
+        )
 
     def _turning_points(self, x: Atom, g: Poly, slope: Poly) -> list[Poly]:
         """In one variable, the simplest numbers near which the slope turns from negative to positive."""
@@ -222,7 +267,7 @@ class Moves:
         return [(Fraction(at[i]), Fraction(at[i + 1]), signs[i + 1]) for i in np.nonzero(np.diff(signs))[0]]
 
     def _concavity(self, start: Chain, goal: Goal, x: Atom, slope: Poly) -> Iterator[Move]:
-        if not self._varies(slope) or not self._holds(-(bend := derivative(slope, x))):
+        if slope.size > MAX_SIZE / 4 or not self._varies(slope) or not self._holds(-(bend := derivative(slope, x))):
             return
         cost = hardness(cleared(bend, self.signs)) + 1
         sides = []
@@ -236,7 +281,7 @@ class Moves:
         for low, high, strictly in product(*sides, (False, True) if self.strict else (False,)):
             yield Move(cost, _then(start, calculus.concave, goal, x, low, high, strictly))
 
-    def _slope_cases(self, x: Atom, slope: Poly, critical: list[Poly], cost: float) -> Iterator[Move]:
+    def _slope_cases(self, x: Atom, slope: Poly, cost: float) -> Iterator[Move]:
         """Cases in which the slope may have one sign."""
         if len(self.f.variables) == 1:
             yield from self._pieces(x, slope, cost)
@@ -244,7 +289,7 @@ class Moves:
         for atom, _ in factor(slope).powers:
             if x not in atom.variables and self._varies(atom.poly):
                 yield self._split(cost + 2, atom.poly)
-        for root, bound in product(critical, self.goal.facts.bounds(x)):
+        for root, bound in product(roots(slope, x, self.signs), self.goal.facts.bounds(x)):
             if self._varies(gap := root - bound.value):
                 yield self._split(cost + 3, gap)
 
@@ -284,7 +329,7 @@ class Moves:
         core = self.core
         terms = list(map(exponent_of_e, core.terms))
         terms += [atom.argument for atom in core.all_atoms if atom.arguments]
-        terms += [atom.poly for atom in core.all_atoms if atom.kind in (Kind.LOG, Kind.EXP)]
+        terms += [atom.poly for atom in core.all_atoms if atom.kind in FUNCTIONS]
         logs = [atom.argument for atom in core.atoms if atom.kind is Kind.LOG and atom.variables]
         terms += [divide(a, b) for a, b in combinations(logs[:4], 2)]
         terms += [total(s for s in core.summands() if any(a.kind is Kind.LOG for a in s.atoms))]

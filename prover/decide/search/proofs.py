@@ -1,6 +1,6 @@
 """The search for a proof: depth first, trying the likeliest moves first and unlikelier ones as its allowance grows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -10,8 +10,8 @@ import numpy as np
 
 from pacproof.prover.decide.kernel import calculus, rules
 from pacproof.prover.decide.kernel.boxes import subdivide
-from pacproof.prover.decide.kernel.forms import growth, subtrahends
-from pacproof.prover.decide.kernel.goal import Goal, Proof, Step, is_simple
+from pacproof.prover.decide.kernel.forms import cleared, growth, subtrahends
+from pacproof.prover.decide.kernel.goal import Facts, Goal, Proof, Step, is_simple
 from pacproof.prover.decide.kernel.logic import (
     FALSE,
     All,
@@ -25,10 +25,13 @@ from pacproof.prover.decide.search.clock import Clock
 from pacproof.prover.decide.search.moves import Chain, Move, Moves, chain, hardness, points_of
 from pacproof.prover.decide.search.numeric import SURE
 
-LINEAR_EFFORT, LIGHT_EFFORT, FULL_EFFORT = 200_000, 30_000, 400_000  # z3's steps; the last is about 0.1 s
+LINEAR_EFFORT = 200_000  # z3's own steps
+LIGHT_EFFORT, FULL_EFFORT, UTMOST_EFFORT = 30_000, 400_000, 2_000_000  # the last is about a quarter of a second
+DEEP = 4  # the allowance from which the slower methods are tried
 FEW_BOXES, MANY_BOXES = 400, 3000
 MAX_NESTING = 60  # of steps in one proof, well within Python's stack
 STIRLING_FROM = 6  # a claim that is too tight for Stirling's bounds is tight at a smaller integer than this
+SECOND_THOUGHTS = 8  # the allowance from which facts that seemed needless are tried after all
 MAX_CASES = 200  # values of one integer that are taken one by one
 
 
@@ -134,11 +137,18 @@ class Search:
         algebraic = is_algebraic(goal)
         if algebraic and (proof := self._algebra(goal, 1, FULL_EFFORT)):
             return proof
+        if step := _leaner(goal):
+            proof = self._close((step,), allowance)
+            if proof or allowance < SECOND_THOUGHTS:
+                self.cut_short |= not proof
+                return proof
         if step := self._preparation(goal):
             return self._close((step,), allowance)
         inequality = isinstance(goal.claim, Literal) and goal.claim.is_inequality
         single = len(variables_of(goal.claim)) == 1
         if inequality and single and (proof := self._boxes(goal, FEW_BOXES)):
+            return proof
+        if algebraic and allowance >= DEEP and (proof := self._algebra(goal, 1, UTMOST_EFFORT)):
             return proof
         for rank, steps in enumerate(self._chains(goal)):
             if rank >= allowance:
@@ -146,7 +156,7 @@ class Search:
                 break
             if proof := self._close(steps, allowance - 1 - rank):
                 return proof
-        if allowance < 4:
+        if allowance < DEEP:
             self.cut_short = True
             return None
         proof = None if algebraic else self._algebra(goal, 2, LIGHT_EFFORT * 3)
@@ -180,6 +190,8 @@ class Search:
         """A step that loses nothing, towards a smooth claim about real variables."""
         if isinstance(goal.claim, Literal) and goal.claim.comparison == "==":
             return rules.each_part(goal)
+        if (step := rules.without_factors(goal)) and variables_of(step.premises[0].claim) < variables_of(goal.claim):
+            return step
         atoms = atoms_of(goal.claim, *goal.facts.forms)
         for atom in atoms:
             if atom.variables and (step := _smoothing(goal, atom)):
@@ -223,6 +235,21 @@ def _focus(goal: Goal) -> Step | None:
     if not pending or not linked:
         return None
     return rules.forget(goal, [fact for fact in goal.facts.formulas if fact not in pending])
+
+
+def _leaner(goal: Goal) -> Step | None:
+    """Forget facts with functions in them that the claim seems not to need."""
+    kept = list(goal.facts.formulas)
+    for fact in goal.facts.formulas if points_of(goal).count and variables_of(goal.claim) else ():
+        if not isinstance(fact, Literal) or any(not atom.is_variable and atom.variables for atom in fact.poly.atoms):
+            lean = Goal(Facts.of(other for other in kept if other != fact), goal.claim)
+            if isinstance(claim := goal.claim, Literal):
+                if cleared(claim.poly, lean.facts.signs) != cleared(claim.poly, goal.facts.signs):
+                    continue
+            margins = points_of(lean).margin(goal.claim)
+            if len(margins) and not (margins < -SURE).any() and np.isnan(margins).mean() < 0.2:
+                kept.remove(fact)
+    return rules.forget(goal, kept) if len(kept) < len(goal.facts.formulas) else None
 
 
 def _substitution(goal: Goal) -> Step | None:
@@ -283,11 +310,11 @@ def _small_cases(goal: Goal, integers: list[Atom]) -> Step | None:
     return rules.split(goal, Literal(n.poly - value - 1, ">="))
 
 
-def _moves(goal: Goal) -> list[Move]:
+def _moves(goal: Goal) -> Iterable[Move]:
     claim, facts = goal.claim, goal.facts
-    steps: list[Step | None] = [rules.cases(goal, fact) for fact in facts.formulas if isinstance(fact, Some)][:3]
     if isinstance(claim, Literal) and claim.is_inequality and claim.poly.variables:
-        return sorted([*Moves(goal).all(), *(Move(8, partial(chain, step)) for step in steps)], key=lambda m: m.cost)
+        return Moves(goal).all()
+    steps: list[Step | None] = [rules.cases(goal, fact) for fact in facts.formulas if isinstance(fact, Some)][:3]
     if isinstance(claim, Some):
         steps = [rules.one_part(goal, part) for part in reversed(claim.parts)] + steps
     elif isinstance(claim, Literal) and claim.comparison == "!=":

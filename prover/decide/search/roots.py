@@ -24,6 +24,7 @@ from pacproof.prover.decide.kernel.poly import (
 from pacproof.prover.decide.kernel.signs import Signs
 
 MAX_PAIRED = 7  # exponents or logs that are compared in pairs
+MAX_LOGGED = 80  # symbols of a term whose root is sought through logs
 MAX_GAP = 30  # symbols: a longer difference has no root worth trying
 
 
@@ -49,7 +50,7 @@ def _roots_of_factor(poly: Poly, x: Atom, signs: Signs) -> Iterator[Poly]:
             root = power(b * b - a * c * 4, Fraction(1, 2), signs)
             yield from (divide(root * sign - b, a * 2) for sign in (1, -1))
         return
-    for side in subtrahends(poly):
+    for side in subtrahends(poly) if poly.size <= MAX_LOGGED else ():
         for sign in (1, -1):
             with suppress(Intractable):
                 if bound := solve(log((poly + side) * sign, signs) - log(side * sign, signs), x, signs):

@@ -17,6 +17,7 @@ Point = dict[Atom, Poly]
 DIGITS = (-1, 0, 1, 2, 3, 4, 5, 7, 9, 12, 15, 25, 45, 70)  # that a value shares with the approximate one
 PRECISION = 400
 BLUR = Fraction(1, 2**330)  # well above the error of a bound at that precision
+SMALL = Fraction(1, 100)  # below it, 1/1000 reads better than 1/634
 ORDINARY = 4  # orders of magnitude from 1
 LARGEST = arb(10) ** 4000  # beyond it, or its reciprocal, a value is written as exp(...)
 
@@ -32,6 +33,8 @@ def simplest(low: Fraction, high: Fraction) -> Fraction:
         return Fraction(0)
     if high < 0:
         return -simplest(-high, -low)
+    if high < SMALL and ceil(1 / high) <= 1 / low:
+        return 1 / simplest(1 / high, 1 / low)
     if ceil(low) <= high:
         unit = 10 ** len(str(floor(high)))
         while ceil(low / unit) * unit > high or (unit > 1 and ceil(low) < 10):

@@ -117,7 +117,7 @@ class Sampler:
             if fixed:
                 points.variables[x] = points.value(bounds[0].value)
                 continue
-            (low, low_error), (high, high_error) = (self._end(points, x, bounds, side) for side in (1, -1))
+            low, high = (self._end(points, x, bounds, side) for side in (1, -1))
             if near is None:
                 value = self._fresh(points, low, high, wildness)
             else:
@@ -125,23 +125,24 @@ class Sampler:
             if x.kind is Kind.INTEGER:
                 value = ceil(value - 0.5)
             value = np.where(value < low, low, np.where(value > high, high, value))
-            error = np.where(value <= low + low_error * SURE, low_error, points.zeros)
-            error = error + np.where(value >= high - high_error * SURE, high_error, points.zeros)
-            points.variables[x] = value, error + abs(value) * self.arithmetic.epsilon
+            error = abs(value) * self.arithmetic.epsilon
+            for bound in bounds:  # a value that may be on a bound is as uncertain as the bound
+                end, spread = points.value(bound.value)
+                error = np.where((value - end) * bound.side > spread * SURE, error, error + spread)
+            points.variables[x] = value, error
             sample.spans[x] = low, high
         return sample
 
-    def _end(self, points: Points, x: Atom, bounds: Iterable[Bound], side: int) -> tuple[Array, Array]:
-        end, error = points.zeros - inf, points.zeros
+    def _end(self, points: Points, x: Atom, bounds: Iterable[Bound], side: int) -> Array:
+        end = points.zeros - inf
         for bound in bounds:
             if bound.side == side:
                 value, spread = points.value(bound.value)
                 value = value * side
                 if x.kind is Kind.INTEGER:
                     value = -ceil(-value - spread) + 1 if bound.strict else ceil(value - spread)
-                tighter = value > end
-                end, error = np.where(tighter, value, end), np.where(tighter, spread, error)
-        return end * side, error
+                end = np.where(value > end, value, end)
+        return end * side
 
     def _sizes(self, count: int, wildness: Array) -> Array:
         """Positive numbers whose logs range from moderate to extreme."""
