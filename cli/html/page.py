@@ -1,0 +1,100 @@
+"""A report as one page: the verdict, what failed, the exhibits, and then all that was checked."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+from pacproof.cli.html.markup import MAX_ROWS, Markup, anchor, badge, joined, left_out, section, table, tag
+from pacproof.cli.report import Item, Report, Status
+
+VERSION = 1
+# Should anything ever slip through unescaped, the browser still runs no script and fetches nothing.
+POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+# The share of a page of 2 MB for the items' details, which can hold a learner's own output.
+MAX_DETAILS = 60_000
+
+_HEAD = (
+    f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}">'
+    '<meta name="viewport" content="width=device-width, initial-scale=1">'
+    f'<meta name="pacproof-report-version" content="{VERSION}"><link rel="icon" href="data:,">'
+)
+
+
+def page(report: Report) -> str:
+    sections = [each for each in _sections(report) if each]
+    titles = [title for each in sections for title in re.findall("<h2>(.*?)</h2>", each)]
+    seed = "" if report.seed is None else f" · seed {report.seed}"
+    header = tag(
+        f"header.{report.status}",
+        tag("p.note", badge(report.status), f" pacproof {report.command}{seed}"),
+        tag("h1", report.headline),
+        tag("nav", (tag("a", title, href=f"#{anchor(title)}") for title in titles)),
+    )
+    footer = tag("footer.note", f"pacproof {version('pacproof')} · exit status {report.exit:d}")
+    style = Markup(files(__package__).joinpath("page.css").read_text("utf-8"))
+    head = tag("head", Markup(_HEAD), tag("title", f"pacproof {report.command}: {report.status}"), tag("style", style))
+    return "<!doctype html>\n" + tag("html", head, tag("body", header, tag("main", sections), footer), lang="en")
+
+
+def _sections(report: Report) -> Iterator[Markup | None]:
+    # By the name of the class, so that the page of a run need not load the prover, nor that of a proof NumPy.
+    exhibits: dict[str, list[Any]] = defaultdict(list)
+    for exhibit in report.exhibits:
+        exhibits[type(exhibit).__name__].append(exhibit)
+    view = None
+    if exhibits["Proof"]:
+        from pacproof.cli.html.lemmas import ProofView
+
+        view = ProofView(exhibits["Proof"][0])
+    items = [item for item in report.items if not (view and item.group in ("proof", "errata"))]
+
+    yield view.failures() if view else None
+    for audit in exhibits["Audit"]:
+        from pacproof.cli.html.audit import audit_section
+
+        yield audit_section(audit)
+    yield _findings([item for item in items if item.status in (Status.FAILS, Status.UNDECIDED)])
+    runs = [(each.run, list(each.pooled_errors.values())) for each in exhibits["TableRun"]]
+    for run, pooled in runs or [(each, None) for each in exhibits["Run"]]:
+        from pacproof.cli.html.run import run_section
+
+        yield run_section(run, pooled)
+    if view and exhibits["CheckedErratum"]:
+        from pacproof.cli.html.errata import errata_section
+
+        yield _summary(report)
+        yield errata_section(view, exhibits["CheckedErratum"])
+        yield view.graph()
+    else:
+        yield view.graph() if view else None
+        yield _summary(report)
+    yield _checks([item for item in items if item.status in (Status.HOLDS, Status.NOTED)])
+    yield view.lemmas() if view else None
+
+
+def _findings(items: Sequence[Item]) -> Markup | None:
+    cards, room = [], MAX_DETAILS
+    for item in sorted(items, key=lambda each: each.status is not Status.FAILS)[:MAX_ROWS]:
+        detail = tag("pre", item.detail) if item.detail and room > 0 else None
+        room -= len(detail or "")
+        title = tag("h3", item.name, " ", badge(item.status))
+        cards.append(tag(f"article.{item.status}", title, tag("p", item.summary), detail))
+    return section("Findings", cards, left_out(len(items), "findings")) if items else None
+
+
+def _summary(report: Report) -> Markup | None:
+    content = joined((table(each) for each in report.tables if each.rows), (tag("p.note", n) for n in report.notes))
+    return section("Summary", content) if content else None
+
+
+def _checks(items: Sequence[Item]) -> Markup | None:
+    groups: dict[str, list[Markup]] = defaultdict(list)
+    for item in items[: 2 * MAX_ROWS]:
+        groups[item.group].append(
+            tag("li", badge(item.status), " ", tag("b", item.name), tag("span.why", item.summary))
+        )
+    lists = ((tag("h3", group), tag("ul.checks", lines)) for group, lines in groups.items())
+    return section("Checks", lists, left_out(len(items) - MAX_ROWS, "checks")) if items else None
