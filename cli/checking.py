@@ -51,7 +51,6 @@ def check_report(changes: Changes, profile: str, seed: int, workers: int | None,
         [Table("", ("", "rounds of its full run", "runs", "properties that hold"), rows[: None if verbose else 12])],
         notes,
         {
-            "seed": seed,
             "profile": profile,
             "false_alarm": FALSE_ALARM,
             "runs": [
@@ -60,6 +59,7 @@ def check_report(changes: Changes, profile: str, seed: int, workers: int | None,
             "properties": [{"group": group, **finding_data(each)} for group in found for each in found[group]],
         },
         [proof],
+        seed,
     )
 
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -69,9 +70,15 @@ def main() -> None:
     sys.exit(end.status)
 
 
+def _arguments() -> list[str]:
+    """Typer would read the claim "-log(b) <= 1/b" as options, unless a space comes first."""
+    given = sys.argv[1:]
+    return [" " + each if given[0] == "prove" and re.match("-(?!-).*[<>=≤≥≠]", each) else each for each in given]
+
+
 def _ending(as_json: bool) -> Finished:
     try:
-        status = Exit(app(prog_name="pacproof", standalone_mode=False))
+        status = Exit(app(_arguments(), prog_name="pacproof", standalone_mode=False))
         if status is not Exit.INTERRUPTED:  # which is how Typer reports Ctrl-C
             return Finished("", status)
         message = "interrupted"

@@ -82,7 +82,6 @@ def run_report(run: Run, names: Sequence[str] | None = None, case: Case | None =
         notes,
         {
             "algorithm": schedule.name,
-            "seed": run.seed,
             "k": schedule.parameters.k,
             "d": schedule.parameters.d,
             "rounds": schedule.rounds,
@@ -96,6 +95,7 @@ def run_report(run: Run, names: Sequence[str] | None = None, case: Case | None =
             "properties": list(map(finding_data, run.findings)),
         },
         [replace(run, names=names)],
+        run.seed,
     )
 
 

@@ -15,32 +15,31 @@ from pacproof.spec.schedule import Schedule
 from pacproof.spec.setting import Phi, t
 
 # More than a plot can show.
-POINTS, PLAYERS = 500, 32
+POINTS, PLAYERS = 500, 8
 
 
 class Sketch:
-    """The state after each of `rounds`. Of many players it keeps the first, and others at even steps."""
+    """The state after each of `rounds`. Of many players it keeps the first few, and the spread of all."""
 
     def __init__(self, schedule: Schedule) -> None:
         k = schedule.parameters.k
         self.rounds = np.unique(np.linspace(1, schedule.rounds, POINTS).round().astype(np.int64))
-        self.players = np.unique(np.linspace(0, k - 1, PLAYERS).round().astype(np.int64))
         self.log_bound = _log_bound(schedule, self.rounds.astype(float))
         self.log_potential = np.zeros(len(self.rounds))
-        self.shares = np.zeros((len(self.rounds), len(self.players)))  # of the potential
-        self.mean_errors = np.zeros_like(self.shares)  # the true error, averaged over the rounds so far
-        self._summed_errors = np.zeros(len(self.players))
+        self.shares = np.zeros((len(self.rounds), min(k, PLAYERS)))  # of the potential
+        self.spread = np.zeros((len(self.rounds), 5))  # of all the players' shares: least, quartiles, greatest
 
     def feed(self, record: Rounds) -> None:
         points = slice(*np.searchsorted(self.rounds, [record.first, record.last + 1]))
         rows = self.rounds[points] - record.first
+        if not len(rows):
+            return
         top = record.exponents.max()
         weights = record.w[rows + 1] * np.exp2(record.exponents - top)
         potentials = weights.sum(axis=1, keepdims=True)
         self.log_potential[points] = np.log(potentials[:, 0]) + top * np.log(2)
-        self.shares[points] = weights[:, self.players] / potentials
-        sums = self._summed_errors + record.err[:, self.players].cumsum(axis=0)
-        self.mean_errors[points], self._summed_errors = sums[rows] / self.rounds[points, np.newaxis], sums[-1]
+        self.shares[points] = weights[:, :PLAYERS] / potentials
+        self.spread[points] = np.quantile(weights / potentials, np.linspace(0, 1, 5), axis=1).T
 
 
 def _log_bound(schedule: Schedule, rounds: Floats) -> Floats:

@@ -114,7 +114,7 @@ class ProofView:
             duty = f"the {given.duty}'s duty" if given.duty not in ("", "definition") else given.duty
             return "; ".join(filter(None, (given.meaning, duty)))
 
-        statements = [each.statement for each in (*lemma.assumptions, *lemma.steps)]
+        statements = [given.statement for given in lemma.assumptions] + [step.statement for step in lemma.steps]
         kinds = dict.fromkeys(type(part) for each in statements for part in parts(each) if isinstance(part, Defined))
         lines = [
             *(tag("li", self.math(each.statement), tag("span.why", remark(each))) for each in lemma.assumptions),
@@ -163,9 +163,9 @@ class ProofView:
         goal = outcome.goal or (step if step.number else None)
         return facts(
             ("verdict", joined(badge(self._status(step), outcome.verdict), f" at {step.place}")),
-            ("claim", goal and self.math(goal.claim)),
-            ("supposing", goal and self.listed(goal.supposed)),
-            ("needed for", outcome.goal and outcome.goal.role),
+            ("claim", self.math(goal.claim) if goal else None),
+            ("supposing", self.listed(goal.supposed) if goal else None),
+            ("needed for", outcome.goal.role if outcome.goal else None),
             ("reason", outcome.reason),
             ("witness", self.witness(outcome.witness)),
         )

@@ -58,7 +58,7 @@ def _sections(report: Report) -> Iterator[Markup | None]:
         yield audit_section(audit)
     yield _findings([item for item in items if item.status in (Status.FAILS, Status.UNDECIDED)])
     runs = [(each.run, list(each.pooled_errors.values())) for each in exhibits["TableRun"]]
-    for run, pooled in runs or [(each, None) for each in exhibits["Run"]]:
+    for run, pooled in runs or [(each, []) for each in exhibits["Run"]]:
         from pacproof.cli.html.run import run_section
 
         yield run_section(run, pooled)

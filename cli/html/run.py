@@ -16,16 +16,16 @@ LETTERS = 16  # of a name beside its row
 DECADES = 6
 
 
-def run_section(run: Run, pooled: Sequence[float] | None = None) -> Markup:
-    """`pooled` are the errors of one classifier fitted to all of a table's rows."""
+def run_section(run: Run, pooled: Sequence[float]) -> Markup:
+    """`pooled` are the errors of one classifier fitted to all of a table's rows, if there is a table."""
     names = list(run.names or (f"player {number}" for number in range(len(run.errors))))
-    weights = _each_weight(run, names) if len(names) <= len(COLOURS) else _spread_of_weights(run)
+    weights = _each_weight(run, names) if len(names) == run.sketch.shares.shape[1] else _spread_of_weights(run)
     return section("The run", tag("div.plots", _errors(run, names, pooled), _potential(run), weights))
 
 
-def _errors(run: Run, names: Sequence[str], pooled: Sequence[float] | None) -> Markup:
+def _errors(run: Run, names: Sequence[str], pooled: Sequence[float]) -> Markup:
     errors, k = run.errors.tolist(), len(names)
-    scale = Axis.over("error", [0, 1.06 * max(run.bound, *errors, *(pooled or ()))])
+    scale = Axis.over("error", [0, 1.06 * max(run.bound, *errors, *pooled)])
     levels = (
         (run.opt, "faint.dotted", f"OPT, {run.opt:.4g}"),
         (run.bound, "ink.dashed", f"guarantee, {run.bound:.4g}"),
