@@ -78,17 +78,16 @@ def relations(statement: Statement) -> Iterator[Relation]:
             yield from relations(part)
 
 
+def subterms(*statements: Statement) -> Iterator[Term]:
+    pending = [side for each in statements for found in relations(each) for side in (found.left, found.right)]
+    while pending:
+        yield (term := pending.pop())
+        pending += term.arguments if isinstance(term, Call) else ()
+
+
 def variables(*statements: Statement) -> list[Variable]:
     """The variables, by name."""
-    pending = [side for each in statements for found in relations(each) for side in (found.left, found.right)]
-    seen: set[Variable] = set()
-    while pending:
-        term = pending.pop()
-        if isinstance(term, Variable):
-            seen.add(term)
-        elif isinstance(term, Call):
-            pending.extend(term.arguments)
-    return sorted(seen)
+    return sorted({term for term in subterms(*statements) if isinstance(term, Variable)})
 
 
 def requirements(statement: Statement) -> Iterator[tuple[Term, Statement]]:

@@ -72,15 +72,15 @@ def variable_name(typed: str) -> str:
     return unicodedata.normalize("NFKC", typed).replace("′", "'").replace("’", "'")
 
 
-def parse(text: str, integers: frozenset[str] = frozenset()) -> Statement:
+def parse(text: str, integers: frozenset[str] = frozenset(), e_is_constant: bool = False) -> Statement:
     if len(text) > MAX_LENGTH:
         raise InputError(f"a claim of {len(text):,} characters is over the limit of {MAX_LENGTH:,}: split it up")
-    return _Parser(text, integers).whole()
+    return _Parser(text, integers, _CONSTANTS | ({"e": E} if e_is_constant else {})).whole()
 
 
 class _Parser:
-    def __init__(self, text: str, integers: frozenset[str]) -> None:
-        self.text, self.integers = text, integers
+    def __init__(self, text: str, integers: frozenset[str], constants: dict[str, Term]) -> None:
+        self.text, self.integers, self.constants = text, integers, constants
         self.tokens = [
             _Token(
                 "symbol" if found[0] in _KEYWORDS else str(found.lastgroup),
@@ -239,7 +239,7 @@ class _Parser:
             )
         if name.lower() in _NOT_NUMBERS:
             self.fail(f"{name} is not a real number: leave out a bound that is infinite", token)
-        return _CONSTANTS.get(token.text, Variable(name, name in self.integers))
+        return self.constants.get(token.text, Variable(name, name in self.integers))
 
     def application(self, token: _Token, name: str) -> Term:
         build, fewest, most = FUNCTIONS[name]

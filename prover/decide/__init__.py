@@ -1,12 +1,14 @@
 """Deciding claims: `prove` for users, and `entails` and `satisfy` for the checker of linked proofs."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
-from pacproof.prover.claims.reading import read
+from pacproof.prover.claims.reading import has_free_e, read
 from pacproof.prover.decide.decision import Decision
 from pacproof.prover.decide.questions import entailment, satisfiability, validity
 from pacproof.prover.decide.search.proofs import Search
+from pacproof.prover.verdict import Verdict
 
 __all__ = ["Decision", "entails", "prove", "satisfy"]
 
@@ -19,7 +21,12 @@ def prove(claim: Any, assume: Any = (), *, integer: Any = (), seconds: float = S
     The claim and the assumptions are text or SymPy Booleans. Variables are real unless `integer` names them.
     A claim with a term that may be undefined, or with assumptions that contradict each other, is never proved.
     """
-    return validity(*read(claim, assume, integer), Search(seconds))
+    assumptions, statement = read(claim, assume, integer)
+    decision = validity(assumptions, statement, Search(seconds))
+    if decision.verdict is not Verdict.PROVED and isinstance(claim, str) and has_free_e(assumptions, statement):
+        hint = "e was read as a variable: write E for 2.718..."
+        return replace(decision, reason="; ".join(filter(None, [hint, decision.reason])))
+    return decision
 
 
 def entails(facts: Iterable[Any], claim: Any, *, seconds: float = SECONDS, quick: bool = False) -> Decision:

@@ -1,6 +1,7 @@
 """The three questions, each answered by turns of looking for a proof and looking for a point."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -66,11 +67,11 @@ def _attempts(
             return
         yield from (glance, (_CALCULUS, partial(search.attempt, goal(), ALLOWANCES[0], FIRST_PATIENCE)))
     yield _POINTS, finder().search
-    yield _EXTREMES, partial(finder().search_widely, 0)
+    yield _EXTREMES, partial(finder().search_widely, 0, 1)
     for turn, allowance in enumerate(ALLOWANCES):
         yield _CALCULUS, partial(search.attempt, goal(), allowance)
         if turn == 1 or not search.cut_short:
-            yield _EXTREMES, partial(finder().search_widely, 1 + turn)
+            yield _EXTREMES, partial(finder().search_widely, 1 + turn, 3)
         if not search.cut_short:
             break
 
@@ -98,7 +99,7 @@ def validity(assumptions: Sequence[Statement], claim: Statement, search: Search)
     doubt = doubt or _doubt(known, claim, search)
     found = entailment(assumptions, claim, search)
     if found.verdict is Verdict.REFUTED:
-        return found
+        return replace(found, reason=doubt)
     if doubt:
         return Decision(Verdict.UNKNOWN, doubt)
     if found.verdict is Verdict.PROVED and assumptions:

@@ -90,7 +90,7 @@ def monotone(goal: Goal, x: Atom, anchor: End, strictly: bool = False) -> Step |
             if any(rest.signs.weak_sign((anchor.value - bound.value) * side) > 0 for bound in path):
                 continue
             path.append(Bound(side, anchor.value))
-        rises = all_of([*domain(f, x), at_least_zero(slope * side, strictly)])
+        rises = all_of([*domain(f, x), Literal(slope * side, ">" if strictly else ">=")])
         premises.append(Goal.of(rest.plus(*_inside(x, path)), rises))
         roles.append("it rises with {0}" if side > 0 else "it falls with {0}")
     if strictly and anchor.value is not None and not anchor.side:
@@ -113,7 +113,7 @@ def concave(goal: Goal, x: Atom, low: End, high: End, strictly: bool = False) ->
             return None
         path += matching
     f, rest = claim.poly, without(goal, x)
-    bends = all_of([*domain(f, x), at_least_zero(-derivative(derivative(f, x), x), strictly)])
+    bends = all_of([*domain(f, x), Literal(-derivative(derivative(f, x), x), ">" if strictly else ">=")])
     premises = [_at(end, f, x, rest, claim.strict and not strictly) for end in (low, high)]
     premises.append(Goal.of(rest.plus(*_inside(x, path)), bends))
     roles = ("at {1}", "at {2}", "its second derivative is not positive")

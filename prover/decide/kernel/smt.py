@@ -147,6 +147,6 @@ def solve(problem: Problem, effort: int, seconds: float) -> tuple[Any, Any]:
     """The answer of z3's complete method for real polynomials, and the solver that holds any model."""
     _sessions.nonlinear = _sessions.nonlinear or z3.Tactic("qfnra-nlsat", z3.Context())
     solver = _sessions.nonlinear.solver()
-    solver.set(rlimit=effort, timeout=max(1, int(min(seconds, 1e6) * 1000)))
+    solver.set(rlimit=effort, timeout=max(1, int(seconds * 1000)))
     solver.from_string(problem.body)
     return solver.check(), solver

@@ -29,10 +29,11 @@ class Arithmetic:
     of_ball: Callable[[Any], Any]
     epsilon: float  # a few roundings
     reach: float  # the natural log of the largest size that is sampled
+    tameness: float  # the larger it is, the fewer points are of extreme size
 
 
-FLOATS = Arithmetic(_float, np.asarray, float, 1e-15, 230)
-WIDE = Arithmetic(ball, np.frompyfunc(arb, 1, 1), lambda value: value, 1e-74, 1e12)  # slow, but for any size
+FLOATS = Arithmetic(_float, np.asarray, float, 1e-15, 120, 0.8)
+WIDE = Arithmetic(ball, np.frompyfunc(arb, 1, 1), lambda value: value, 1e-74, 1e12, 0.2)  # slow, but for any size
 
 
 def floats(array: Array) -> Array:

@@ -146,7 +146,8 @@ class Sampler:
 
     def _sizes(self, count: int, wildness: Array) -> Array:
         """Positive numbers whose logs range from moderate to extreme."""
-        spread = np.where(wildness < 0.8, 1.5 + 25 * wildness**2, self.arithmetic.reach ** self.rng.random(count) + 20)
+        wild = self.arithmetic.reach ** (self.rng.random(count) ** 2) + 20 * self.rng.random(count)
+        spread = np.where(wildness < self.arithmetic.tameness, 1.5 + 25 * wildness**2, wild * 2)
         return np.exp(self.arithmetic.array(spread * self.rng.uniform(-1, 1, count)))
 
     def _fresh(self, points: Points, low: Array, high: Array, wildness: Array) -> Array:

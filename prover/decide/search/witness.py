@@ -72,12 +72,12 @@ class Finder:
                 return point
         return None
 
-    def search_widely(self, seed: int) -> Point | None:
+    def search_widely(self, seed: int, effort: int) -> Point | None:
         for facts in self.branches if self.variables else ():
             if point := self._climb(facts, FLOATS, 30_000, 80, seed):
                 return point
             with ctx.workprec(WIDE_PRECISION):
-                if point := self._climb(facts, WIDE, 300, 12, seed):
+                if point := self._climb(facts, WIDE, 250 * effort, 10 * effort, seed):
                     return point
         return None
 

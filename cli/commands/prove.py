@@ -1,0 +1,47 @@
+"""`pacproof prove`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from pacproof.cli.options import Html, Json, Junit, Verbose, writable
+from pacproof.cli.report import Exit
+from pacproof.prover.errors import InputError
+
+
+def prove(
+    claim: Annotated[str | None, Argument(metavar="[CLAIM]", help='An inequality, such as "1 + x <= exp(x)".')] = None,
+    assume: Annotated[list[str] | None, Option(metavar="RELATION", help='Such as "0 < x <= 1". Repeatable.')] = None,
+    integer: Annotated[list[str] | None, Option(metavar="NAME", help="A variable that is an integer.")] = None,
+    file: Annotated[Path | None, Option(metavar="CLAIMS.jsonl", help="Decide each claim of a file.")] = None,
+    explain: Annotated[bool, Option("--explain", help="Print each proof as steps.")] = False,
+    smt: Annotated[
+        Path | None, Option(metavar="FILE.smt2", callback=writable, help="Write what z3 was trusted with, as SMT-LIB.")
+    ] = None,
+    seconds: Annotated[float, Option(metavar="S", help="The time limit for each claim.")] = 5.0,
+    as_json: Json = False,
+    junit: Junit = None,
+    html: Html = None,
+    verbose: Verbose = False,
+) -> None:
+    """Prove or refute an inequality with exp, log, roots and rounding."""
+    if (claim is None) == (file is None):
+        raise InputError('give either one claim, in quotes, or --file: pacproof prove "log(x) < x" --assume "x > 0"')
+    if file and (assume or integer):
+        raise InputError('--assume and --integer are for one claim: in a file, use the keys "assume" and "integer"')
+    if smt and smt.is_file() and smt.suffix.lower() != ".smt2":
+        raise InputError(f"{smt} exists and is no .smt2 file: remove it, or name another")
+
+    from pacproof.cli.output import Finished, finish
+    from pacproof.cli.proving import claims_report
+    from pacproof.prover.claims.files import Entry, read_claims
+
+    text = (claim or "").lstrip(" ")
+    entries = read_claims(file) if file else [Entry(text, text, tuple(assume or ()), tuple(integer or ()))]
+    report, unreadable = claims_report(entries, seconds, explain, smt)
+    try:
+        finish(report, as_json=as_json, junit=junit, html=html, verbose=verbose or explain)
+    except Finished as finished:
+        finished.status = Exit.BAD_INPUT if unreadable else finished.status
+        raise

@@ -1,0 +1,60 @@
+"""Decisions on claims, as a report."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from pacproof.cli.output import say
+from pacproof.cli.report import Exit, Item, Report, Status
+from pacproof.cli.text import visible
+from pacproof.prover.claims.files import Entry
+from pacproof.prover.decide.batch import Result, decide_all
+from pacproof.prover.decide.search.clock import checked_seconds
+from pacproof.prover.errors import InputError
+from pacproof.prover.verdict import Verdict
+
+STATUSES = {Verdict.PROVED: Status.HOLDS, Verdict.REFUTED: Status.FAILS, Verdict.UNKNOWN: Status.UNDECIDED}
+
+
+def claims_report(entries: Sequence[Entry], seconds: float, explain: bool, smt: Path | None) -> tuple[Report, bool]:
+    """The report, and whether some claim could not be read. Such a claim does not cost the others their verdicts."""
+    results = decide_all(entries, checked_seconds(seconds), steps=explain, obligations=smt is not None)
+    pairs = list(zip(entries, results, strict=True))
+    errors = [f"{entry.place}{entry.place and ': '}{result.reason}" for entry, result in pairs if result.unreadable]
+    if len(errors) == len(entries):
+        raise InputError(errors[0])
+    for error in errors:
+        say(f"error: {visible(error)}", sys.stderr)
+    if smt:
+        from pacproof.properties.files import write_whole
+
+        scripts = dict.fromkeys(script for result in results for script in result.obligations)
+        write_whole(smt, ("; pacproof obligations, version 1: each is unsat\n" + "(reset)\n".join(scripts)).encode())
+    counts = Counter(result.verdict for result in results)
+    tally = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict if counts[verdict])
+    headline = (
+        f"{len(results):,} claims: {tally}" if len(results) > 1 else f"{results[0].verdict}: {_stated(entries[0])}"
+    )
+    data: dict[str, object] = {"results": [_document(entry, result) for entry, result in pairs]}
+    if errors:
+        data |= {"status": "error", "exit": Exit.BAD_INPUT, "error": errors[0]}
+    return Report("prove", headline, [_item(*pair, len(pairs) > 1) for pair in pairs], data=data), bool(errors)
+
+
+def _stated(entry: Entry) -> str:
+    conditions = [*entry.assume, *(f"integer {name}" for name in entry.integer)]
+    return f"{entry.claim}, given {', '.join(conditions)}" if conditions else entry.claim
+
+
+def _item(entry: Entry, result: Result, among_others: bool) -> Item:
+    at = ", ".join(f"{name} = {value}" for name, value in result.witness.items())
+    refuted = f"false at {at}" if at else "false"
+    summary = {Verdict.PROVED: "proved", Verdict.REFUTED: refuted, Verdict.UNKNOWN: "unknown"}[result.verdict]
+    lines = [_stated(entry) if among_others else "", result.reason, *result.steps]
+    return Item("claims", str(entry.id) if entry.place else "claim", STATUSES[result.verdict], summary, "\n".join(filter(None, lines)))
+
+
+def _document(entry: Entry, result: Result) -> dict[str, object]:
+    document = {"id": entry.id, "verdict": result.verdict, "witness": result.witness, "reason": result.reason}
+    return {**document, "seconds": round(result.seconds, 4), **({"steps": result.steps} if result.steps else {})}
