@@ -8,8 +8,7 @@ from pacproof.cli.progress import progress
 from pacproof.cli.proofs import NOT_A_DISPROOF, proof_items
 from pacproof.cli.report import Item, Report, Status, Table
 from pacproof.cli.runs import finding_data, finding_item, replay_hint
-from pacproof.properties.chances import FALSE_ALARM
-from pacproof.properties.findings import Finding
+from pacproof.properties.findings import FALSE_ALARM, Finding
 from pacproof.properties.suite import PROFILES, TARGETS, Changes, Evidence, gathered, jobs
 from pacproof.properties.workers import available_cores, results_of
 from pacproof.spec.algorithms import ALGORITHMS

@@ -26,9 +26,13 @@ def compilable(function: Function) -> Function:
     return function
 
 
+def compiled_loop(world: tuple[Any, ...]) -> Callable[..., None]:
+    return _compiled(*(type(part) for part in (world, *world) if isinstance(part, tuple)))
+
+
 @cache
-def compiled_loop(world: type) -> Callable[..., None]:
-    for kind in (Rule, world):
+def _compiled(world: type, *inner: type) -> Callable[..., None]:
+    for kind in (Rule, world, *inner):
         for name, member in vars(kind).items():
             if isinstance(member, FunctionType) and not name.startswith("_"):
                 _expose_method(name)
@@ -52,7 +56,8 @@ def _expose_method(name: str) -> None:
         return lambda self, *args: method(self, *args)
 
     method_of.__annotations__ = {}  # Numba compares this signature with the lambda's
-    overload_method(types.BaseNamedTuple, name, jit_options=OPTIONS)(method_of)
+    options: dict[str, Any] = {"jit_options": OPTIONS}
+    overload_method(types.BaseNamedTuple, name, **options)(method_of)
 
 
 _compilable_once = cache(compilable)

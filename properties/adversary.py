@@ -25,6 +25,12 @@ LADDER_DIMENSION = 9
 class Aim(StrEnum):
     POTENTIAL = "potential"  # make the weights grow as fast as they can
     VICTIM = "victim"  # make the first player's error as large as it can be
+    TESTS = "tests"  # keep no promise at all, since the lemmas on tests need none: answer badly, at random
+
+    @property
+    def breaks(self) -> frozenset[str]:
+        """The assumptions that it does not keep."""
+        return frozenset(("consistent", "near-minimiser") if self is Aim.TESTS else ())
 
 
 class Adversary(NamedTuple):
@@ -36,6 +42,7 @@ class Adversary(NamedTuple):
     honest: Counts
     realizable: bool
     at_victim: bool
+    at_random: bool
     rigged: bool
     accuracy: float  # R1 and R2 need only this error on the mixture, and no consistency with S
     low: float  # the true error above which a test may fail
@@ -46,17 +53,19 @@ class Adversary(NamedTuple):
     @staticmethod
     def of(honest: Counts, schedule: Schedule, aim: Aim, *, rigged: bool) -> Adversary:
         test, epsilon = schedule.algorithm.test, float(schedule.value(eps1))
+        tactics = honest, bool(test), aim is Aim.VICTIM, aim is Aim.TESTS, rigged
         if not test:
-            return Adversary(
-                honest, False, aim is Aim.VICTIM, rigged, 0.0, 0.0, 0.0, float(schedule.value(alpha1)), epsilon
-            )
+            return Adversary(*tactics, 0.0, 0.0, 0.0, float(schedule.value(alpha1)), epsilon)
         promised, low = float(schedule.value(accuracy)), float(schedule.value(test.low * eps1))
         passing = float(floor(schedule.value(test.threshold * eps1) * schedule.test_samples))
-        return Adversary(honest, True, aim is Aim.VICTIM, rigged, promised, low, passing, 0.0, epsilon)
+        return Adversary(*tactics, promised, low, passing, 0.0, epsilon)
 
     def train(self, mixture: Floats, size: int) -> tuple[int, float, float]:
         errors, mistakes, best = self.honest.errors, self.honest.mistakes, self.honest.best
         self.honest.draw(mixture, size)
+        if self.at_random:
+            f = self.bad_for_someone(int(self.honest.rng.random() * len(errors)))
+            return f, mistakes[f] / size, mistakes[best] / size
         f, most, its_error = best, -1.0, 0.0
         for h in range(len(errors)):
             error, failing = 0.0, 0.0
@@ -75,6 +84,15 @@ class Adversary(NamedTuple):
         elif self.rigged and f != best:
             err_S = min(err_S, max(ceil(size * (its_error - self.epsilon) / (1 + self.alpha)), 0))
         return f, err_S / size, mistakes[best] / size
+
+    def bad_for_someone(self, start: int) -> int:
+        """The next classifier with an error above ε′, if there is one."""
+        errors = self.honest.errors
+        for h in range(start, start + len(errors)):
+            for i in range(errors.shape[1]):
+                if errors[h % len(errors), i] > self.epsilon:
+                    return h % len(errors)
+        return start
 
     def measure(self, classifier: int, errors: Floats) -> None:
         self.honest.measure(classifier, errors)

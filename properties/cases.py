@@ -15,6 +15,7 @@ from pacproof.properties.adversary import Adversary, Aim
 from pacproof.properties.chances import Bets, Chances
 from pacproof.properties.checker import RunChecker
 from pacproof.properties.findings import Finding
+from pacproof.properties.statements import statements_of
 from pacproof.spec.schedule import Schedule
 
 
@@ -44,8 +45,11 @@ class Case:
 
     def observe(self) -> Observed:
         schedule, votes = self.schedule, Counter[int]()
-        chances = None if self.rigged else Chances(schedule.name, every_round=self.every_round)
-        checker = RunChecker(schedule, self.instance.best_errors, chances=chances)
+        without = self.aim.breaks if self.aim else frozenset()
+        chances = None if self.rigged else Chances(schedule.name, without, every_round=self.every_round)
+        checker = RunChecker(
+            schedule, self.instance.best_errors, statements_of(schedule.name, without), chances=chances
+        )
         last = min(self.rounds or schedule.rounds, schedule.rounds)
         for record in rounds_of(schedule, self.world(), min(last, CHUNK_CELLS // self.instance.k)):
             checker.feed(record)

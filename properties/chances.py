@@ -18,15 +18,13 @@ from pacproof.impl.rounds import Floats
 from pacproof.properties import wide
 from pacproof.properties.clauses import Clause
 from pacproof.properties.expectations import ExactScope, Laws
-from pacproof.properties.findings import Finding, Violation
+from pacproof.properties.findings import FALSE_ALARM, Finding, Violation
 from pacproof.properties.monitor import Tally
 from pacproof.properties.scope import Scope, Unbound
 from pacproof.properties.statements import assumptions_of, probabilistic, statements_of
 from pacproof.prover.terms import Binomial, Mean
-from pacproof.spec.setting import r
+from pacproof.spec.setting import i, r
 
-# The chance that one invocation reports a sound implementation, over all of its statistical tests.
-FALSE_ALARM = 1e-9
 # The shares of wealth that are staked, each from its own equal purse: high for gross faults, low for slight ones.
 STAKES = np.array([0.9, 0.2, 0.02])
 EXACT = " (exact law)"
@@ -89,9 +87,11 @@ class Chances:
         return [name for name, claim in whole if self.bets[name, claim].observed > 0]
 
     def feed(self, scope: Scope) -> None:
-        span = scope.span(r)
-        for round_ in {span[0], span[-1]} if self.exact.found else ():  # a sum over outcomes is dear
-            self.exact.judge(ExactScope(scope, self.laws, {r: range(round_, round_ + 1)}), self.exact.found)
+        exactly = cache(lambda round_: ExactScope(scope, self.laws, {r: range(round_, round_ + 1)}))
+        for clause in self.exact.found:  # a sum over outcomes is dear: take the first and the last round that apply
+            applies = np.broadcast_to(clause.applies(scope), scope.shape({r, i})).any(axis=(1, 2))
+            for row in sorted({applies.argmax(), len(applies) - 1 - applies[::-1].argmax()}):
+                self.exact.judge(exactly(scope.span(r)[row]), [clause])
         for key, clause in self.claims.items():
             if r in clause.free:
                 self._stake(key, scope)

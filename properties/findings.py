@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+# The chance that one invocation reports a sound implementation, over all of its statistical tests.
+FALSE_ALARM = 1e-9
+
 
 @dataclass(frozen=True)
 class Violation:

@@ -124,7 +124,8 @@ class _Property:
             elif clauses:
                 self.statements[each.name] = self.statements.get(each.name, ()) + clauses
         self.statements |= {step.name: clauses_of(step.statement) for step in conclusions}
-        used = [part for each in (*lemma.assumptions, *conclusions) for part in parts(each.statement)]
+        stated = [*(each.statement for each in lemma.assumptions), *(step.statement for step in conclusions)]
+        used = [part for statement in stated for part in parts(statement)]
         kinds = {type(part): part for part in used if isinstance(part, Quantity)}
         indices = [*(index for part in kinds.values() for index in part.indices), *used]
         self.indices = list(dict.fromkeys(index for index in indices if isinstance(index, Index)))
@@ -188,6 +189,9 @@ def _array(name: str, value: Any) -> Any:
         array = np.asarray(value)
         if array.dtype.kind not in "biufO":
             raise TypeError
-        return array if array.dtype.kind in "biu" else array.astype(float)
+        array = array if array.dtype.kind in "biu" else array.astype(float)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"the run's {name} is not a number, or an array of numbers with rows of one length") from None
+    if np.isnan(array).any():  # it would make a premise false, and so pass unseen
+        raise InputError(f"the run's {name} holds NaN: the run went wrong before it could be judged")
+    return array

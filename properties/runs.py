@@ -58,8 +58,9 @@ def checked_run(
     without: Iterable[str] = (),
     watch: Callable[[Rounds], object] | None = None,
     overlap: bool = True,
+    chunk: int | None = None,
 ) -> Run:
-    """`without` names assumptions that are not meant to hold, and `watch` sees each record.
+    """`without` names assumptions that are not meant to hold, and `watch` sees each record of `chunk` rounds.
 
     With `overlap`, a second thread plays the next rounds while these are checked. The result is the same.
     """
@@ -69,7 +70,7 @@ def checked_run(
         schedule, problem.best_errors, statements_of(schedule.name, frozenset(without)), chances=chances
     )
     sketch, votes = Sketch(schedule), Counter[int]()
-    records = rounds_of(schedule, problem.world(np.random.default_rng(seed)))
+    records = rounds_of(schedule, problem.world(np.random.default_rng(seed)), chunk)
     with closing(_ahead(records) if overlap else records) as stream:
         for record in stream:
             checker.feed(record)

@@ -116,8 +116,8 @@ class Scope:
             if not isinstance(small, Wide | Fraction):
                 return np.log1p(small)
         if kind is Piecewise:
-            chosen = [(self.value(event), wide.narrowed(self.value(piece))) for piece, event in term.args]
-            return reduce(lambda rest, case: np.where(*case, rest), reversed(chosen), np.nan)
+            events = [np.asarray(self.value(event)) for _, event in term.args]
+            return np.select(events, [wide.narrowed(self.value(piece)) for piece, _ in term.args], np.nan)
         if kind in CONNECTIVES:
             return CONNECTIVES[kind](*map(self.value, term.args))
         if kind is Ind:
@@ -285,7 +285,7 @@ def _less_one(total: Term) -> Term:
 
 
 @lru_cache(maxsize=4096)
-def _index_of(argument: Term) -> Index | None:
+def _index_of(argument: Term) -> Term:
     """r, for r or r − 1."""
     index = argument.as_coeff_Add()[1]
     return index if isinstance(index, Index) else None

@@ -20,6 +20,8 @@ from pacproof.spec.schedule import Parameters, Schedule, schedule_for
 
 # A run of more rounds times players than this is cut short, at PREFIX_CELLS.
 WHOLE_CELLS, PREFIX_CELLS = 60_000, 8_000
+# Enough for the adversary to see NR2 through to its end, with two players.
+RIGGED_CELLS = 600_000
 LADDER, UNEVEN_LADDER, ARBITRARY = "ladder", "ladder with no perfect classifier", "arbitrary"
 
 
@@ -35,6 +37,7 @@ class Recipe:
     aim: Aim | None = None
     rigged: bool = False
     variant: int = 0
+    whole_cells: int = WHOLE_CELLS
 
     def schedule(self, algorithm: Algorithm, changes: Mapping[str, Fraction]) -> Schedule:
         parameters = Parameters.of(self.k, LADDER_DIMENSION, self.epsilon, self.delta, self.alpha)
@@ -51,7 +54,7 @@ class Recipe:
             instance = ladder(k, telling_levels(schedule), perfect=self.instance == LADDER)
         else:
             instance = built_in(self.instance, k)
-        rounds = None if schedule.rounds * k <= WHOLE_CELLS else PREFIX_CELLS // k
+        rounds = None if schedule.rounds * k <= self.whole_cells else PREFIX_CELLS // k
         return Case(schedule, instance, own_seed, self.aim, self.rigged and bool(self.aim), rounds, every_round=True)
 
 
@@ -68,6 +71,7 @@ def arbitrary(k: int, rng: np.random.Generator, *, realizable: bool) -> Instance
 
 def recipes(algorithm: Algorithm) -> st.SearchStrategy[Recipe]:
     least = 1 if algorithm.name in ("R2", "NR2", "NR2-AVG") else 2
+    instances: tuple[str, ...]
     if algorithm.realizable:
         epsilons, instances = ("0.5", "0.1", "1/3", "0.001"), (LADDER, ARBITRARY, "thresholds", "intervals")
     else:
@@ -82,7 +86,7 @@ def recipes(algorithm: Algorithm) -> st.SearchStrategy[Recipe]:
         delta=choice(("0.9", "0.1", "0.5", "1e-6")),
         alpha=choice(("0.99", "0.8")),
         instance=choice(instances),
-        aim=choice((None, Aim.POTENTIAL, Aim.VICTIM)),
+        aim=choice((None, *Aim)),
         rigged=st.booleans(),
         variant=choice(range(16)),
     )
@@ -96,4 +100,5 @@ def landmarks(algorithm: Algorithm) -> list[Recipe]:
     else:
         base = Recipe(2, "0.6", "0.9", "0.99", UNEVEN_LADDER)
         others = [Recipe(200, "0.01", "0.5", "0.99", "outlier")]  # a light player with a large error reaches the cap
-    return [*(replace(base, aim=aim, rigged=rigged) for rigged in (True, False) for aim in Aim), *others]
+    rigged = [replace(base, aim=aim, rigged=True, whole_cells=RIGGED_CELLS) for aim in (Aim.POTENTIAL, Aim.VICTIM)]
+    return [*rigged, *(replace(base, aim=aim) for aim in Aim), *others]

@@ -13,8 +13,8 @@ from pacproof.impl.builtin import built_in
 from pacproof.impl.loop import require_drawable
 from pacproof.properties.adversary import LADDER_DIMENSION
 from pacproof.properties.cases import Case, Observed
-from pacproof.properties.chances import FALSE_ALARM, Bets, pooled, verdicts
-from pacproof.properties.findings import Finding, merged
+from pacproof.properties.chances import Bets, pooled, verdicts
+from pacproof.properties.findings import FALSE_ALARM, Finding, merged
 from pacproof.properties.lemmas import check_run, check_runs
 from pacproof.properties.search import choice, smallest_failure
 from pacproof.properties.statements import about_runs
@@ -41,14 +41,13 @@ class Effort:
     examples: int  # Hypothesis's, for each algorithm
     full_run_at: Parameters
     tuned_at: Sequence[Parameters]
-    tuned_cells: int  # a tuned run of more rounds times players is cut there
 
 
 _TUNED = Parameters.of(9, LADDER_DIMENSION, "0.3", "0.1", "0.9")
 PROFILES = {
-    "quick": Effort(5, CHEAP, (), 0),
-    "default": Effort(15, STANDARD, (_TUNED,), 200_000),
-    "thorough": Effort(300, STANDARD, (_TUNED, replace(STANDARD, k=17, d=LADDER_DIMENSION)), 20_000_000),
+    "quick": Effort(5, CHEAP, ()),
+    "default": Effort(25, STANDARD, (_TUNED,)),
+    "thorough": Effort(300, STANDARD, (_TUNED, replace(STANDARD, k=17, d=LADDER_DIMENSION))),
 }
 
 
@@ -88,8 +87,16 @@ def jobs(effort: Effort, changes: Changes, seed: int) -> list[Callable[[], Evide
     longest_first = sorted(ALGORITHMS, key=lambda name: -schedule_for(name, effort.full_run_at).rounds)
     full = [partial(full_run, name, effort.full_run_at, changes, seed) for name in longest_first]
     searches = [partial(search, name, effort.examples, changes, seed) for name in ALGORITHMS]
-    tuned = [partial(tuned_runs, name, at, effort.tuned_cells, seed) for name in ALGORITHMS for at in effort.tuned_at]
-    return [full[0], searches[0], *full[1:3], *tuned, *searches[1:], *full[3:], partial(tail_bounds, effort, seed)]
+    tuned = [partial(tuned_runs, name, at, seed) for name in ALGORITHMS for at in effort.tuned_at]
+    return [
+        full[0],
+        searches[0],
+        *full[1:3],
+        *tuned,
+        *searches[1:],
+        *full[3:],
+        partial(tail_bounds, 5 * effort.examples, seed),
+    ]
 
 
 def gathered(results: Iterable[Evidence]) -> list[Evidence]:
@@ -137,15 +144,14 @@ def search(name: str, examples: int, changes: Changes, seed: int) -> Evidence:
     return evidence
 
 
-def tuned_runs(name: str, parameters: Parameters, cells: int, seed: int) -> Evidence:
+def tuned_runs(name: str, parameters: Parameters, seed: int) -> Evidence:
     """Tuned schedules have little slack, so the adversary comes much nearer to their bounds."""
     from pacproof.spec.tuning import tuned_schedule
 
     schedule, evidence = tuned_schedule(name, parameters), Evidence(f"{name} tuned")
     for recipe in landmarks(schedule.algorithm):
         case = recipe.case(schedule, seed)
-        evidence.observe(replace(case, rounds=cells // parameters.k) if recipe.rigged else case)
-    evidence.observe(replace(case, seed=seed, rounds=None, every_round=False))
+        evidence.observe(case if recipe.aim and not recipe.rigged else replace(case, rounds=None, every_round=False))
     evidence.full_rounds = schedule.rounds
     return evidence
 
@@ -156,7 +162,7 @@ def tail_lemmas() -> list[Lemma]:
     return [lemma for lemma in with_law if not any(about_runs(each.statement) for each in lemma.assumptions)]
 
 
-def tail_bounds(effort: Effort, seed: int) -> Evidence:
+def tail_bounds(examples: int, seed: int) -> Evidence:
     def fractions(text: str) -> st.SearchStrategy[Fraction]:
         return choice([Fraction(each) for each in text.split()])
 
@@ -171,8 +177,8 @@ def tail_bounds(effort: Effort, seed: int) -> Evidence:
         "ε′": fractions("1/25 1/600 1/2 1/100000"),
     }
     far_tail = {"n": 1, "μ": 0, "X": 0, "s": 1, "λ": 0, "level": 1, "α′": 1, "ε′": 1}  # s ≥ 1, whatever the seed
-    findings = []
+    findings: list[Finding] = []
     for lemma in tail_lemmas():
-        findings += check_runs(lemma, st.fixed_dictionaries(values), examples=10 * effort.examples, seed=seed).findings
+        findings += check_runs(lemma, st.fixed_dictionaries(values), examples=examples, seed=seed).findings
         findings += check_run(lemma, far_tail).findings
     return Evidence("tail bounds", merged(findings))

@@ -1,0 +1,81 @@
+from functools import cache, partial
+from pathlib import Path
+
+import pytest
+
+from pacproof.impl.rules import Rule
+from pacproof.properties import suite
+from pacproof.properties.adversary import Aim
+from pacproof.properties.chances import EXACT
+from pacproof.properties.saved import load_cases, save_cases
+from pacproof.properties.statements import about_runs, assumptions_of
+from pacproof.properties.workers import results_of
+from pacproof.prover.errors import InputError
+from pacproof.spec.algorithms import ALGORITHMS
+from pacproof.spec.paper import LEMMAS, lemmas_behind
+
+
+@cache
+def evidence(name):
+    (whole,) = suite.gathered([suite.search(name, 1, {}, 0), suite.full_run(name, suite.CHEAP, {}, 0)])
+    return [*whole.findings, *whole.statistical()]
+
+
+@pytest.mark.parametrize("name", ALGORITHMS)
+def test_every_statement_about_a_run_has_a_property_that_passes(name):
+    steps = [step for lemma in lemmas_behind(name) for step in lemma.conclusions if about_runs(step.statement)]
+    stated = {step.name for step in steps} | {each.name for each in assumptions_of(name)}
+    assert stated - {finding.name for finding in evidence(name)} == {"true-error"}  # which only defines `wrong`
+    assert [f"{each.name}: {each}" for each in evidence(name) if not each.passed] == []
+
+
+def test_no_statement_about_a_run_belongs_to_no_algorithm():
+    behind = {lemma for name in ALGORITHMS for lemma in lemmas_behind(name)}
+    assert not [step for lemma in set(LEMMAS) - behind for step in lemma.conclusions if about_runs(step.statement)]
+
+
+@pytest.mark.parametrize("name", suite.TARGETS)
+def test_the_search_drives_the_bounds(name):
+    statement, target = suite.TARGETS[name]
+    assert target <= next(each.nearest for each in evidence(name) if each.name == statement) <= 1
+
+
+def test_the_tests_and_the_expected_potential_meet_exact_laws():
+    exact = {each.name.removesuffix(EXACT) for name in ALGORITHMS for each in evidence(name) if EXACT in each.name}
+    assert exact >= {"Lemma A.2(a), one player", "Lemma 2.1(b)", "Potential of R2: one round", "Small tests: one round"}
+
+
+def test_the_chernoff_bounds_meet_exact_tails():
+    findings = suite.tail_bounds(25, 0).findings
+    assert {"Lemma A.1 (1)", "Lemma A.1 (3)", "Corollary (6)"} <= {each.name for each in findings}
+    assert all(each.passed for each in findings)
+
+
+def test_a_tuned_schedule_withstands_the_adversary():
+    found = suite.tuned_runs("R2", suite.PROFILES["default"].tuned_at[0], 0)
+    assert all(each.passed for each in (*found.findings, *found.statistical()))
+
+
+def test_a_fault_is_shrunk_saved_and_made_again(tmp_path, monkeypatch):
+    sound = Rule.of
+    monkeypatch.setattr(Rule, "of", lambda schedule: sound(schedule)._replace(rate=1e-3))
+    witness = suite.search("NR1-AVG", 10, {}, 0).witnesses["step"]
+    assert (witness.instance.k, witness.aim) == (2, None)
+    (again,) = load_cases(save_cases([witness], tmp_path))
+    assert again.schedule == witness.schedule and again.observe().violated
+
+
+def test_a_version_1_file_still_opens(tmp_path):
+    sample = Path(__file__).with_name("failure-v1.json")
+    (case,) = load_cases(sample)
+    assert (case.schedule.name, case.aim, case.rigged, case.instance.k) == ("R1", Aim.VICTIM, True, 2)
+    assert not case.observe().violated
+    (tmp_path / "later.json").write_text(sample.read_text().replace('"version":1', '"version":2'))
+    with pytest.raises(InputError, match="version"):
+        load_cases(tmp_path / "later.json")
+
+
+def test_workers_give_the_same_findings_in_the_same_order():
+    jobs = [partial(suite.search, name, 2, {}, 7) for name in ("R2", "R1")]
+    alone, together = ([each.findings for each in results_of(jobs, workers, lambda: None)] for workers in (1, 2))
+    assert alone == together
