@@ -8,7 +8,6 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -20,7 +19,7 @@ from pacproof.cli.report import Exit
 from pacproof.cli.text import visible
 from pacproof.prover.errors import InputError
 
-COMMANDS = ("check", "verify", "prove", "tighten", "plan", "run", "audit", "replay", "campaign")
+COMMANDS = ("check", "verify", "prove", "tighten", "plan", "run", "predict", "audit", "replay", "campaign")
 
 UsageError: Any = typer.BadParameter.__base__  # Typer exports only this subclass of it
 
@@ -54,8 +53,7 @@ def _before_any_command(
 
 
 for name in COMMANDS:
-    if find_spec(f"pacproof.cli.commands.{name}"):
-        app.command()(getattr(import_module(f"pacproof.cli.commands.{name}"), name))
+    app.command()(getattr(import_module(f"pacproof.cli.commands.{name}"), name))
 
 
 def main() -> None:

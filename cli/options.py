@@ -35,8 +35,10 @@ def _markup_file(context: Context, path: Path | None) -> Path | None:
     """`verify --html proof.py` is an easy slip, and must not cost the proof."""
     if not path or not writable(path):
         return None
-    if path.is_file() and path.stat().st_size and path.suffix.lower() not in (".html", ".htm", ".xml"):
-        raise BadParameter(f"{path} exists and is no .html or .xml file: remove it, or name another")
+    if path.is_file() and path.suffix.lower() not in (".html", ".xml"):
+        with path.open("rb") as present:
+            if present.read(1) not in (b"", b"<"):
+                raise BadParameter(f"{path} exists and is no HTML or XML file: remove it, or name another")
     written = context.meta.setdefault(__name__, set())
     if path.resolve() in written:
         raise BadParameter(f"--html and --junit both name {path}: give each its own file")

@@ -31,7 +31,7 @@ def _shares(views: Sequence[RoundView]) -> Markup:
     rounds = [view.round for view in views]
     shares = [share for view in views for share in (*view.observed_shares, *view.required_shares)]
     across = Axis("round", rounds[0] - 0.3, rounds[-1] + 0.3, [(number, f"{number:,}") for number in rounds])
-    plot = Plot(across, Axis.over("share of the mixture", [0, 1.1 * max(shares)]))
+    plot = Plot(across, Axis.over("share", [0, 1.1 * max(shares)]))
     for column, (player, colour) in enumerate(zip(views[0].players, COLOURS, strict=False)):
         observed, required = zip(*((v.observed_shares[column], v.required_shares[column]) for v in views), strict=True)
         plot.line(rounds, required, f"{colour}.dashed")

@@ -136,9 +136,13 @@ def _probability(term: Term) -> Parts:
 
 
 def _sum(terms: Sequence[Term]) -> Parts:
-    """In the order that people write: 1 + α′, and r − 1."""
+    """In the order that people write: 1 + α′, r − 1, and (2 + α)OPT + ε."""
+
+    def rank(term: Term) -> tuple[bool, bool, bool, bool]:
+        return term.could_extract_minus_sign(), not term.is_Number, term.has(Total), term.as_coeff_Mul()[1].is_Symbol
+
     parts: Parts = []
-    for term in sorted(terms, key=lambda each: (each.could_extract_minus_sign(), not each.is_Number, each.has(Total))):
+    for term in sorted(terms, key=rank):
         own = [_fenced(_parts(term))] if term.is_Add else _parts(term)
         if not parts:
             parts = own
@@ -179,7 +183,8 @@ def _factors(factors: list[Term]) -> Parts:
         if isinstance(factor, int):
             return 0
         base = factor.base if factor.is_Pow else factor
-        return 1 if base.is_Atom else 2 if base.is_Add else 4 if isinstance(base, Binder) else 3
+        letter = base.is_Number or (base.is_Atom and len(str(base).rstrip("′")) == 1)
+        return 1 if letter else 2 if base.is_Add else 4 if isinstance(base, Binder) else 3
 
     parts: Parts = []
     for place, factor in enumerate(sorted(factors, key=rank) or [1], 1):

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from pacproof.cli.html.formulas import formula
 from pacproof.cli.html.graph import graph
-from pacproof.cli.html.markup import Content, Markup, badge, facts, folded, joined, section, tag
+from pacproof.cli.html.markup import Content, Markup, badge, facts, fitting, folded, joined, left_out, section, tag
 from pacproof.cli.proofs import STATUS
 from pacproof.cli.report import Status
 from pacproof.prover.assumption import Assumption
@@ -45,17 +45,12 @@ class ProofView:
 
     def lemmas(self) -> Markup:
         """If they will not all fit, those that are not proved come first in the choice."""
-        articles, room = {}, MAX_BYTES
-        for lemma in sorted(self.standings, key=lambda each: self.standings[each] is Standing.PROVED):
-            article = self._lemma(lemma)
-            if (room := room - len(article.encode())) < 0:
-                break
-            articles[lemma] = article
-        left_out = len(self.standings) - len(articles)
+        by_need = sorted(self.standings, key=lambda each: self.standings[each] is Standing.PROVED)
+        articles = dict(zip(by_need, fitting(map(self._lemma, by_need), MAX_BYTES), strict=False))
         return section(
             "Lemmas",
             tag("p.note", "Constants are shown at the values that were checked. ℱ is all that is known at a time."),
-            tag("p.note", f"{left_out:,} lemmas are left out to keep the page small.") if left_out else None,
+            left_out(len(by_need) - len(articles), "lemmas"),
             (articles.get(lemma) for lemma in self.standings),
         )
 
@@ -82,7 +77,8 @@ class ProofView:
         )
 
     def _anchor(self, step: Step) -> str:
-        return self.anchors[step.lemma] + (f"-{step.number}" if step.number else "")
+        listed = step.number and not step.lemma.source
+        return self.anchors[step.lemma] + (f"-{step.number}" if listed else "")
 
     def _status(self, step: Step) -> Status:
         return _STEP_STATUS[self.proof.outcome(step).verdict]
@@ -100,6 +96,7 @@ class ProofView:
             tag("p.says", lemma.says) if lemma.says else None,
             tag("p.note", f"Taken on trust: {lemma.source}.") if lemma.source else None,
             tag("p", "It falls with ", _commas(map(self.link, causes[:MAX_FAILURES])), ".") if causes else None,
+            None if lemma.conclusions else tag("p", "It concludes nothing: end it with conclude(...)."),
             (tag("div.result", tag("span.label", step.label), self.math(step.statement)) for step in lemma.conclusions),
             self._failure(lemma.hypotheses) if self._fails(lemma.hypotheses) else None,
             self._hypotheses(lemma),

@@ -10,8 +10,8 @@ from pacproof.cli.text import visible
 
 # Nobody reads more than this in one place, and a learner's error message can be megabytes.
 MAX_TEXT = 4000
-# Enough to look a player or a claim up in a usual job. --json has every row.
-MAX_ROWS = 200
+# The bytes that one table or list may take of a page of 2 MB: some hundreds of rows.
+LIST_BYTES = 80_000
 
 # Each verdict has a sign as well as a colour.
 SIGNS = {Status.HOLDS: "✓", Status.FAILS: "✗", Status.UNDECIDED: "?", Status.NOTED: "◇"}
@@ -79,10 +79,20 @@ def table(source: Table) -> Markup:
         return tag("tr", (tag(cell + kind, text) for text, kind in zip(texts, kinds, strict=True)))
 
     caption = tag("caption", source.title) if source.title else None
-    body = tag("tbody", (row("td", each) for each in source.rows[:MAX_ROWS]))
-    whole = tag("table", caption, tag("thead", row("th", source.header)), body)
-    return joined(tag("div.scroll", whole), left_out(len(source.rows), "rows"))
+    rows = fitting(row("td", each) for each in source.rows)
+    whole = tag("table", caption, tag("thead", row("th", source.header)), tag("tbody", rows))
+    return joined(tag("div.scroll", whole), left_out(len(source.rows) - len(rows), "rows"))
+
+
+def fitting(pieces: Iterable[Markup], room: int = LIST_BYTES) -> list[Markup]:
+    """The first pieces, as many as fit in so many bytes."""
+    kept = []
+    for piece in pieces:
+        if (room := room - len(piece.encode())) < 0:
+            break
+        kept.append(piece)
+    return kept
 
 
 def left_out(count: int, noun: str) -> Markup | None:
-    return tag("p.note", f"And {count - MAX_ROWS:,} more {noun}: --json has them all.") if count > MAX_ROWS else None
+    return tag("p.note", f"To keep the page small, {count:,} more {noun} are left to --json.") if count else None

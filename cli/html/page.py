@@ -7,14 +7,14 @@ from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
 
-from pacproof.cli.html.markup import MAX_ROWS, Markup, anchor, badge, joined, left_out, section, table, tag
+from pacproof.cli.html.markup import Markup, anchor, badge, fitting, folded, joined, left_out, section, table, tag
 from pacproof.cli.report import Item, Report, Status
 
 VERSION = 1
 # Should anything ever slip through unescaped, the browser still runs no script and fetches nothing.
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
-# The share of a page of 2 MB for the items' details, which can hold a learner's own output.
-MAX_DETAILS = 60_000
+# With more groups of checks than this, each starts folded.
+OPEN_GROUPS = 3
 
 _HEAD = (
     f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}">'
@@ -76,13 +76,12 @@ def _sections(report: Report) -> Iterator[Markup | None]:
 
 
 def _findings(items: Sequence[Item]) -> Markup | None:
-    cards, room = [], MAX_DETAILS
-    for item in sorted(items, key=lambda each: each.status is not Status.FAILS)[:MAX_ROWS]:
-        detail = tag("pre", item.detail) if item.detail and room > 0 else None
-        room -= len(detail or "")
-        title = tag("h3", item.name, " ", badge(item.status))
-        cards.append(tag(f"article.{item.status}", title, tag("p", item.summary), detail))
-    return section("Findings", cards, left_out(len(items), "findings")) if items else None
+    def card(item: Item) -> Markup:
+        title, detail = tag("h3", item.name, " ", badge(item.status)), tag("pre", item.detail) if item.detail else None
+        return tag(f"article.{item.status}", title, tag("p", item.summary), detail)
+
+    cards = fitting(map(card, sorted(items, key=lambda item: item.status is not Status.FAILS)))
+    return section("Findings", cards, left_out(len(items) - len(cards), "findings")) if items else None
 
 
 def _summary(report: Report) -> Markup | None:
@@ -91,10 +90,12 @@ def _summary(report: Report) -> Markup | None:
 
 
 def _checks(items: Sequence[Item]) -> Markup | None:
+    lines = fitting(tag("li", badge(i.status), " ", tag("b", i.name), tag("span.why", i.summary)) for i in items)
     groups: dict[str, list[Markup]] = defaultdict(list)
-    for item in items[: 2 * MAX_ROWS]:
-        groups[item.group].append(
-            tag("li", badge(item.status), " ", tag("b", item.name), tag("span.why", item.summary))
-        )
-    lists = ((tag("h3", group), tag("ul.checks", lines)) for group, lines in groups.items())
-    return section("Checks", lists, left_out(len(items) - MAX_ROWS, "checks")) if items else None
+    for item, line in zip(items, lines, strict=False):
+        groups[item.group].append(line)
+    lists = (
+        folded(f"{group}: {len(own)}", tag("ul.checks", own), open=len(groups) <= OPEN_GROUPS)
+        for group, own in groups.items()
+    )
+    return section("Checks", lists, left_out(len(items) - len(lines), "checks")) if items else None

@@ -7,7 +7,7 @@ from math import ceil, floor, isfinite, log10
 from pacproof.cli.html.markup import Content, Markup, tag
 
 # A phone shows this at about its own size, so the labels stay legible.
-WIDTH, HEIGHT = 440, 270
+WIDTH, HEIGHT = 380, 250
 RIGHT, TOP, BOTTOM = 18, 22, 38
 TICKS = 5
 

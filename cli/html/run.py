@@ -1,7 +1,7 @@
 """A run: each error against the guarantee, the potential against its bound, and the weights."""
 
 from collections.abc import Sequence
-from math import floor, log10
+from math import ceil, floor, log10
 
 import numpy as np
 
@@ -34,7 +34,7 @@ def _errors(run: Run, names: Sequence[str], pooled: Sequence[float]) -> Markup:
         rows = range(k, 0, -1)
         labels = [name if len(name) <= LETTERS else name[: LETTERS - 1] + "…" for name in names]
         players = Axis("", 0.4, k + 0.6, list(zip(rows, labels, strict=True)))
-        plot = Plot(scale, players, left=14 + 7 * max(map(len, labels)), height=TOP + BOTTOM + max(18 * k, 210))
+        plot = Plot(scale, players, left=14 + 7 * max(map(len, labels)), height=TOP + BOTTOM + max(18 * k, 190))
         for level, style, name in levels:
             plot.line([level] * 2, [players.low, players.high], style, name)
         if pooled:
@@ -65,7 +65,9 @@ def _potential(run: Run) -> Markup:
         sketch.rounds, sketch.log_bound, "ink.dashed", f"the proof's bound, {sketch.log_bound[-1]:,.2f} at the end"
     )
     plot.line(sketch.rounds, sketch.log_potential, "c0", f"this run, {sketch.log_potential[-1]:,.2f}")
-    caption = "Φ is the sum of the weights. The proof bounds it after round t; the line puts each round in place of t."
+    caption = (
+        "Φ is the sum of the weights. The proof bounds it after the last round; the line is that bound, round by round."
+    )
     return plot.figure("The potential against its bound", caption)
 
 
@@ -83,11 +85,13 @@ def _spread_of_weights(run: Run) -> Markup:
     k, rounds = len(run.errors), [0, *run.sketch.rounds]
     shares = np.vstack([np.full(5, 1 / k), run.sketch.spread])
     least, lower, median, upper, greatest = np.log10(np.maximum(shares, 10.0**-DECADES / k)).T.tolist()
-    scale = Axis.over("share of Φ", [floor(min(least) - 0.01), 0], whole=True, label=lambda power: f"{10**power:g}")
+    scale = Axis.over(
+        "share of Φ", [floor(min(least) - 0.01), ceil(max(greatest))], whole=True, label=lambda power: f"{10**power:g}"
+    )
     plot = Plot(_rounds(run), scale)
     plot.band(rounds, least, greatest, "c0", f"all {k:,} players")
     plot.band(rounds, lower, upper, "c0.dense", "the middle half")
     plot.line(rounds, median, "c0", "the median")
     plot.line(rounds, greatest, "c1", f"the heaviest, {shares[-1, -1]:.2%} at the end")
     plot.line([0, rounds[-1]], [-log10(k)] * 2, "faint.dotted", "an equal share")
-    return plot.figure("The players' weights", "On a log scale; smaller shares are drawn at the foot.")
+    return plot.figure("The players' weights", "On a log scale; a share too small for it is drawn at the foot.")
