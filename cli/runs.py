@@ -1,7 +1,7 @@
 """A run, or a saved failure made again, as a report."""
 
 import shlex
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,7 +23,6 @@ def watched_run(
     schedule: Schedule,
     seed: int,
     *,
-    without: Iterable[str] = (),
     write: Callable[[Rounds], object] | None = None,
 ) -> Run:
     with progress(f"{schedule.name} rounds", schedule.rounds) as advance:
@@ -33,7 +32,7 @@ def watched_run(
                 write(record)
             advance(len(record.chosen))
 
-        return checked_run(problem, schedule, seed, without=without, watch=watch)
+        return checked_run(problem, schedule, seed, watch=watch)
 
 
 def finding_item(group: str, finding: Finding, *, idle: Status = Status.UNDECIDED, detail: str = "") -> Item:

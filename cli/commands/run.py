@@ -4,9 +4,10 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from pacproof.cli.instances import Dimension, InstanceOption, Players, chosen_instance
+from pacproof.cli import problems as p
+from pacproof.cli.instances import Dimension, InstanceOption, Players
 from pacproof.cli.options import (
     Alpha,
     Changes,
@@ -23,15 +24,29 @@ from pacproof.prover.errors import InputError
 
 
 def run(
+    context: Context,
     algorithm: Annotated[str, Argument(metavar="ALGORITHM", help="R1, R2, NR1, NR2, NR1-AVG or NR2-AVG.")],
-    epsilon: Annotated[str | None, Option("--epsilon", metavar="E", help="The accuracy ε.")] = None,
-    delta: Annotated[
-        str | None, Option("--delta", metavar="D", help="The chance δ that the guarantee may fail.")
-    ] = None,
+    epsilon: p.OptionalEpsilon = None,
+    delta: p.OptionalDelta = None,
     alpha: Alpha = None,
     instance: InstanceOption = None,
     k: Players = None,
     d: Dimension = None,
+    data: p.Data = None,
+    group: p.Group = None,
+    label: p.Label = None,
+    positive: p.Positive = None,
+    features: p.Features = None,
+    ignore: p.Ignore = None,
+    categorical: p.Categorical = None,
+    missing: p.Missing = None,
+    not_missing: p.NotMissing = None,
+    decimal: p.Decimal = None,
+    encoding: p.Encoding = None,
+    oracle: Annotated[
+        str | None, Option(metavar="CLASS", help='A scikit-learn classifier: "DecisionTreeClassifier(max_depth=3)".')
+    ] = None,
+    save: Annotated[Path | None, Option(metavar="FILE", callback=writable, help="Write the learned stumps.")] = None,
     schedule: ScheduleOption = ScheduleKind.PAPER,
     changes: Changes = None,
     seed: Seed = 0,
@@ -46,22 +61,34 @@ def run(
     If none of ε, δ and α is given, they are 0.1, 0.1 and 0.5.
     """
     from pacproof.cli.output import announce, finish
+    from pacproof.cli.pace import warn_if_long
     from pacproof.cli.runs import run_report, watched_run
     from pacproof.cli.schedules import chosen_schedule
+    from pacproof.impl.instance import Instance
     from pacproof.impl.problem import require_fit
     from pacproof.properties.audit.trace import trace_writer
     from pacproof.properties.cases import Case
+    from pacproof.properties.files import write_whole
     from pacproof.spec.schedule import Parameters
 
-    if epsilon is delta is alpha is None:
-        epsilon, delta, alpha = "0.1", "0.1", "0.5"
-    if epsilon is None or delta is None:
-        raise InputError(f"{'--epsilon' if epsilon is None else '--delta'} is missing: give a number between 0 and 1")
-    problem, seed = chosen_instance(algorithm, instance, k, d), seed or 0
-    chosen = chosen_schedule(algorithm, Parameters.of(problem.k, problem.d, epsilon, delta, alpha), schedule, changes)
+    if save and (oracle or not data):
+        raise InputError("--save writes the stumps learned from a table: give it with --data, and without --oracle")
+    p.require_other_file(save, "--save", data)
+    p.require_other_file(trace, "--trace", data)
+    point, problem, seed = p.chosen_point(epsilon, delta, alpha), p.chosen_problem(context.params), seed or 0
+    chosen = chosen_schedule(algorithm, Parameters.of(problem.k, problem.d, *point), schedule, changes)
     require_fit(problem, chosen)
     announce(seed, as_json)
+    warn_if_long(problem, chosen)
     with trace_writer(trace, chosen) if trace else nullcontext() as writer:
-        result = watched_run(problem, chosen, seed, write=writer.write if writer else None)
-    report = run_report(result, case=Case(chosen, problem, seed))
+        write = writer.write if writer else None
+        if isinstance(problem, Instance):
+            report = run_report(watched_run(problem, chosen, seed, write=write), case=Case(chosen, problem, seed))
+        else:
+            from pacproof.cli.tables import table_report, watched_table_run  # polars is slow to import
+
+            result = watched_table_run(problem, chosen, seed, write)
+            report = table_report(result)
+    if save:
+        write_whole(save, result.classifier.to_json())
     finish(report, as_json=as_json, junit=junit, html=html, verbose=verbose)

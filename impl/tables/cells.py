@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,14 +22,16 @@ MISSING_NUMBER = (
 )  # fmt: skip
 # Codes this short keep their case, since Aa and aa are different genotypes.
 CODE_LENGTH = 2
+# The cells that are looked at to choose the quick way of reading a column. The slow way gives the same numbers.
+GLANCE = 100
 # What spreadsheets put round a number or between its thousands.
 ORNAMENT = r"^'|^=\"|\"$|[\p{Sc}%]"
-_GROUPED = r"^[+-]?(\d*|[1-9]\d{{0,2}}((\{group}\d{{2,3}})*\{group}\d{{3}}|([ '’]\d{{3}})+))(\{mark}\d*)?(e[+-]?\d+)?$"
 
 
 @dataclass(frozen=True)
 class Spelling:
-    missing: tuple[str, ...] | None = None  # in place of the usual spellings; an empty cell is always missing
+    missing: tuple[str, ...] = ()  # beside the usual spellings
+    not_missing: tuple[str, ...] = ()  # usual spellings that are values here
     decimal: str | None = None  # "." or ","; without it, the table's own numbers must show which
 
     def __post_init__(self) -> None:
@@ -37,8 +40,13 @@ class Spelling:
 
     def absent(self, text: pl.Series, *, among_numbers: bool = False) -> pl.Series:
         usual = MISSING + MISSING_NUMBER if among_numbers else MISSING
-        spellings = usual if self.missing is None else tuple(each.strip().lower() for each in self.missing)
-        return text.str.to_lowercase().is_in(["", *spellings])
+        added, kept = (
+            as_text(pl.Series(each, dtype=pl.String)).str.to_lowercase() for each in (self.missing, self.not_missing)
+        )
+        absent = text.str.to_lowercase().is_in(["", *added, *(each for each in usual if each not in kept.to_list())])
+        if codes := added.cast(pl.Float64, strict=False).drop_nulls().to_list():  # -999 is also -999.0 and -999,0
+            absent |= text.str.replace(",", ".").cast(pl.Float64, strict=False).is_in(codes).fill_null(False)
+        return absent
 
 
 class Categories(NamedTuple):
@@ -46,15 +54,18 @@ class Categories(NamedTuple):
     names: list[str]  # sorted; "" stands for the missing cells, and comes first
 
 
-def as_text(cells: pl.Series) -> pl.Series:
-    """Cells without stray spaces. A null is the empty text."""
+def _as_string(cells: pl.Series) -> pl.Series:
     try:
-        text = cells.cast(pl.String) if cells.dtype != pl.Duration else cells.dt.to_string()
+        return cells.cast(pl.String) if cells.dtype != pl.Duration else cells.dt.to_string()
     except pl.exceptions.PolarsError:
         raise InputError(
             f"column {cells.name!r} holds {cells.dtype}, neither numbers nor text: leave it out with --ignore"
         ) from None
-    text = text.fill_null("").str.normalize("NFKC").str.replace_all(r"[\s\u200b]+", " ").str.strip_chars()
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """Cells without stray spaces. A null is the empty text."""
+    text = _as_string(cells).fill_null("").str.normalize("NFKC").str.replace_all(r"[\s\u200b]+", " ").str.strip_chars()
     return text.str.replace(r'^"(.*)"$', "$1")  # quotes that a space after the separator has hidden
 
 
@@ -86,28 +97,35 @@ class Digits:
 
     def __init__(self, cells: pl.Series, spelling: Spelling) -> None:
         self.cells = cells
-        if cells.dtype.is_numeric() and not spelling.missing:
-            self.readings = dict.fromkeys(".,", cells.cast(pl.Float64).to_numpy())
-            self.present = ~np.isnan(self.readings["."])
+        if not spelling.missing and (cells.dtype.is_numeric() or self._plain(cells)):
+            point = cells.cast(pl.Float64, strict=False).to_numpy()
+            self.present = ~np.isnan(point)
+            self.readings = {".": point, ",": point if cells.dtype.is_numeric() else np.full(len(point), np.nan)}
             return
-        text = as_text(cells)
-        self.present = ~spelling.absent(text, among_numbers=True).to_numpy()
+        cells = _as_string(cells).fill_null("")
+        text, back = as_text(cells.unique().sort()), cells.rank("dense").to_numpy() - 1  # each spelling is read once
+        present = ~spelling.absent(text, among_numbers=True).to_numpy()
         bare = text.str.to_lowercase().str.replace_all(ORNAMENT, "").str.replace_all("−", "-").str.strip_chars()
         bare = bare.str.replace(r"^\( ?(.*?) ?\)$", "-$1").str.replace(r"^([+-]) ", "$1").str.replace("∞", "inf")
         bare = bare.str.replace(r"^(.*\d)-$", "-$1")  # as ledgers write it
-        point = self._read(bare, ".", ",")
-        self.readings = {".": point, ",": point if cells.dtype.is_numeric() else self._read(bare, ",", ".")}
+        point = np.where(present, _read(bare, ".", ","), np.nan)[back]
+        comma = point if self.cells.dtype.is_numeric() else np.where(present, _read(bare, ",", "."), np.nan)[back]
+        self.present, self.readings = present[back], {".": point, ",": comma}
 
-    def _read(self, bare: pl.Series, mark: str, group: str) -> Floats:
-        fits = bare.str.contains(_GROUPED.format(mark=mark, group=group) + r"|^[+-]?inf(inity)?$")
-        digits = bare.str.replace_all(f"[{group} '’]", "").str.replace(",", ".", literal=True)
-        return np.where(fits.to_numpy() & self.present, digits.cast(pl.Float64, strict=False).to_numpy(), np.nan)
+    @staticmethod
+    def _plain(cells: pl.Series) -> bool:
+        """Most columns of decimals need no cleaning, and have a cell whose point cannot be between thousands."""
+        return (
+            cells.dtype == pl.String
+            and cells.cast(pl.Float64, strict=False).null_count() == cells.null_count()
+            and cells.head(GLANCE).str.contains(r"\.(\d\d?|\d{4,})$").any()
+        )
 
     def strays(self, marks: Iterable[str] = ".,") -> Integers:
         """The rows whose cell is neither missing nor a number with one of the marks."""
         return np.flatnonzero(np.logical_and.reduce([self.present, *(np.isnan(self.readings[m]) for m in marks)]))
 
-    @property
+    @cached_property
     def marks(self) -> list[str]:
         """The decimal marks with which every cell can be read."""
         return [mark for mark in ".," if not len(self.strays(mark))]
@@ -131,6 +149,14 @@ class Digits:
 
     def _cell(self, sheet: Sheet, row: int) -> str:
         return f"column {self.cells.name!r} has {self.cells[int(row)]!r:.60} in {sheet.place(row)}"
+
+
+def _read(bare: pl.Series, mark: str, group: str) -> Floats:
+    """NaN where a cell is no number with this decimal mark, and this mark between thousands."""
+    thousands = rf"[1-9]\d{{0,2}}((\{group}\d{{2,3}})*\{group}\d{{3}}|([ '’]\d{{3}})+)"
+    fits = bare.str.contains(rf"^[+-]?((\d*|{thousands})(\{mark}\d*)?(e[+-]?\d+)?|inf(inity)?)$")
+    digits = bare.str.replace_all(f"[{group} '’]", "").str.replace(",", ".", literal=True)
+    return np.where(fits.to_numpy(), digits.cast(pl.Float64, strict=False).to_numpy(), np.nan)
 
 
 def shown_mark(columns: Iterable[Digits]) -> str | None:

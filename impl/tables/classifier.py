@@ -82,8 +82,11 @@ class Classifier(ABC):
 
     def predict(self, rows: Any, seed: int | None = None) -> NDArray[Any]:
         """Labels as the table spells them. The AVG algorithms' are random, and their guarantee is for these."""
-        chance = self.chance(rows)
-        return np.array(self.labels)[(np.random.default_rng(seed).random(len(chance)) < chance).astype(int)]
+        return np.where(self.drawn(self.chance(rows), seed), self.labels[1], self.labels[0])
+
+    @staticmethod
+    def drawn(chance: Floats, seed: int | None) -> NDArray[np.bool_]:
+        return np.random.default_rng(seed).random(len(chance)) < chance
 
     def to_json(self) -> bytes:
         raise InputError("only a vote of stumps can be saved: a scikit-learn model has no safe file format")

@@ -11,7 +11,16 @@ import polars as pl
 from numpy.typing import NDArray
 
 from pacproof.impl.rounds import Floats, Integers
-from pacproof.impl.tables.cells import Categories, Digits, Spelling, as_text, categories_of, keys_of, shown_mark
+from pacproof.impl.tables.cells import (
+    MISSING,
+    Categories,
+    Digits,
+    Spelling,
+    as_text,
+    categories_of,
+    keys_of,
+    shown_mark,
+)
 from pacproof.impl.tables.reading import Sheet, as_cells, listed, read_sheet
 from pacproof.spec.schedule import InputError
 
@@ -62,12 +71,13 @@ def read_dataset(
     ignore: Sequence[str] = (),
     categorical: Sequence[str] = (),
     positive: Label | None = None,
-    missing: Sequence[str] | None = None,
+    missing: Sequence[str] = (),
+    not_missing: Sequence[str] = (),
     decimal: str | None = None,
     encoding: str = "utf-8",
 ) -> Dataset:
     """`group` and `label` each name a column of `data`, or hold a value for each of its rows."""
-    spelling = Spelling(None if missing is None else tuple(map(str, _several(missing))), decimal)
+    spelling = Spelling(_several(missing), _several(not_missing), decimal)
     sheet = read_sheet(data, [each for each in (group, label) if isinstance(each, str)], encoding)
     group_cells, label_cells = _cells(sheet, group, "group"), _cells(sheet, label, "label")
     taken = [sheet.name_of(each) for each in (group, label) if isinstance(each, str)]
@@ -78,6 +88,7 @@ def read_dataset(
     notes = [f"Left out: {_count(sheet.unnamed, 'column')} with no name."] if sheet.unnamed else []
     group_text, label_text = as_text(group_cells), as_text(label_cells)
     group_keys, label_keys = _group_keys(group_text, spelling), _label_keys(label_text, spelling)
+    unnamed_groups = sorted(set(group_text.filter((group_keys == "") & (group_text != ""))))
     repeated_header = ((group_text == group_cells.name) & (label_text == label_cells.name)).to_numpy()
     keep = np.ones(len(sheet.places), bool)
     for gone, why in (
@@ -88,6 +99,8 @@ def read_dataset(
         if len(rows := np.flatnonzero(gone & keep)):
             notes.append(f"Left out: {_count(len(rows), 'row')} with {why}, first in {sheet.place(rows[0])}.")
             keep &= ~gone
+    if unnamed_groups:
+        notes.append(f"{listed(unnamed_groups)} is read as no group. If it is one, say so with --not-missing VALUE.")
     if not keep.any():
         raise InputError(f"no row has both a group in {group_cells.name!r} and a label in {label_cells.name!r}")
     playing = group_keys.is_in(["", *group_keys.filter(keep).unique()]).to_numpy()
@@ -108,8 +121,8 @@ def read_dataset(
     return Dataset(columns, groups, y, labels, spelling, int((~keep).sum()), [*notes, *_remarks(columns, groups)])
 
 
-def _several(names: Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else list(names)
+def _several(names: Sequence[str]) -> tuple[str, ...]:
+    return (str(names),) if isinstance(names, str | int | float) else tuple(map(str, names))
 
 
 def _count(number: int, noun: str) -> str:
@@ -137,7 +150,7 @@ def _feature_names(sheet: Sheet, taken: Sequence[str], features: Sequence[str], 
 
 def _group_keys(text: pl.Series, spelling: Spelling) -> pl.Series:
     keys = keys_of(text, spelling)
-    if spelling.missing is None and text.filter(keys != "").str.contains(PLACE_CODE).any():
+    if "NA" not in spelling.missing and text.filter(keys != "").str.contains(PLACE_CODE).any():
         return keys.set(text == "NA", "NA")
     return keys
 
@@ -179,7 +192,7 @@ def _labels(
                 "--positive VALUE, or name a value that stands for no label with --missing VALUE"
             )
         return codes.astype(np.uint8), (value(0), value(1))
-    spelled = keys_of(as_text(pl.Series([str(positive), *names])), Spelling(()))
+    spelled = keys_of(as_text(pl.Series([str(positive), *names])), Spelling(not_missing=MISSING))
     for each in spelled, spelled.str.to_lowercase():
         if each[0] in each[1:]:
             one = each[1:].to_list().index(each[0])

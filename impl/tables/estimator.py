@@ -25,6 +25,8 @@ from pacproof.spec.schedule import InputError
 MAX_CATEGORIES = 100
 # scikit-learn's trees hold features in single precision.
 LARGEST = float(np.finfo(np.float32).max)
+# On a smaller table, waking threads costs far more than they save.
+THREADED_CELLS = 10**6
 EXAMPLE = '"DecisionTreeClassifier(max_depth=3)"'
 
 
@@ -117,8 +119,10 @@ class FittedTable(Table):
     """The class's own OPT is unknown. In its place stands the best stump's, or 0 if the pooled fit makes no mistake."""
 
     def __init__(self, dataset: Dataset, estimator: Any) -> None:
+        from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]  # it comes with scikit-learn
+
         super().__init__(dataset)
-        self.estimator = estimator
+        self.estimator, self._threads = estimator, ThreadpoolController()
         encoded = [_encoded(feature, self.rows) for feature in dataset.features]
         self.encoders = [encoder for encoder, _ in encoded]
         self.X = np.column_stack([column for _, columns in encoded for column in columns])
@@ -140,8 +144,9 @@ class FittedTable(Table):
         weights = counts[drawn] * (self.sizes.sum() / counts.sum())
         keyword = f"{model.steps[-1][0]}__sample_weight" if hasattr(model, "steps") else "sample_weight"
         try:
-            model = bool(y[0]) if y.min() == y.max() else model.fit(self.X[drawn], y, **{keyword: weights})
-            packed = np.packbits(_labels(model, self.X))
+            with self._threads.limit(limits=1 if self.X.size < THREADED_CELLS else None):
+                model = bool(y[0]) if y.min() == y.max() else model.fit(self.X[drawn], y, **{keyword: weights})
+                packed = np.packbits(_labels(model, self.X))
         except (ValueError, TypeError) as error:
             raise InputError(f"the oracle {self.estimator!r} cannot be fitted to this table: {error}") from None
         number = self._numbers.setdefault(hashlib.sha256(packed.tobytes()).digest(), len(self._models))
@@ -157,7 +162,7 @@ class FittedTable(Table):
         return self._pooled
 
     def votes_for_one(self, votes: Mapping[int, int]) -> Floats:
-        return sum((count * self.says(number) for number, count in votes.items()), np.zeros(len(self.y)))
+        return np.asarray(sum(count * self.says(number) for number, count in votes.items()), float)
 
     def world(self, rng: np.random.Generator) -> World:
         return _FittedWorld(self, rng)
@@ -204,5 +209,5 @@ class ModelVote(Classifier):
             else:
                 encoded += encoder.encode(self.places(pl.Series(cells), encoder.kept))
         X = np.column_stack(encoded)
-        ones = sum((count * _labels(model, X) for model, count in self.models if rows), np.zeros(rows))
+        ones = np.zeros(rows) + sum(count * _labels(model, X) for model, count in self.models if rows)
         return ones, sum(count for _, count in self.models)

@@ -228,19 +228,28 @@ def _records(lines: Sequence[str], separator: str, width: int, first: int) -> tu
     polars fills a short row with missing cells and names no line, so each row's width is checked here.
     """
     numbers, records, start = [], [], 0
-    reader = csv.reader(lines, delimiter=separator, strict=True)
-    try:
-        for cells in reader:
+    while start < len(lines):
+        line, length = lines[start], 1
+        if '"' in line or line.count(separator) != width - 1:
+            cells, length = _cells(lines, start, separator, first)
             if len(cells) != width and any(cell.strip() for cell in cells[width if len(cells) > width else 1 :]):
                 raise InputError(
                     f"line {first + start} has {len(cells)} cells, but the header on line {first - 1} has {width}: "
                     f"give every row a cell for each column, and put a cell that holds {separator!r} in quotes"
                 )
-            if "".join(cells).strip():
-                numbers.append(first + start)
-                records.append("".join(lines[start : reader.line_num]))
-            start = reader.line_num
+            line = "".join(lines[start : start + length]) if "".join(cells).strip() else ""
+        if line.strip(f"{separator} \t\n"):
+            numbers.append(first + start)
+            records.append(line)
+        start += length
+    return numbers, records
+
+
+def _cells(lines: Sequence[str], start: int, separator: str, first: int) -> tuple[list[str], int]:
+    """The row that starts here, and how many lines it takes."""
+    reader = csv.reader(map(lines.__getitem__, range(start, len(lines))), delimiter=separator, strict=True)
+    try:
+        return next(reader), reader.line_num
     except csv.Error as error:
         remedy = "close each quoted cell, and double each quote inside it"
         raise InputError(f"the row on line {first + start} cannot be split into cells ({error}): {remedy}") from None
-    return numbers, records

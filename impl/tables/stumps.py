@@ -1,7 +1,7 @@
 """The class of decision stumps on a table's distinct examples, with an exact oracle.
 
 Each level of each column has a bin, and each bin a test: "at least this level" in a numeric column, "this level" in any
-other. Bin 0 has the test that no row passes. Stump 2·bin says 1 when the test passes, and stump 2·bin + 1 when it fails.
+other. No row passes the test of bin 0. Stump 2·bin says 1 when the test passes, and stump 2·bin + 1 when it fails.
 """
 
 from __future__ import annotations

@@ -28,7 +28,7 @@ class Entries(NamedTuple):
 
 
 class Table:
-    """Rows that agree in every feature and in the label are one example. Examples are sorted, so rows' order is lost."""
+    """Rows that agree in every feature and in the label are one example. The order of rows changes nothing."""
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
@@ -71,7 +71,7 @@ class Table:
         player, example, copies = self.entries
         return np.bincount(player, copies * values[example]) / self.sizes
 
-    def masses(self, weights: ArrayLike) -> Floats:
+    def masses(self, weights: Floats | Integers) -> Floats:
         """The mass of each example, if each player's rows share its weight."""
         player, example, copies = self.entries
         return np.bincount(example, (weights / self.sizes)[player] * copies).astype(float)

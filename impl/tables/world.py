@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from pacproof.impl.tables.table import Table
 
 
+# Picking a row costs about this many times less than drawing an example's count.
+PICKS_PER_COUNT = 12
+
+
 class StumpWorld(NamedTuple):
     rng: np.random.Generator
     bins: NDArray[np.uint32]  # these three are as in Stumps
@@ -23,31 +27,43 @@ class StumpWorld(NamedTuple):
     numeric: NDArray[np.bool_]
     y: NDArray[np.uint8]  # [example]
     best_wrong: NDArray[np.bool_]  # where f* errs
-    ends: Integers  # player i has the entries from ends[i] up to ends[i + 1]
-    examples: NDArray[np.uint32]  # [entry]
-    copies: Floats  # how many of the player's rows are this example
-    sizes: Floats  # [i]
-    tree: Floats  # its second half, [example], holds this round's mixture and then the counts of S
+    examples: NDArray[np.uint32]  # [row]
+    ends: Integers  # player i has the rows from ends[i] up to ends[i + 1]
+    tree: Floats  # its second half, [example], holds the counts of S
+    player_tree: Floats  # the same, by player
     costs: Floats
-    totals: Floats  # [bin]
+    totals: Floats  # [level]
 
     @staticmethod
     def of(table: Table, rng: np.random.Generator) -> StumpWorld:
-        entries, count = table.entries, len(table.y)
-        ends = np.searchsorted(entries.player, np.arange(table.k + 1))
-        players = ends, entries.example.astype(np.uint32), entries.copies, table.sizes.astype(float)
-        scratch = np.zeros(2 * count), np.zeros(count), np.zeros(table.stumps.starts[-1])
-        return StumpWorld(rng, *table.stumps, table.y, table.best_labels != table.y, *players, *scratch)
+        count, ends = len(table.y), np.cumsum([0, *table.sizes])
+        examples = np.repeat(table.entries.example.astype(np.uint32), table.entries.copies.astype(np.int64))
+        scratch = np.zeros(2 * count), np.zeros(2 * table.k), np.zeros(count), np.zeros(count)
+        return StumpWorld(rng, *table.stumps, table.y, table.best_labels != table.y, examples, ends, *scratch)
 
-    def train(self, mixture: Floats, size: int) -> tuple[int, float, float]:
-        counts = self.tree[len(self.y) :]
+    def draw(self, mixture: Floats, size: int) -> None:
+        """Row by row if S is small beside the table, and as counts if not. The law is the same."""
+        counts, k = self.tree[len(self.y) :], len(mixture)
         for example in range(len(counts)):
             counts[example] = 0.0
-        for i in range(len(mixture)):
-            share = mixture[i] / self.sizes[i]
-            for entry in range(self.ends[i], self.ends[i + 1]):
-                counts[self.examples[entry]] += share * self.copies[entry]
+        if size < PICKS_PER_COUNT * len(counts):
+            for i in range(k):
+                self.player_tree[k + i] = mixture[i]
+            multinomial(self.rng, float(size), self.player_tree)
+            for i in range(k):
+                own = self.examples[self.ends[i] : self.ends[i + 1]]
+                for _ in range(int(self.player_tree[k + i])):
+                    counts[own[np.uint32(self.rng.random() * len(own))]] += 1.0
+            return
+        for i in range(k):
+            share = mixture[i] / (self.ends[i + 1] - self.ends[i])
+            for row in range(self.ends[i], self.ends[i + 1]):
+                counts[self.examples[row]] += share
         multinomial(self.rng, float(size), self.tree)
+
+    def train(self, mixture: Floats, size: int) -> tuple[int, float, float]:
+        self.draw(mixture, size)
+        counts = self.tree[len(self.y) :]
         ones = best = 0.0
         for example in range(len(counts)):
             ones += counts[example] * self.y[example]
@@ -63,12 +79,11 @@ class StumpWorld(NamedTuple):
         high = self.starts[column + 1] if low and self.numeric[column] else low + 1
         cells = self.bins[column]
         for i in range(len(errors)):
-            wrong = 0.0
-            for entry in range(self.ends[i], self.ends[i + 1]):
-                example = self.examples[entry]
-                passes = (low <= cells[example]) & (cells[example] < high)
-                wrong += self.copies[entry] * (passes ^ flipped ^ self.y[example])
-            errors[i] = wrong / self.sizes[i]
+            own, wrong = self.examples[self.ends[i] : self.ends[i + 1]], 0
+            for row in range(len(own)):
+                passes = (low <= cells[own[row]]) & (cells[own[row]] < high)
+                wrong += passes ^ flipped ^ self.y[own[row]]
+            errors[i] = wrong / len(own)
 
     def test(self, classifier: int, player: int, error: float, size: int) -> float:
         return binomial(self.rng, float(size), error) / size
@@ -81,18 +96,20 @@ def least_stump(
     """The first stump with the fewest mistakes on a sample, and their number. Counts are whole, so sums are exact.
 
     `costs` has each example's count in the sample, negated if its label is 1, and `ones` of the `size` have label 1.
-    `totals` is scratch space, all 0 before and after.
+    `totals` is scratch space for the levels of any one column, all 0 before and after.
     """
     best, fewest = (0, ones) if 2 * ones <= size else (1, size - ones)
     for column in range(len(stumps.numeric)):
-        cells, numeric = stumps.bins[column], stumps.numeric[column]
+        cells, numeric, first = stumps.bins[column], stumps.numeric[column], stumps.starts[column]
         for example in range(len(costs)):
-            totals[cells[example]] += costs[example]
+            totals[np.uint32(cells[example] - first)] += costs[example]  # every column reuses the same cached memory
         from_here_on = size - ones  # the mistakes if every row passes
-        for own in range(stumps.starts[column], stumps.starts[column + 1]):
-            mistakes = from_here_on if numeric else ones + totals[own]
-            if min(mistakes, size - mistakes) < fewest:
-                best, fewest = (2 * own, mistakes) if 2 * mistakes <= size else (2 * own + 1, size - mistakes)
-            from_here_on -= totals[own]
-            totals[own] = 0.0
+        for level in range(stumps.starts[column + 1] - first):
+            mistakes = from_here_on if numeric else ones + totals[level]
+            if mistakes < fewest:
+                best, fewest = 2 * (first + level), mistakes
+            if size - mistakes < fewest:
+                best, fewest = 2 * (first + level) + 1, size - mistakes
+            from_here_on -= totals[level]
+            totals[level] = 0.0
     return best, fewest

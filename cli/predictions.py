@@ -1,0 +1,22 @@
+"""A classifier's labels as CSV."""
+
+import re
+
+import polars as pl
+
+from pacproof.cli.text import visible
+from pacproof.impl.tables.classifier import Classifier
+from pacproof.impl.tables.dataset import Label
+from pacproof.impl.tables.reading import Sheet
+
+
+def predictions_csv(classifier: Classifier, sheet: Sheet, seed: int | None) -> str:
+    chance, (zero, one) = classifier.chance(sheet), map(_as_cell, classifier.labels)
+    labels = pl.Series([zero, one]).gather(classifier.drawn(chance, seed).astype(int))
+    return pl.DataFrame({sheet.unit: sheet.places, "label": labels, f"chance of {one}": chance}).write_csv()
+
+
+def _as_cell(label: Label) -> str:
+    """A spreadsheet would run text that starts like a formula."""
+    text = visible(str(label))
+    return f"'{text}" if re.match(r"[=@]|[+-](?![\d.]*$)", text.lstrip()) else text

@@ -1,0 +1,31 @@
+"""Hand out runs in batches: large enough to be cheap to send, small enough that little is lost in a stop."""
+
+import time
+from collections import deque
+from collections.abc import Iterable
+
+from pacproof.properties.campaign.trials import Result, Trials
+
+BATCH_SECONDS = 0.25
+
+Made = tuple[list[Result], float]
+
+
+def timed(trials: Trials, runs: list[int]) -> Made:
+    start = time.perf_counter()
+    return trials.make(runs), time.perf_counter() - start
+
+
+class Batches:
+    def __init__(self, runs: Iterable[int]) -> None:
+        self.waiting, self._size = deque(runs), 1
+
+    def take(self, workers: int) -> list[int]:
+        """Batches shrink towards the end, so that the workers finish together."""
+        size = max(1, min(self._size, len(self.waiting) // (2 * workers)))
+        return [self.waiting.popleft() for _ in range(size)]
+
+    def learn_from(self, made: Made) -> list[Result]:
+        results, seconds = made
+        self._size = min(4 * len(results), int(len(results) * BATCH_SECONDS / max(seconds, 1e-6)))
+        return results

@@ -1,0 +1,106 @@
+"""Make runs on an existing Dask cluster. Its scheduler makes a dead worker's runs again, with the same results."""
+
+import pickle
+import queue
+import time
+from collections.abc import Callable
+from importlib.metadata import version
+from importlib.util import find_spec
+from typing import Any
+
+from pacproof.properties.campaign.batches import Batches, Made, timed
+from pacproof.properties.campaign.learner import TURN
+from pacproof.properties.campaign.trials import Result, Trials
+from pacproof.prover.errors import InputError
+
+CONNECT_SECONDS = 10
+# A cluster that scales from nothing, or replaces its workers, gets this long to have one.
+IDLE_SECONDS = 120
+# Random streams may change between releases of these.
+PINNED = ("pacproof", "numpy", "numba")
+
+
+def on_cluster(trials: Trials, batches: Batches, record: Callable[[list[Result]], None], address: str) -> None:
+    if not find_spec("distributed"):
+        raise InputError("a cluster needs Dask: install it with `pip install 'pacproof[dask]'`")
+    from distributed import Client, KilledWorker
+
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(
+            f"no Dask scheduler answers at {address!r} ({error}): start one, and give its address as tcp://HOST:PORT"
+        ) from None
+    try:
+        _make(client, trials, batches, record)
+    except KilledWorker:
+        raise InputError("a run keeps killing workers: the learner exits or crashes, or memory runs out") from None
+    except ImportError as error:
+        raise InputError(f"a worker cannot import {error.name}: install it on every worker") from None
+    except (OSError, _Stopped) as error:
+        raise InputError(
+            f"the cluster at {address} was lost ({error}): the same command resumes the campaign"
+        ) from None
+    finally:
+        client.close()  # the scheduler then drops what this client asked for
+
+
+class _Stopped(Exception):
+    pass
+
+
+def _make(client: Any, trials: Trials, batches: Batches, record: Callable[[list[Result]], None]) -> None:
+    from distributed.protocol.pickle import dumps
+
+    # A task's result can be made again if its worker dies, as scattered data cannot. It stays packed, so that it can
+    # move between workers.
+    parcel = client.submit(bytes, dumps(trials), pure=False)
+    finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    running: set[Any] = set()
+    versions, slots, looked, staffed = _versions(), 0, 0.0, time.monotonic()
+    while batches.waiting or running:
+        if (now := time.monotonic()) > looked + 1:
+            if client.status != "running":
+                raise _Stopped("its scheduler does not answer")
+            slots, looked = sum(client.nthreads().values()), now
+            staffed = now if slots else staffed
+            if now > staffed + IDLE_SECONDS:
+                raise _Stopped(f"it has had no worker for {IDLE_SECONDS} s")
+        while batches.waiting and len(running) < 2 * slots:
+            future = client.submit(
+                _on_worker, f"campaign {parcel.key}", parcel, versions, batches.take(slots), pure=False
+            )
+            future.add_done_callback(finished.put)
+            running.add(future)
+        try:
+            future = finished.get(timeout=0.2)
+        except queue.Empty:
+            continue
+        if future.cancelled():
+            raise _Stopped("its scheduler dropped the runs")
+        try:
+            made = future.result(timeout=CONNECT_SECONDS)
+        except TimeoutError:  # it was lost with its worker just now, and is being made again
+            future.add_done_callback(finished.put)
+            continue
+        running.discard(future)
+        record(batches.learn_from(made))
+
+
+def _versions() -> dict[str, str]:
+    return {name: version(name) for name in PINNED}
+
+
+_unpacked: dict[str, Trials] = {}  # the latest campaign on this worker
+
+
+def _on_worker(name: str, parcel: bytes, versions: dict[str, str], runs: list[int]) -> Made:
+    if (own := _versions()) != versions:
+        raise InputError(f"a worker has {own}, but this machine has {versions}: install the same, so that runs agree")
+    with TURN:
+        if name not in _unpacked:
+            _unpacked.clear()
+            _unpacked[name] = pickle.loads(parcel)
+            _unpacked[name].prepare()
+        trials = _unpacked[name]
+    return timed(trials, runs)

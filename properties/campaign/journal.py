@@ -1,0 +1,112 @@
+"""The record of finished runs: a header line, then a line for each run. It is only ever appended to.
+
+A line counts once its line break is written, so a kill in mid-write costs that run's time and nothing else.
+"""
+
+import fcntl
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from pacproof.properties.campaign.trials import MAX_RUNS, Result
+from pacproof.prover.errors import InputError
+
+FORMAT, VERSION = "pacproof-campaign", 1
+# The header is the longest line, and takes under 2 kB with every constant changed.
+MAX_LINE = 2**16
+
+
+class _Header(msgspec.Struct):
+    format: str
+    version: int
+    campaign: dict[str, object] = {}  # msgspec copies it
+
+
+class Journal:
+    def __init__(self, path: Path, identity: Mapping[str, object]) -> None:
+        self.path, self._identity = path, identity
+        self.results: dict[int, Result] = {}
+
+    def __enter__(self) -> Self:
+        try:
+            if self.path.exists() and not self.path.is_file():
+                raise InputError(f"the journal {self.path} is not a regular file: give a file's name")
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = self.path.open("a+b")
+        except OSError as error:
+            raise InputError(
+                f"cannot open the journal {self.path}: {error.strerror}. Give another with --journal"
+            ) from None
+        try:
+            self._lock()
+            self._read()
+        except BaseException:
+            self._file.close()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def add(self, results: Iterable[Result]) -> None:
+        new = {result.run: result for result in results if result.run not in self.results}
+        self._write(msgspec.json.Encoder().encode_lines(new.values()))
+        self.results |= new
+
+    def _write(self, lines: bytes) -> None:
+        try:
+            while lines:  # unbuffered, so that a forked worker holds no copy to write again
+                lines = lines[os.write(self._file.fileno(), lines) :]
+        except OSError as error:
+            raise InputError(f"cannot write the journal {self.path}: {error.strerror}") from None
+
+    def _lock(self) -> None:
+        try:
+            fcntl.lockf(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)  # it ends with this process, and no fork inherits it
+        except (BlockingIOError, PermissionError):
+            raise InputError(f"another campaign is writing to {self.path}: let it finish, or stop it") from None
+
+    def _read(self) -> None:
+        header = msgspec.json.encode(_Header(FORMAT, VERSION, dict(self._identity))) + b"\n"
+        self._file.seek(0)
+        first = self._file.readline(MAX_LINE)
+        if first != header and header.startswith(first):
+            self._file.truncate(0)
+            self._write(header)
+            return
+        self._require_same(first)
+        decoder, whole = msgspec.json.Decoder(Result), len(first)
+        for number, line in enumerate(iter(lambda: self._file.readline(MAX_LINE), b""), 2):
+            if not line.endswith(b"\n") and len(line) < MAX_LINE:
+                self._file.truncate(whole)
+                return
+            whole += len(line)
+            if not line.strip():
+                continue
+            try:
+                result = decoder.decode(line)
+                if not 0 <= result.run < MAX_RUNS or self.results.setdefault(result.run, result) != result:
+                    raise ValueError(f"run {result.run} is out of range, or has two results")
+            except (ValueError, RecursionError, msgspec.DecodeError) as error:
+                raise InputError(
+                    f"line {number} of {self.path} is damaged ({error}): delete that line, and its run is made again"
+                ) from None
+
+    def _require_same(self, line: bytes) -> None:
+        try:
+            header = msgspec.json.decode(line.decode("utf-8-sig"), type=_Header)
+        except (ValueError, RecursionError, msgspec.DecodeError):
+            header = None
+        if header is None or header.format != FORMAT or not line.endswith(b"\n"):
+            raise InputError(f"{self.path} is not a campaign's journal, and is left as it is: give another --journal")
+        if header.version != VERSION:
+            raise InputError(f"{self.path} is a journal of version {header.version}, and this reads {VERSION}: upgrade")
+        for key, value in self._identity.items():
+            if header.campaign.get(key) != value:
+                raise InputError(
+                    f"{self.path} belongs to another campaign: its {key} is {header.campaign.get(key)!r:.60}, not "
+                    f"{value!r:.60}. Give another --journal, or delete this one to start again"
+                )
