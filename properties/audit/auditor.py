@@ -74,8 +74,11 @@ def audit(
     undecided = {clauses.COMPLETES.name: search.stuck} if search.stuck else {}
     if total.unfinished:  # what only a full run can show is not settled by the prefixes
         undecided |= {clause.name: f"not reached: {unreached}" for clause in (clauses.ROUNDS, clauses.WEIGHT_RANGE)}
-    elif not search.stuck and not search.failed and clauses.WEIGHT_RANGE.name not in total.reached:
-        unseen.setdefault(clauses.WEIGHT_RANGE.name, "no run was long enough to strain the weights")
+    elif not search.stuck and not search.failed:  # every case ran, so what is left never arises
+        if total.rounds == search.runs:
+            unseen |= dict.fromkeys(clauses.CLAUSES.keys() - total.reached, "these schedules have a single round")
+        elif clauses.WEIGHT_RANGE.name not in total.reached:
+            unseen.setdefault(clauses.WEIGHT_RANGE.name, "no run was long enough to strain the weights")
     rulings, stale = rulings_on(
         findings, reached=total.reached, undecided=undecided, unseen=unseen, waivers=granted, unreached=unreached
     )

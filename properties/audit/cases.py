@@ -8,19 +8,21 @@ from math import ceil
 import numpy as np
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from sympy import ceiling
 
 from pacproof.properties.audit.case import Answers, Case, Move, Setting
 from pacproof.properties.audit.demands import Demands
 from pacproof.prover.errors import InputError
 from pacproof.spec.algorithms import Algorithm
 from pacproof.spec.schedule import Doubling
+from pacproof.spec.setting import t
 
 # Nearly the top of the range, where runs are shortest and samples smallest.
 CHEAPEST_EPSILON, CHEAPEST_DELTA, CHEAPEST_ALPHA = 0.95, 0.9, 0.99
-# An error this near the threshold gives the last count of mistakes on its side, and never a tie.
-EDGE = 1e-9
-# The logarithms of the largest double, and of ratios just within and just beyond the reach of doubles.
-OVERFLOW, WITHIN_DOUBLES, BEYOND_DOUBLES = 712.0, 690.0, 760.0
+# An error this near the threshold gives the last count of mistakes on its side, and never a tie or one within rounding.
+EDGE = 1e-4
+# Logarithms of ratios between weights: just beyond the largest double, well within doubles, and beyond the least one.
+OVERFLOW, WITHIN_DOUBLES, BEYOND_DOUBLES = 712.0, 555.0, 760.0
 # Runs up to this long are cheap enough to be made in full, many times.
 SHORT_RUN = 2500
 # A non-realizable learner is followed past this round, where a round number or a limit on rounds might show.
@@ -78,11 +80,16 @@ class Stagecraft:
                     raise
                 epsilon = float(f"{0.8 * epsilon:.2g}")
 
+    @property
+    def _is_capped(self) -> bool:
+        return not self.algorithm.realizable and not self.algorithm.averages
+
     @cached_property
     def cheapest(self) -> Setting:
-        # Where ε has no effect on t, it is set low enough for s_i to reach its cap.
-        capped = not self.algorithm.realizable and not self.algorithm.averages
-        return self.setting(epsilon=0.4) if capped else self.setting()
+        """Where ε has no effect on t, it is low enough for s_i to reach its cap. α makes t show how it was rounded."""
+        epsilon = 0.4 if self._is_capped else CHEAPEST_EPSILON
+        near = (self.setting(epsilon=epsilon, alpha=round(CHEAPEST_ALPHA - step / 1000, 3)) for step in range(10))
+        return next(filter(_is_rounded_far, near), self.setting(epsilon=epsilon))
 
     def opening(self) -> Case:
         return self._case(self.cheapest, [Move((1.0, 0.0))], rounds=2)
@@ -165,7 +172,7 @@ class Stagecraft:
         return moves
 
     def _tug(self, setting: Setting) -> list[Move]:
-        """Few large steps for one player, many small ones for the other: a bias builds up while shares stay near even."""
+        """Few large steps for one player, many small ones for the other: a bias builds up while shares stay even."""
         demands, training = Demands(setting.schedule), self._training_errors[-1]
         ratio = float(demands.growth(1.0) / demands.growth(1.0, training))
         return [Move((1.0, 0.0), 0.0, 4), Move((0.0, 1.0), training, max(1, round(4 * ratio)))]
@@ -175,7 +182,7 @@ class Stagecraft:
         yield self._lopsided(self.cheapest, None)
         rounds = self._straining_rounds(self.cheapest)
         if self.profile.late_runs and self.cheapest.schedule.rounds < rounds:
-            realizable = isinstance(self.cheapest.schedule.update, Doubling)
+            realizable = self.algorithm.realizable
             for power in range(1, 40):
                 if realizable:
                     setting = self.setting(delta=float(f"1e-{power}"))
@@ -189,21 +196,25 @@ class Stagecraft:
                     return  # no parameter makes R1 long
 
     @property
-    def _depth(self) -> float:
-        """In runs that the proofs cover, only NR1 and NR2 take weights beyond doubles at everyday parameters."""
-        capped = not self.algorithm.realizable and not self.algorithm.averages
-        return BEYOND_DOUBLES if capped or self.profile.deep else WITHIN_DOUBLES
+    def _strain(self) -> tuple[float, float]:
+        """How far apart the weights go, and how much further they then climb together, as logarithms.
+
+        NR1 and NR2 leave the range of doubles, and come back, within their cheapest run. By the proof of Theorem 2,
+        R2's weights stay within it unless δ/k is below 1e-10.
+        """
+        if self._is_capped or self.profile.deep:
+            return BEYOND_DOUBLES, 0
+        return WITHIN_DOUBLES, 0 if self.algorithm.realizable else OVERFLOW - WITHIN_DOUBLES
 
     def _straining_rounds(self, setting: Setting) -> int:
-        growth = _fastest_growth(setting)
-        rounds = ceil((2 * self._depth + OVERFLOW - WITHIN_DOUBLES + 10) / growth)
+        depth, climb = self._strain
+        rounds = ceil((2 * depth + climb) / _fastest_growth(setting)) + 10
         return rounds if self.algorithm.realizable else max(rounds, LATE_ROUND)
 
     def _lopsided(self, setting: Setting, rounds: int | None) -> Case:
         """One player pulls far ahead, the others catch up, all climb together, and then they jostle to the end."""
         growth, length = _fastest_growth(setting), rounds or setting.schedule.rounds
-        apart = ceil(self._depth / growth)
-        together = ceil(max(OVERFLOW - self._depth, 0) / growth)
+        apart, together = (ceil(part / growth) for part in self._strain)
         if 2 * apart + together >= length:
             apart, together = max(1, length // 3), 0
         rest = (1.0,) * (setting.k - 1)
@@ -218,6 +229,13 @@ class Stagecraft:
             script += [Move((error, 0.0), training, steps), Move((0.0, error), training, steps)]
             script += [Move((float(lap % 2),), training, 4 * stretch - 2 * steps)]
         return self._case(setting, script, rounds, "distinct" if length <= SHORT_RUN else "recurring")
+
+
+def _is_rounded_far(setting: Setting) -> bool:
+    """Whether t would be smaller if it were rounded to the nearest whole number, or only once."""
+    schedule = setting.schedule
+    unrounded = schedule.algorithm.definitions[t].replace(ceiling, lambda inside: inside)
+    return schedule.algorithm.realizable or bool(unrounded.xreplace(schedule.values) < schedule.rounds - 1)
 
 
 def _fastest_growth(setting: Setting) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pacproof.impl.rounds import Floats
-from pacproof.properties.chances import FALSE_ALARM
+from pacproof.properties.findings import FALSE_ALARM
 
 # The two tests have 0.45 of the budget each, spread over more uses than any audit or trace has the time to make.
 MIXTURE_SURPRISE = log(10**11 / (0.45 * FALSE_ALARM))

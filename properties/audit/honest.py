@@ -69,6 +69,7 @@ class _Task(Given):
         return _Sample(self, self.coins.multinomial(whole(n, "the size"), shares_of(weights, self.k)).tolist())
 
     def oracle(self, *samples: _Sample) -> _Hypothesis:
+        self.ledger.charge(CALL_WORK * len(samples))
         mistakes = [sum(sample.counts[player] for sample in samples) for player in range(self.k)]
         return _Hypothesis([*mistakes, 0].index(0))
 

@@ -54,8 +54,8 @@ class Judge:
         self._sizes(rounds, first)
         if self._recent:
             first -= len(self._recent.shares)
-            rounds = Observed(*map(np.concatenate, zip(self._recent, rounds, strict=True)))
-        self._recent = Observed(*(column[-SHOWN_ROUNDS:] for column in rounds))
+            rounds = Observed._make(map(np.concatenate, zip(self._recent, rounds, strict=True)))
+        self._recent = Observed._make(column[-SHOWN_ROUNDS:] for column in rounds)
         if self._following:
             self._weights(rounds, first)
 
@@ -139,12 +139,10 @@ class Judge:
         self, rounds: Observed, first: int, row: int, required: Floats, wrong: NDArray[np.bool_], steps: Floats
     ) -> None:
         player = int((abs(rounds.shares[row] - required[row]) * wrong).argmax())
-        clause, detail = clauses.START, ""
-        if first + row > 1:
-            clause = clauses.WEIGHT_RANGE if self._spread > LOPSIDED else clauses.UPDATE
-            detail = f"The rule had taken two weights a factor of 2^{self._spread / log(2):,.0f} apart. " * (
-                clause is clauses.WEIGHT_RANGE
-            )
+        clause, detail = clauses.START if first + row == 1 else clauses.UPDATE, ""
+        if self._spread > LOPSIDED:
+            clause = clauses.WEIGHT_RANGE
+            detail = f"The rule had taken two weights a factor of 2^{self._spread / log(2):,.0f} apart. "
         if rounds.counted[row]:
             detail += f"The share is a count among {rounds.training_size[row]:,.0f} examples, too far off for chance."
         others = [other for other in range(min(self.demands.k, SHOWN_PLAYERS)) if other != player]

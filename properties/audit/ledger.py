@@ -30,13 +30,14 @@ MIXTURE = -1  # in place of a player
 class Draw:
     """A sample's provenance and use. It holds no examples."""
 
-    __slots__ = ("mistakes", "player", "round", "shares", "size", "trained")
+    __slots__ = ("classifier", "mistakes", "player", "round", "shares", "size", "trained")
 
     def __init__(self, player: int, size: int, shares: Sequence[float] = ()) -> None:
         self.player, self.size, self.shares = player, size, shares
         self.round = 0  # in which it was used
         self.trained = False
-        self.mistakes = 0  # of that round's classifier, and so of any other that is tried on it
+        self.classifier: int | None = None  # of that round
+        self.mistakes = 0  # of that classifier
 
 
 class Ledger:
@@ -47,6 +48,7 @@ class Ledger:
         self.classifier: int | None = None  # this round's
         self.answers: list[int] = []  # every round's
         self.stop = stop
+        self.pulse: list[int] | memoryview = [0]  # the round, where it can be read if this process dies
         self._tolerated = tolerated
         self._judge = Judge(self.demands, self.evidence)
         self._block = SHORTEST_BLOCK
@@ -73,11 +75,11 @@ class Ledger:
             return self.classifier  # the same question twice
         if self.round:
             self._close()
-        self.round = round_ = self.round + 1
+        self.round = self.pulse[0] = round_ = self.round + 1
         self._move = next(self._moves)
         self._training, self._tests, self._pooled, self._misplaced = draws, [[] for _ in range(self.k)], {}, {}
-        self._open = self._training_row(draws, error)
         self.classifier = self.case.answer(round_, self.demands.rounds)
+        self._open = self._training_row(draws, error)
         self.answers.append(self.classifier)
         if self.case.rounds is not None and round_ > self.case.rounds:
             self.stop()
@@ -94,7 +96,8 @@ class Ledger:
                 self.evidence.depart(clauses.FRESH_TRAINING, "S", f"examples already {use}", "fresh ones", self.round)
             # Errors differ between players, so that only a mean by size gives err_S.
             uneven = rate * rate if draw.player > 0 else rate
-            draw.round, draw.trained, draw.mistakes = self.round, True, int(uneven * draw.size)
+            draw.round, draw.classifier = self.round, self.classifier
+            draw.trained, draw.mistakes = True, int(uneven * draw.size)
             size, mistakes, counted = size + draw.size, mistakes + draw.mistakes, counted or draw.player != MIXTURE
         if len(draws) == 1 and not counted:
             shares = draws[0].shares
@@ -115,8 +118,10 @@ class Ledger:
             self._misplaced[player] = clauses.FRESH_TESTS, f"examples already used in round {draw.round:,}"
         elif not draw.round and player != MIXTURE and draw.size:
             draw.round, draw.mistakes = self.round, self._outcome(draw) if mistakes is None else mistakes
+            draw.classifier = classifier
             self._tests[player].append(draw)
-        return draw.mistakes
+        # Any other classifier does worse, so that an update that takes the wrong one's error goes astray.
+        return draw.mistakes + (classifier != draw.classifier) * (draw.size - draw.mistakes) // 4
 
     def _outcome(self, draw: Draw) -> int:
         """The scripted error, rounded away from the threshold. The first of several batches takes all that it can."""

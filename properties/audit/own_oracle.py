@@ -49,8 +49,9 @@ class OwnOracle:
             self.ones += np.asarray(h(POINTS.copy()), float).reshape(-1)
             ledger.train(training, mistakes / max(1, sum(part.size for part in training)))
         self._read.pop(draw, None)
-        if not ledger.round or draw.round:
-            ledger.evaluate(draw, ledger.classifier)
+        if not ledger.round or draw.round or draw.player == MIXTURE:
+            if draw.round:
+                ledger.evaluate(draw, ledger.classifier)
             return self._rows.labels(draw) if y is None else y
         if y is not None:
             ledger.evaluate(draw, ledger.classifier, _mistakes(labels, y))

@@ -45,7 +45,7 @@ class Finding:
     @property
     def explanation(self) -> str:
         verdict = {
-            Kind.DEPARTURE: "The code departs from the proved algorithm. It was not seen to break the guarantee itself.",
+            Kind.DEPARTURE: "The code departs from the proved algorithm, and was not seen to break the guarantee.",
             Kind.BREACH: f"The code was seen to break the guarantee itself: {self.breach}.",
             Kind.ADAPTER: "The adapter is broken: this says nothing about the algorithm behind it.",
             Kind.CRASH: "The code gives no classifier on a legal task, so no guarantee holds there.",

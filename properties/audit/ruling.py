@@ -1,7 +1,7 @@
 """From evidence to a ruling on each clause, for live audits and traces alike."""
 
 from collections.abc import Mapping, Sequence
-from math import log
+from math import log, ulp
 
 from pacproof.properties.audit import clauses
 from pacproof.properties.audit.chance import MISS
@@ -9,7 +9,7 @@ from pacproof.properties.audit.evidence import Departure, Evidence
 from pacproof.properties.audit.judge import LOPSIDED
 from pacproof.properties.audit.result import CONSTANTS, Finding, Kind, Ruling, Standing
 from pacproof.properties.audit.waivers import Waiver
-from pacproof.properties.chances import FALSE_ALARM
+from pacproof.properties.findings import FALSE_ALARM
 from pacproof.spec.algorithms import Algorithm
 from pacproof.spec.schedule import Schedule
 
@@ -83,7 +83,8 @@ def notes_on(evidence: Evidence, algorithm: Algorithm) -> Sequence[str]:
         chance = f"a chance that is off by {evidence.output_power:.2g} shows"
         notes.append(f"The output gives random labels, so it was judged by counts: {chance}. {odds}")
     if clauses.WEIGHT_RANGE.name in evidence.reached and evidence.depth > LOPSIDED:
-        notes.append(f"A player's weight came back from 2^-{evidence.depth / log(2):,.0f} of another's.")
+        further = " The thorough profile goes beyond the range of doubles." * (evidence.depth < -log(ulp(0)))
+        notes.append(f"A player's weight came back from 2^-{evidence.depth / log(2):,.0f} of another's.{further}")
     if algorithm.reconstructed:
         notes.append(f"† {algorithm.reconstructed}.")
     if evidence.printed.strip():

@@ -3,7 +3,7 @@
 import hashlib
 import shlex
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Final, Literal, TypeVar
 
 import msgspec
 
@@ -15,7 +15,7 @@ from pacproof.properties.files import write_whole
 from pacproof.prover.errors import InputError
 
 FOLDER = Path(".pacproof")
-FORMAT = "pacproof-audit"
+FORMAT: Final = "pacproof-audit"
 # A case is a few kilobytes, and one with an error for each of 100,000 players is under this.
 MAX_BYTES = 2**24
 

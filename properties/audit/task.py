@@ -29,7 +29,7 @@ class LostWeights(ValueError):
 class Shared:
     """A copy of a sample or a hypothesis is the same sample or hypothesis."""
 
-    __slots__ = ()
+    __slots__ = ("__weakref__",)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from math import nan
@@ -112,7 +113,7 @@ def audit_trace(
     rulings, _ = rulings_on(
         findings, reached=evidence.reached, undecided={}, unseen=unseen, waivers=granted, unreached=unreached
     )
-    notes = (ONE_RUN, *notes_on(evidence, held_to.algorithm))
+    notes = (ONE_RUN, *notes_on(replace(evidence, depth=0), held_to.algorithm))
     return Audit(str(file), held_to, rulings + coverage(held_to), 1, evidence.rounds, notes=notes)
 
 

@@ -6,6 +6,7 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
@@ -79,19 +80,19 @@ class Trial:
 
     def _judge_return(self, output: Classifier) -> None:
         ledger, own = self.ledger, self._stage.own
+        if not callable(output):
+            raise Misuse(f"the learner returned {output!r:.60}, which is not a classifier: return a function of X")
         if own.hidden:
             own.finish_hidden_round()
         if not ledger.round and own.has_read:
             ledger.give_up("it has an oracle of its own, and its calls do not show where a round begins")
         ledger.count_rounds()
-        if not callable(output):
-            raise Misuse(f"the learner returned {output!r:.60}, which is not a classifier: return a function of X")
         if ledger.round and not own.hidden:
             Ballot(self._stage, output).judge()
 
     def _judge_error(self, error: BaseException) -> None:
         evidence, round_ = self._evidence, self.ledger.round or None
-        where = _own_frames(error)
+        where = own_frames(traceback.extract_tb(error.__traceback__))
         if isinstance(error, MemoryError):
             evidence.unfinished = "it ran out of memory"
         elif isinstance(error, LostWeights) and round_ and round_ > 1:
@@ -133,6 +134,8 @@ def _is_unknown_name(error: BaseException) -> bool:
     return isinstance(error, AttributeError) and isinstance(error.obj, Task | Sample)
 
 
-def _own_frames(error: BaseException) -> str:
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if Path(f.filename).parent != Path(__file__).parent]
+def own_frames(stack: traceback.StackSummary) -> str:
+    """The last few frames of the learner's own code."""
+    inside = dropwhile(lambda frame: frame.filename != __file__, stack)
+    frames = [frame for frame in inside if Path(frame.filename).parent != Path(__file__).parent]
     return "".join(traceback.format_list(frames[-SHOWN_FRAMES:])).rstrip()

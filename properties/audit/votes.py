@@ -9,6 +9,7 @@ from itertools import count
 from math import ceil, log
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pacproof.impl.rounds import Floats, Integers
 from pacproof.properties.audit import clauses
@@ -18,7 +19,7 @@ from pacproof.properties.audit.rows import Misuse
 from pacproof.properties.audit.task import Classifier, Stage
 
 # A learner may stack every round's labels. This many cells take 130 MB, and it will make a copy or two.
-MOST_CELLS = 2**24
+MOST_CELLS, MOST_ROWS = 2**24, 2**14
 # Each random order shows a weighted vote with a chance of about a half.
 RANDOM_ORDERS = 16
 # A probability may be a sum of t terms in float32. One round in t still shows, at a point where only it says 1.
@@ -74,7 +75,7 @@ class Ballot:
         for _ in range(RANDOM_ORDERS // 4 if self._averages else RANDOM_ORDERS):
             yield "", rng.permutation(places)
 
-    def _narrow_majority(self, order: Integers) -> np.ndarray:
+    def _narrow_majority(self, order: Integers) -> NDArray[np.bool_]:
         """Classifiers, as early in the order as can be, that together hold just over half of the votes."""
         needed, chosen = self._t // 2 + 1, np.zeros(len(order), bool)
         chosen[order[: np.searchsorted(np.cumsum(self._counts[order]), needed) + 1]] = True
@@ -88,7 +89,8 @@ class Ballot:
         place = self._places[number]
         self._consulted.add(place)
         points = self._asked if X is self._X else (-1 - X[:, 1]).astype(np.int64)
-        return self._table[place].take(points, mode="clip")
+        labels: Integers = self._table[place].take(points, mode="clip")
+        return labels
 
     def _ask(self, points: Integers) -> Floats:
         """The output at rows that it has not seen before."""
@@ -102,17 +104,19 @@ class Ballot:
         self._evidence.depart(clauses.OUTPUT, subject, observed, required, detail=detail)
 
     def _judge_majority(self) -> None:
-        points = np.flatnonzero(2 * self._ones != self._t)
-        for chunk in np.array_split(points, ceil(len(points) * self._t / MOST_CELLS)):
+        points, limit = np.flatnonzero(2 * self._ones != self._t), self._ledger.work + 4 * DRAW_WORK
+        for chunk in np.array_split(points, min(len(points), ceil(3 * len(points) * self._t / MOST_CELLS))):
             for point, label in zip(chunk, self._ask(chunk), strict=True):
                 if label != (majority := int(2 * self._ones[point] > self._t)):
                     return self._fail(point, f"{label:g}", str(majority))
+            if self._ledger.work > limit:  # it asks every round about each row in turn
+                break
         return None
 
     def _judge_average(self) -> None:
         chances, points = self._ones / self._t, np.arange(len(self._ones))
         first = self._ask(points)
-        if ((first > 0) & (first < 1)).any() and (first == self._ask(points)).all():
+        if len(self._counts) == 1 or (((first > 0) & (first < 1)).any() and (first == self._ask(points)).all()):
             tolerance = CHANCE_TOLERANCE * np.minimum(chances, 1 - chances) + 1e-6 + CHANCE_TOLERANCE * (chances > 0.5)
             for point in np.flatnonzero(abs(first - chances) > tolerance)[:1]:
                 self._fail(point, f"a chance of {first[point]:.6g}", f"{chances[point]:.6g}")
@@ -123,7 +127,7 @@ class Ballot:
         # Rows of one call may share their coin. Then only separate calls are independent draws.
         even = int(abs(chances - 0.5).argmin())
         apart = np.ptp(self._ask(np.full(64, even))) > 0
-        rows = max(len(points), MOST_CELLS // self._t)
+        rows = max(len(points), min(MOST_ROWS, MOST_CELLS // self._t))
         repeats = rows // len(points) if apart else 1
         totals, draws, limit = np.zeros(len(points)), 0, self._ledger.work + DRAW_WORK
         for call in count(1):
@@ -178,4 +182,4 @@ def labels_of(output: Classifier, X: Floats) -> Floats:
         raise Misuse(f"the returned classifier gave shape {labels.shape} for {len(X)} examples, and not one label each")
     if len(bad := labels[~((labels > -CHANCE_TOLERANCE) & (labels < 1 + CHANCE_TOLERANCE))]):
         raise Misuse(f"the returned classifier gave {bad[0]:g}, which is neither a label, 0 or 1, nor a probability")
-    return np.clip(labels.reshape(-1), 0, 1)
+    return labels.reshape(-1).clip(0, 1, dtype=np.float64)

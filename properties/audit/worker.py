@@ -1,14 +1,15 @@
 """The child process in which a learner runs, so that it may hang, exit, crash or print without harm."""
 
-import faulthandler
 import os
 import signal
 import sys
 import threading
 import time
+import traceback
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from mmap import mmap
 from multiprocessing import get_context, parent_process
 from multiprocessing.connection import Connection, wait
 from typing import NoReturn, Self
@@ -16,7 +17,7 @@ from typing import NoReturn, Self
 from pacproof.properties.audit import clauses
 from pacproof.properties.audit.evidence import Evidence
 from pacproof.properties.audit.task import Learner
-from pacproof.properties.audit.trial import Order, Trial, describe
+from pacproof.properties.audit.trial import Order, Trial, describe, own_frames
 from pacproof.prover.errors import InputError
 
 # The last resort: a learner that makes no call for this many seconds is taken to hang.
@@ -38,6 +39,7 @@ class Worker:
         self._load, self._patience = load, patience
         self._pid = 0
         self._printed = b""
+        self._pulse = memoryview(mmap(-1, 8)).cast("q")  # shared with the child: the round that it has reached
 
     def __enter__(self) -> Self:
         return self
@@ -50,12 +52,11 @@ class Worker:
             self._start()
         with suppress(BrokenPipeError):
             self._line.send(order)
-        message, rounds = self._receive(self._patience, deadline)
-        if isinstance(message, InputError):
-            raise message
+        message = self._receive(self._patience, deadline)
+        rounds, self._pulse[0] = self._pulse[0], 0
         if isinstance(message, Evidence):
             evidence = message
-            if self._receive(UNWINDING, deadline)[0] is not True:
+            if self._receive(UNWINDING, deadline) is not True:
                 self.end()
         elif message is TimeoutError:
             evidence = Evidence(rounds, unfinished=self._explain_timeout(rounds, deadline), timed_out=True)
@@ -69,22 +70,22 @@ class Worker:
         context = get_context("fork")  # the child inherits what is imported, and a learner need not be picklable
         self._line, far_end = context.Pipe()
         self._output, writing_end = os.pipe()
-        self._process = context.Process(target=_serve, args=(self._load, far_end, writing_end))
+        self._process = context.Process(target=_serve, args=(self._load, far_end, writing_end, self._pulse))
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # NumPy's idle threads
             self._process.start()
         self._pid = self._process.pid or 0
         far_end.close()
         os.close(writing_end)
-        message, _ = self._receive(self._patience, float("inf"))
+        message = self._receive(self._patience, float("inf"))
         if isinstance(message, InputError):
-            raise message
+            raise InputError(f"{message}\n{self._printed.decode(errors='replace')}".rstrip())
         if message is not True:
             why = f"it took over {self._patience:g} s" if message is TimeoutError else f"it ended in {self._ending()}"
             raise InputError(f"the learner could not be loaded: {why}. Keep work out of a module's top level")
 
-    def _receive(self, patience: float, deadline: float) -> tuple[object, int]:
-        """The next message, TimeoutError or EOFError; and the last round that the child has reported."""
-        rounds, heard = 0, time.monotonic()
+    def _receive(self, patience: float, deadline: float) -> object:
+        """The next message that is no heartbeat, or else TimeoutError or EOFError."""
+        heard = time.monotonic()
         sources: list[Connection | int] = [self._line, self._output]
         while (left := min(heard + patience, deadline) - time.monotonic()) > 0:
             ready = wait(sources, min(left, HEARTBEAT))
@@ -94,13 +95,13 @@ class Worker:
                 try:
                     message = self._line.recv()
                 except (EOFError, ConnectionError):
-                    return EOFError, rounds
-                if type(message) is not int:
-                    return message, rounds
-                rounds, heard = message, time.monotonic()
+                    return EOFError
+                if message is not None:
+                    return message
+                heard = time.monotonic()
             elif not ready and not self._process.is_alive():  # a process of its own may hold the line open
-                return EOFError, rounds
-        return TimeoutError, rounds
+                return EOFError
+        return TimeoutError
 
     def _drain(self) -> bool:
         chunk = os.read(self._output, 2**16)
@@ -112,7 +113,7 @@ class Worker:
             self.end()
             return f"the audit's time limit was met in round {rounds:,}"
         os.kill(self._pid, signal.SIGUSR1)
-        self._receive(HEARTBEAT, deadline)
+        self._receive(UNWINDING, deadline)  # it prints where it is
         self.end()
         return f"it hung: it made no call for {self._patience:g} s after round {rounds:,}"
 
@@ -135,13 +136,13 @@ class Worker:
             self._pid = 0
 
 
-def _serve(load: Loader, line: Connection, output: int) -> NoReturn:
+def _serve(load: Loader, line: Connection, output: int, pulse: memoryview) -> NoReturn:
     os.setsid()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(output, 1)
     os.dup2(output, 2)
     sys.stdout = sys.stderr = open(1, "w", buffering=1, errors="backslashreplace", closefd=False)  # noqa: SIM115
-    faulthandler.register(signal.SIGUSR1, file=2, all_threads=False)
+    signal.signal(signal.SIGUSR1, lambda _, frame: print(own_frames(traceback.extract_stack(frame))))
     warnings.simplefilter("default")  # a test runner's filters would turn the learner's warnings into errors
     sending, trial = threading.Lock(), None
 
@@ -154,7 +155,7 @@ def _serve(load: Loader, line: Connection, output: int) -> NoReturn:
         while parent and not wait([parent.sentinel], HEARTBEAT):
             if trial and trial.ledger.work != work:
                 work = trial.ledger.work
-                send(trial.ledger.round)
+                send(None)
         os.killpg(0, signal.SIGKILL)  # the auditor was killed, and cannot do it
         os._exit(1)
 
@@ -164,6 +165,7 @@ def _serve(load: Loader, line: Connection, output: int) -> NoReturn:
         while True:
             send(True)
             trial = Trial(line.recv(), send, lambda: os._exit(0))
+            trial.ledger.pulse = pulse
             trial.run(learner)
     except InputError as error:
         send(error)

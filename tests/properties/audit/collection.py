@@ -1,4 +1,6 @@
-"""Sound and faulty learners, each a few edits to the text of plain_learner.py. The labels are model-labelled."""
+"""Sound and faulty learners, each a few edits to the text of plain_learner.py. They are model-labelled."""
+
+# ruff: noqa: E501  # a variant reads best on one line
 
 from dataclasses import dataclass
 from functools import partial
@@ -129,6 +131,8 @@ SOUND = [Variant(*entry) for entry in (
     ("whole weights", R, (*plain_weights("[1] * k"), "1.0 if err", "1 if err", "else 0.0", "else 0")),
     ("weights as fractions", R, (*plain_weights("[Fraction(1, k)] * k"), "1 + step(err, err_S)", "1 + int(step(err, err_S))",
         "import math", "import math\nfrom fractions import Fraction")),
+    ("plain floats", R, plain_weights()),
+    ("passing players halved", R, (*plain_weights(), "*= 1 + step(err, err_S)", "*= (1 + step(err, err_S)) / 2")),
     ("normalised weights", (*R, *AVG), plain_weights(shares="p = w = list(np.array(w) / sum(w))")),
     ("catches everything", R, (TRAIN, lines("try: S = task.draw_mixture(p, m); f = task.oracle(S); err_S = 0", "except BaseException: continue"))),
     ("prints", R, before(TEST, "print('round', r)")),
@@ -144,6 +148,7 @@ FAULTY = [Variant(name, algorithms, edits, clause) for clause, entries in {
         ("one round short", ALL, ("range(t)", "range(t - 1)")),
         ("ln for log", R, ("    t = 5", "    log = math.log\n    t = 5", "math.log2", "log", "delta / ((3", "delta / (2 * (3")),
         ("rounded once", R, ("range(t)", "range(math.ceil(5 * math.log2(k) if name == 'R1' else 150 * math.log2(k / task.delta)))")),
+        ("t rounded to nearest", NR, ("2 * math.ceil", "2 * round", "(4 * t)", "(5 * t)")),
         ("stops when all pass", ALL, before("for i, err in", "if max(errs) == 0: break")),
         ("stops after a calm spell", ("R2", *NR), before("for i, err in", "kept[0] = 0 if max(errs) else kept.get(0, 0) + 1", "if kept[0] > 200: break")),
         ("stops when f repeats", ALL, before(TEST, "if fs[-3:] == [f] * 3: break")),
@@ -228,17 +233,18 @@ FAULTY = [Variant(name, algorithms, edits, clause) for clause, entries in {
         ("B with 2ε′", NR, ("+ 3 * e1", "+ 2 * e1")),
         ("B from the mean test error", NR, ("step(err, err_S))\n", "step(err, sum(errs) / k))\n")),
         ("err_S not weighted by size", NR, (*PLAYER_BY_PLAYER, "len(part) * part.error(f) for part in parts) / m", "part.error(f) for part in parts) / k")),
+        ("err_S of the last round's classifier", NR, ("S.error(f)", "S.error(fs[-1] if fs else f)")),
         ("small errors ignored", NR, (UPDATE, f"{UPDATE} * (err > 0.002)")),
     ),
     "weight-range": (
-        ("weights overflow", ("R2", *NR), plain_weights()),
-        ("exp overflows", ("R2", *NR), ("x - top", "x")),
+        ("weights overflow", NR, plain_weights()),
+        ("exp overflows", NR, ("x - top", "x")),
         ("weights in int64", ("R2",), (*plain_weights("np.ones(k, np.int64)"), "1.0 if err", "1 if err", "else 0.0", "else 0")),
         ("weights in float32", ("R2", "NR1-AVG"), plain_weights("np.ones(k, 'f4')", "p = w = w / w.sum()")),
         ("a player lost for good", CAPPED, plain_weights(shares="p = w = [x / sum(w) for x in w]")),
         ("a floor under the weights", ("R2", *NR), (SHARES, lines("top = max(w)", "w = [max(x, top - 100) for x in w]", "p = [math.exp(x - top) for x in w]"))),
         ("weights clipped", ALL, (UPDATE, f"{UPDATE}; w[i] = min(w[i], 15)")),
-        ("weights reset", ("R2", *NR), before(SHARES, "if r % 2000 == 1999 or max(w) > 300: w = [0.0] * k")),
+        ("weights reset", ("R2", *NR), before(SHARES, "if max(w) > 300: w = [0.0] * k")),
     ),
     "output": (
         ("the last classifier", ALL, (VOTES, "votes = Counter(fs[-1:])")),

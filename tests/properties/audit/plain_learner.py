@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-import numpy as np
+import numpy as np  # noqa: F401  # the variants use it
 
 
 def least(enough, low):

@@ -1,0 +1,77 @@
+"""Every sound learner passes and every faulty one is caught.
+
+Each runs once here, on its cheapest algorithm. PACPROOF_EVERY_VARIANT=1 runs all of them on every algorithm, with
+default options, which takes most of an hour.
+"""
+
+import os
+import runpy
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from pacproof.impl import learners
+from pacproof.properties.audit import Kind, Standing, audit
+
+COLLECTION = runpy.run_path(str(Path(__file__).with_name("collection.py")))
+EVERY = bool(os.environ.get("PACPROOF_EVERY_VARIANT"))
+CHEAPEST_FIRST = ("R1", "R2", "NR1-AVG", "NR1", "NR2-AVG", "NR2")
+# The quick profile stops at 70 players and at one full run.
+BEYOND_QUICK = {"at most 1,000 rounds", "at most 40 rounds", "T short at large k", "only 256 players", "weights reset"}
+SLOW = {
+    "one example at a time", "at most 100,000 rounds", "weights overflow", "exp overflows", "a player lost for good",
+    "random labels from a stack", "a stack without the last round", "one coin without the last round",
+    "random labels without the last round", "one coin for each call", "linear search",
+}  # fmt: skip
+
+
+def cases(kind):
+    for variant in COLLECTION[kind]:
+        if EVERY or variant.name not in SLOW:
+            for algorithm in variant.algorithms if EVERY else [min(variant.algorithms, key=CHEAPEST_FIRST.index)]:
+                yield pytest.param(variant, algorithm, id=f"{algorithm}: {variant.name}")
+
+
+def audited(variant, algorithm):
+    profile = "default" if EVERY or variant.name in BEYOND_QUICK else "quick"
+    return audit(variant.learner(algorithm), algorithm, profile=profile, save_in=None)
+
+
+@pytest.mark.parametrize(("variant", "algorithm"), list(cases("SOUND")))
+def test_a_sound_learner_passes(variant, algorithm):
+    result = audited(variant, algorithm)
+    assert result.passed, str(result)
+
+
+@pytest.mark.parametrize(("variant", "algorithm"), list(cases("FAULTY")))
+def test_a_faulty_learner_is_caught(variant, algorithm):
+    result = audited(variant, algorithm)
+    failed = {finding.clause for finding in result.findings}
+    assert failed & ({"update", "weight-range"} if variant.clause == "weight-range" else {variant.clause}), str(result)
+    assert all(finding.kind in (Kind.DEPARTURE, Kind.BREACH) for finding in result.findings)
+
+
+@pytest.mark.parametrize("algorithm", CHEAPEST_FIRST if EVERY else CHEAPEST_FIRST[:4])
+def test_the_reference_passes_every_clause(algorithm):
+    reference = getattr(learners, algorithm.lower().replace("-", "_"))
+    result = audit(reference, algorithm, profile="default" if EVERY else "quick")
+    assert {ruling.standing for ruling in result.rulings} == {Standing.HOLDS}, str(result)
+
+
+STYLES = runpy.run_path(str(Path(__file__).with_name("other_styles.py")))
+BUGS = {
+    ("r1_with_classes", "R1"): ("bit length", "log10", "tests the vote", "drops the last chunk", "sorted weights"),
+    ("r2_as_a_generator", "R2"): ("binomials not conditional", "a pass forgives", "the commonest classifier"),
+    ("nr_vectorised", "NR1-AVG"): ("half-precision logs", "a temperature", "brackets in B", "a leak", "every other round"),
+}  # fmt: skip
+if EVERY:
+    BUGS["r2_as_a_generator", "R2"] += ("a byte for each count",)
+    BUGS |= {("nr_vectorised", name): ("a decaying step", "every other round") for name in ("NR1", "NR2", "NR2-AVG")}
+
+
+@pytest.mark.parametrize(("style", "algorithm", "bug"), [(*key, bug) for key in BUGS for bug in (None, *BUGS[key])])
+def test_other_styles(style, algorithm, bug):
+    learner = partial(STYLES[style], bug=bug, **({"name": algorithm} if style == "nr_vectorised" else {}))
+    result = audit(learner, algorithm, profile="default" if EVERY else "quick", save_in=None)
+    assert result.findings if bug else result.passed, str(result)

@@ -1,0 +1,178 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pacproof.impl.learners import learn
+from pacproof.properties.audit import Kind, Standing, Waiver, audit, clauses, replay
+from pacproof.properties.statements import assumptions_of
+from pacproof.prover.errors import InputError
+from pacproof.spec.algorithms import ALGORITHMS
+from pacproof.spec.paper import THEOREMS
+from pacproof.spec.schedule import Parameters, schedule_for
+
+SAMPLES = Path(__file__).with_name("samples")
+EXAMPLES = Path(__file__).parents[3] / "examples" / "audit"
+
+
+def quick(learner, algorithm="R1", **options):
+    return audit(learner, algorithm, profile="quick", **options)
+
+
+def standings(result):
+    return {ruling.clause: ruling.standing for ruling in result.rulings}
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_each_duty_of_the_algorithm_has_a_clause_and_each_clause_has_a_theorem(algorithm):
+    audited = {name for clause in clauses.CLAUSES.values() for name in clause.assumptions}
+    duties = {each.name for each in assumptions_of(algorithm) if each.duty in ("algorithm", "oracle")}
+    assert duties <= audited
+    for clause in clauses.CLAUSES.values():
+        if clause.assumptions:
+            assert clauses.no_longer_apply(clause, ALGORITHMS[algorithm])[-1] == THEOREMS[algorithm].lemma.name
+
+
+def test_a_finding_gives_the_clause_round_values_theorems_and_smallest_case(variant):
+    (finding,) = quick(variant("never updated")).findings
+    departure, setting = finding.departure, finding.case.setting
+    assert (departure.clause, departure.round, departure.observed) == ("update", 2, "0.5")
+    assert departure.required in ("0.6666667", "0.3333333")
+    assert finding.no_longer_apply[-1] == "Theorem 1" and not any("A.2" in name for name in finding.no_longer_apply)
+    assert (setting.k, setting.d, finding.case.rounds) == (2, 1, 1)
+    assert finding.kind is Kind.DEPARTURE and departure.around[0].steps == (1, 0)
+    assert str(finding).endswith(finding.replay) and finding.saved.is_file()
+
+
+def test_a_fault_at_large_k_is_shrunk_to_the_least_k(variant):
+    assert audit(variant("only 256 players"), "R1").findings[0].case.setting.k == 257
+
+
+def test_a_breach_of_the_guarantee_is_told_from_a_departure(variant):
+    (finding,) = quick(variant("inverted")).findings
+    assert finding.kind is Kind.BREACH and "error was 1" in finding.breach
+
+
+def test_the_same_seed_gives_the_same_audit(variant):
+    first, second = (str(quick(variant("never updated, player by player"), seed=5)) for _ in range(2))
+    assert first == second
+
+
+def test_statistical_judgements_state_their_power(variant):
+    result = quick(variant("player by player"))
+    assert any("judged by counts" in note and "1e-09" in note for note in result.notes)
+
+
+def test_a_learner_with_its_own_oracle_is_told_what_was_not_checked(variant):
+    ruled = standings(quick(variant("an oracle of its own, and arrays")))
+    assert ruled["test-size"] is ruled["rounds"] is Standing.HOLDS
+    assert ruled["update"] is ruled["oracle"] is ruled["output"] is Standing.NOT_APPLICABLE
+
+
+def test_a_learner_that_cannot_finish_is_undecided_on_what_it_did_not_reach(variant):
+    result = quick(variant("arrays", "NR2"), "NR2")
+    assert not result.findings and set(result.undecided) == {"rounds", "weight-range", "output"}
+
+
+def test_a_saved_failure_replays_until_the_learner_is_mended():
+    Path("mine.py").write_text((EXAMPLES / "learner.py").read_text())
+    (finding,) = quick("mine.py:learn").findings
+    assert str(replay(finding.saved).findings[0].departure) == str(finding.departure)
+    assert replay(finding.saved, f"{EXAMPLES}/mended.py:learn").passed
+
+
+def test_a_failure_saved_in_version_1_opens():
+    result = replay(SAMPLES / "failure-1.json", f"{EXAMPLES}/learner.py:learn")
+    assert [finding.clause for finding in result.findings] == ["update"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"command": True, "learner": "touch ran"}, "never starts a command"),
+        ({"learner": "os:abort"}, "--learner"),
+        ({"learner": f"{EXAMPLES}/learner.py:learn"}, "--learner"),
+        ({"version": 2}, "later release"),
+        ({"clause": "speed"}, "names the clause"),
+        ({"case": {}}, "not a saved failure"),
+    ],
+)
+def test_a_saved_failure_is_data_and_is_checked(change, message):
+    Path("f.json").write_text(json.dumps(json.loads((SAMPLES / "failure-1.json").read_text()) | change))
+    with pytest.raises(InputError, match=message):
+        replay(Path("f.json"))
+    assert not Path("ran").exists()
+
+
+def test_a_waiver_excuses_its_own_clause_alone_and_a_stale_one_is_reported(variant):
+    Path("pyproject.toml").write_text(
+        '[[tool.pacproof.waivers]]\nclause = "test-size"\nreason = "exact tails"\n'
+        '[[tool.pacproof.waivers]]\nclause = "rounds"\nreason = "old"\n'
+        '[[tool.pacproof.waivers]]\nclause = "update"\nreason = "not ours"\nalgorithm = "r2"\n'
+    )
+    result = quick(variant("T rounded down"))
+    assert result.passed and standings(result)["test-size"] is Standing.WAIVED
+    assert [waiver.clause for waiver in result.stale_waivers] == ["rounds"] and "stale" in str(result)
+    assert not quick(variant("never updated")).passed
+
+
+def test_a_waived_clause_does_not_hide_a_later_fault(variant):
+    short = variant("inverted")
+
+    def also_short(task):
+        draw, task.draw = task.draw, lambda player, n: draw(player, n - 1)
+        return short(task)
+
+    assert [f.clause for f in quick(also_short, waivers=[Waiver("test-size", "known")]).findings] == ["output"]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [('clause = "update"', "reason"), ('clause = "updat"\nreason = "x"', "choose one of"), ("clause = 1", "clause")],
+)
+def test_a_malformed_waiver_is_refused(variant, table, message):
+    Path("pyproject.toml").write_text(f"[[tool.pacproof.waivers]]\n{table}\n")
+    with pytest.raises(InputError, match=message):
+        quick(variant("plain"))
+
+
+def with_constants(changes):
+    def learner(task):
+        return learn(task, schedule_for("R2", Parameters.of(task.k, task.d, task.epsilon, task.delta), changes))
+
+    return learner
+
+
+def test_a_variant_is_held_to_its_own_constants_and_passes_only_if_the_proof_covers_them():
+    covered, uncovered = {"r2.rounds": 25}, {"fasttest.samples": 100}
+    assert quick(with_constants(covered), "R2", constants=covered).passed
+    assert quick(with_constants(covered), "R2").findings
+    result = quick(with_constants(uncovered), "R2", constants=uncovered)
+    assert not result.findings and result.undecided == ["constants"]
+
+
+def follows_the_given_schedule(task):
+    plan, weights, classifiers = task.schedule, [1.0] * task.k, []
+    for _ in range(plan["rounds"]):
+        classifiers.append(task.oracle(task.draw_mixture(weights, plan["training_samples"])))
+        for i in range(task.k):
+            if task.draw(i, plan["test_samples"]).error(classifiers[-1]) > plan["threshold"]:
+                weights[i] *= plan["factor"]
+    return lambda X: 2 * sum(f(X) for f in classifiers) > len(classifiers)
+
+
+def test_a_tuned_audit_holds_a_learner_to_the_tuned_schedule():
+    result = quick(follows_the_given_schedule, schedule="tuned")
+    assert result.passed and result.schedule.tuned and standings(result)["constants"] is Standing.HOLDS
+
+
+def test_pytest_gets_a_test_for_each_clause():
+    Path("test_mine.py").write_text(
+        "from pacproof.properties.audit.testing import clause_tests\n"
+        f"test_mine = clause_tests('{EXAMPLES}/learner.py:learn', 'r1', profile='quick')\n"
+    )
+    out = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True, text=True).stdout
+    assert f"1 failed, {len(clauses.CLAUSES) - 1} passed, 1 skipped" in out
+    assert "FAILED test_mine.py::test_mine[R1-update]" in out and "pacproof replay" in out
