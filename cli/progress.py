@@ -40,7 +40,6 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
                 shown = monotonic()
                 bar.update(task, completed=done, refresh=True)
                 if not watched:
-                    left = (shown - start) * (total - done) / done
-                    say(f"{label}: {done:,} of {total:,}, about {left:,.0f} s to go", sys.stderr)
+                    say(f"{label}: {done:,} of {total:,} after {shown - start:,.0f} s", sys.stderr)
 
         yield advance
