@@ -88,6 +88,9 @@ def count_votes(votes: Counter[int], record: Rounds) -> None:
 
 
 def require_drawable(schedule: Schedule) -> None:
+    if schedule.rounds > MAX_SAMPLE:
+        raise InputError(f"{schedule.name} would take more than {MAX_SAMPLE:.0e} rounds: use milder parameters")
+    Rule.of(schedule)
     size = max(schedule.training_samples, schedule.test_samples)
     if size > MAX_SAMPLE:
         raise InputError(

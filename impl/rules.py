@@ -5,7 +5,12 @@ from __future__ import annotations
 from math import floor, inf
 from typing import NamedTuple
 
-from pacproof.spec.schedule import Doubling, Schedule
+from pacproof.spec.schedule import Doubling, InputError, Schedule
+
+# Products of a few numbers up to this, or down to its inverse, stay within floats.
+LIMIT = 1e60
+# A weight is updated as w + w·s, which loses digits when the factor 1 + s is near 0.
+LEAST_FACTOR = 1e-3
 
 
 class Rule(NamedTuple):
@@ -22,6 +27,9 @@ class Rule(NamedTuple):
     @staticmethod
     def of(schedule: Schedule) -> Rule:
         update, n = schedule.update, schedule.test_samples
+        for name, value in vars(update).items():
+            if value is not None and not (LEAST_FACTOR if name == "factor" else 1 / LIMIT) <= value <= LIMIT:
+                raise InputError(f"the update's {name} is too extreme for floats: use constants nearer to the paper's")
         if isinstance(update, Doubling):
             # Halfway between two counts of mistakes, so that rounding cannot fail an error of exactly 3ε′/4.
             threshold = (floor(update.threshold * n) + 0.5) / n

@@ -56,9 +56,8 @@ class Case:
             count_votes(votes, record)
             if record.last >= last:
                 break
-        findings = checker.finish(
-            outcome_of(self.instance, schedule, votes) if votes.total() == schedule.rounds else None
-        )
+        cut_short = last <= votes.total() < schedule.rounds
+        findings = checker.finish(None if cut_short else outcome_of(self.instance, schedule, votes))
         return Observed([*findings, *chances.exact.findings()], chances.bets) if chances else Observed(findings, {})
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""The one checker: it holds a run's record, the reference's or anyone's, to the spec's own statements."""
+"""Hold a run's record to the spec's own statements."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from pacproof.impl.rounds import Floats, Outcome, Rounds
 from pacproof.properties.chances import Chances
 from pacproof.properties.findings import Finding
 from pacproof.properties.monitor import Stream, Tally
-from pacproof.properties.scope import TOLERANCE, Table
+from pacproof.properties.scope import Table
 from pacproof.properties.statements import OUTVOTED, pathwise, statements_of
-from pacproof.properties.wide import Wide
+from pacproof.properties.wide import Wide, narrowed
 from pacproof.prover.assumption import Assumption
 from pacproof.prover.terms import Term
 from pacproof.spec import setting
@@ -34,25 +34,28 @@ class RunChecker:
         best_errors: Floats,
         statements: Iterable[Assumption] | None = None,
         *,
-        tolerance: float = TOLERANCE,
         chances: Chances | None = None,
     ) -> None:
         self.schedule, self.best_errors, self.chances = schedule, np.asarray(best_errors, float), chances
-        self.tally = Tally(pathwise(statements_of(schedule.name) if statements is None else statements))
+        statements = statements_of(schedule.name) if statements is None else statements
+        self.tally = Tally(pathwise([Assumption("rounds", t >= schedule.rounds), *statements]))
         fixed: dict[Term, Any] = {symbol: Fraction(value) for symbol, value in schedule.values.items()}
         fixed |= {setting.OPT: np.float64(self.best_errors.max()), setting.best: Table(self.best_errors, (1,))}
-        self.stream = Stream((r, i), [*self.tally.found, *(chances.clauses if chances else ())], fixed, tolerance)
+        self.stream = Stream((r, i), [*self.tally.found, *(chances.clauses if chances else ())], fixed)
         self.ends: dict[Term, Any] = {}
         self.rounds = 0
 
     @np.errstate(all="ignore")
     def feed(self, record: Rounds) -> None:
-        if not len(record.chosen):
-            return
-        if record.first == 1:
+        tables = self._tables(record)
+        if self.rounds:  # a record's first row is the last of the one before, whatever it says
+            mantissas, exponents = self.ends[setting.w(t, i)]
+            tables[setting.w].values[0] = narrowed(Wide(mantissas.ravel(), exponents.ravel() - record.exponents))
+        else:
             self.ends[setting.w(0, i)] = _weights(record, 0)
-        self.ends[setting.w(t, i)], self.rounds = _weights(record, -1), record.last
-        scope = self.stream.stretch(range(record.first, record.last + 1), self._tables(record))
+        self.ends[setting.w(t, i)] = _weights(record, -1)
+        self.rounds += len(record.chosen)
+        scope = self.stream.stretch(range(record.first, record.last + 1), tables)
         self.tally.judge(scope, (clause for clause in self.tally.found if r in clause.free))
         if self.chances:
             self.chances.feed(scope)
@@ -78,7 +81,7 @@ class RunChecker:
 
     def _tables(self, record: Rounds) -> dict[Term, Table]:
         def arranged(values: Floats) -> Floats:
-            return np.asfortranarray(values) if len(values) > values.shape[1] else values  # the long axis innermost
+            return values.copy("F" if len(values) > values.shape[1] else "C")  # the long axis innermost
 
         first, m, n = record.first, self.schedule.training_samples, self.schedule.test_samples
         return {

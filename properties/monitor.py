@@ -12,7 +12,7 @@ import numpy as np
 from pacproof.properties import wide
 from pacproof.properties.clauses import Clause
 from pacproof.properties.findings import Finding
-from pacproof.properties.scope import TOLERANCE, Scope, Unbound
+from pacproof.properties.scope import Scope, Unbound
 from pacproof.prover.terms import ForAll, Index, Term, Total
 
 # glibc hands freed memory back at once, and faulting it in again for each stretch would treble the cost. Freeing one
@@ -23,14 +23,8 @@ KEPT_BYTES = 31 * 2**20
 class Stream:
     """Scopes over one stretch of the first index after another, and then over the whole run."""
 
-    def __init__(
-        self,
-        indices: Sequence[Index],
-        clauses: Iterable[Clause],
-        fixed: Mapping[Term, Any],
-        tolerance: float = TOLERANCE,
-    ) -> None:
-        self.indices, self.time, self.tolerance = indices, indices[0], tolerance
+    def __init__(self, indices: Sequence[Index], clauses: Iterable[Clause], fixed: Mapping[Term, Any]) -> None:
+        self.indices, self.time = indices, indices[0]
         self.fixed = dict(fixed)
         np.empty(KEPT_BYTES, np.uint8)
         self._exact: dict[Term, Fraction] = {}  # worked out once, from `fixed`
@@ -38,7 +32,7 @@ class Stream:
         self._running: dict[Term, Any] = dict.fromkeys(binder for binder in binders if binder.index == self.time)
 
     def stretch(self, span: range, bindings: Mapping[Term, Any]) -> Scope:
-        scope = Scope(self.indices, {**self.fixed, **bindings}, {self.time: span}, self.tolerance)
+        scope = Scope(self.indices, {**self.fixed, **bindings}, {self.time: span})
         scope.values.update(self._exact)
         for binder, so_far in list(self._running.items()):
             try:
@@ -52,11 +46,13 @@ class Stream:
         return scope
 
     def remember(self, scope: Scope) -> None:
+        """Keep the constants of a scope that has been used, for the next ones."""
         self._exact = self._exact or {term: value for term, value in scope.values.items() if type(value) is Fraction}
 
     def whole(self, bindings: Mapping[Term, Any], *, complete: bool) -> Scope:
+        """Sums over the rounds have values only if the run is `complete`."""
         totals = self._running if complete else {}
-        return Scope(self.indices, {**self.fixed, **totals, **bindings}, {self.time: range(0)}, self.tolerance)
+        return Scope(self.indices, {**self.fixed, **totals, **bindings}, {self.time: range(0)})
 
 
 class Tally:

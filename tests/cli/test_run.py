@@ -43,6 +43,8 @@ def test_the_standard_point_is_the_default(pacproof):
         (("R1", "--instance", "none.json"), "No such file"),
         (("R1", "--instance", "intervals", "-d", 1), "d = 1 is too small"),
         (("R1", "-k", 10**9), "out of range"),
+        (("R1", "--set", "r1.factor=1e300"), "too extreme"),
+        (("R1", "--set", "r1.rounds=1e30"), "more than 1e+14 rounds"),
         (("R3",), "no algorithm"),
     ],
 )

@@ -87,6 +87,24 @@ def test_a_faulty_output_is_caught(name, recipe, broken):
     assert violated(case, output=lambda o: o._replace(errors=o.errors + 0.7)) >= broken
 
 
+def test_weights_that_restart_between_records_are_caught():
+    def restarted(record):
+        return record._replace(exponents=np.zeros_like(record.exponents))
+
+    assert "update" in violated(case_of("R1", HARD), edit=restarted, chunk=5)
+
+
+def test_a_run_that_stops_early_is_caught():
+    case = case_of("R1", HARD)
+    checker, record = (
+        RunChecker(case.schedule, case.instance.best_errors),
+        next(rounds_of(case.schedule, case.world(), 24)),
+    )
+    checker.feed(record)
+    rounds = checker.finish(outcome_of(case.instance, case.schedule, Counter(record.chosen)))[0]
+    assert str(rounds) == "t >= 25: observed 24, required ≥ 25"
+
+
 def test_a_careless_oracle_is_caught():
     case = case_of("NR1", replace(UNEVEN, aim=None))
     assert "near-minimiser" in violated(case, edit=lambda r: r._replace(err_S=r.err_S + 0.02))
