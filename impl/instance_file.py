@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 import msgspec
@@ -37,11 +38,21 @@ class InstanceFile(msgspec.Struct, omit_defaults=True):
 
 def read_instance(path: Path) -> Instance:
     try:
-        return msgspec.json.decode(read_text(path), type=InstanceFile).instance()
+        text = read_text(path)
+        return msgspec.json.decode(text, type=InstanceFile).instance()
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not an instance ({error}): {FORM}") from None
+        raise InputError(f"{path} is not an instance ({_located(str(error), text)}): {FORM}") from None
+
+
+def _located(error: str, text: str) -> str:
+    """The error with a line and a quotation in place of a byte's number."""
+    if not (byte := re.search(r"\(byte (\d+)\)", error)):
+        return error
+    before = text.encode()[: int(byte[1])].decode(errors="ignore")
+    line = before.count("\n") + 1
+    return error.replace(byte[0], f"on line {line}, at {text[len(before) : len(before) + 12]!r}")
 
 
 def read_text(path: Path) -> str:

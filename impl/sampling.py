@@ -4,7 +4,7 @@ Numba has no multinomial, and its binomial treats a chance below 1e-16 as 0 and 
 The method here is transformed rejection: W. Hörmann, "The generation of binomial random variates", 1993.
 """
 
-from math import exp, floor, lgamma, log, log1p, pi, sqrt
+from math import copysign, exp, lgamma, log, log1p, pi, sqrt
 
 import numpy as np
 from numpy.random import Generator
@@ -71,33 +71,32 @@ def _by_rejection(rng: Generator, n: float, p: float) -> float:
     b = 1.15 + 2.53 * deviation
     a = -0.0873 + 0.0248 * b + 0.01 * p
     centre = n * p + 0.5
-    box = 0.92 - 4.2 / b  # a point with |u| ≤ 0.43 and v ≤ box is under the curve
+    roof = 0.92 * b - 4.2  # a point with |u| ≤ 0.43 and v·b ≤ roof is under the curve, and most points are
     while True:
         v = rng.random()
-        if v <= 0.86 * box:
-            u = v / box - 0.43
-            return float(floor((2 * a / (0.5 - abs(u)) + b) * u + centre))
-        if v >= box:
-            u = rng.random() - 0.5
-        else:
-            u = v / box - 0.93
-            u, v = (0.5 if u > 0 else -0.5) - u, rng.random() * box
+        if v * b <= 0.86 * roof:
+            u = v * b / roof - 0.43
+            return float(np.floor((2 * a / (0.5 - abs(u)) + b) * u + centre))
+        # Both ways to a point outside that box are worked out, since a branch on a coin costs more.
+        other, beside, above = rng.random(), v * b / roof - 0.93, v * b >= roof
+        u = above * (other - 0.5) + (not above) * (copysign(0.5, beside) - beside)
+        v = above * v + (not above) * other * roof / b
         edge = 0.5 - abs(u)
         candidate = (2 * a / edge + b) * u + centre
         if not 0 <= candidate < n + 1:
             continue
-        count, mode = float(floor(candidate)), float(floor((n + 1) * p))
+        count, mode = np.floor(candidate), np.floor((n + 1) * p)
         height = log(v * (2.83 + 5.1 / b) * deviation / (a / (edge * edge) + b))
         gap = abs(count - mode)
         if 20 < gap < variance / 2 - 1:  # the normal curve is then this close to the binomial's
             normal = -gap * gap / (2 * variance)
             margin = gap / variance * (((gap / 3 + 0.625) * gap + 1 / 6) / variance + 0.5)
             if height < normal - margin:
-                return count
+                return float(count)
             if height > normal + margin:
                 continue
         if height <= log_ratio(n, p, count, mode):
-            return count
+            return float(count)
 
 
 @compilable

@@ -93,7 +93,7 @@ def test_a_bad_file_names_the_cause(tmp_path, change, message):
     [
         (b"", "not an instance"),
         (b'{"players": []}', "classifiers"),
-        (b'{"players": [[[NaN, 1]]], "classifiers": [[0]]}', "not an instance"),
+        (b'{"players": [[[NaN, 1]]], "classifiers": [[0]]}', "on line 1, at 'NaN"),
         (b'{"players": ' + b"[" * 100_000, "not an instance"),
         ("{}".encode("utf-16"), "not UTF-8"),
     ],
