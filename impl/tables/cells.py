@@ -65,8 +65,7 @@ def _as_string(cells: pl.Series) -> pl.Series:
 
 def as_text(cells: pl.Series) -> pl.Series:
     """Cells without stray spaces. A null is the empty text."""
-    text = _as_string(cells).fill_null("").str.normalize("NFKC").str.replace_all(r"[\s\u200b]+", " ").str.strip_chars()
-    return text.str.replace(r'^"(.*)"$', "$1")  # quotes that a space after the separator has hidden
+    return _as_string(cells).fill_null("").str.normalize("NFKC").str.replace_all(r"[\s\u200b]+", " ").str.strip_chars()
 
 
 def keys_of(text: pl.Series, spelling: Spelling) -> pl.Series:

@@ -160,7 +160,8 @@ def _label_keys(text: pl.Series, spelling: Spelling) -> pl.Series:
     keys = keys_of(text, spelling)
     folded = keys.str.to_lowercase()
     without_blanks = folded.set(spelling.absent(text, among_numbers=True), "")
-    dashes = folded.set(spelling.absent(text, among_numbers=True) & ~folded.str.contains("^[a-z]+$"), "")
+    meant = folded.str.contains("^[a-z]+$") | ("+" in folded)  # "none" may be a label, and so may "-" beside "+"
+    dashes = folded.set(spelling.absent(text, among_numbers=True) & ~meant, "")
     numbers = Digits(text, spelling)
     by_value = pl.Series(numbers.readings[numbers.marks[0]]).fill_nan(None).cast(pl.String) if numbers.marks else keys
     for merged in keys, folded, dashes, by_value.fill_null(""), dashes.replace(SYNONYMS):

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from itertools import islice
+from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -113,7 +113,7 @@ def as_cells(values: Any, name: str) -> pl.Series:
 
 
 def _plain(name: str) -> str:
-    return " ".join(normalize("NFKC", name).replace("_", " ").strip().strip('"').casefold().split())
+    return " ".join(normalize("NFKC", name).replace("_", " ").casefold().split())
 
 
 def _sheet(names: Sequence[str], columns: Sequence[pl.Series], lines: Integers | None = None) -> Sheet:
@@ -121,7 +121,7 @@ def _sheet(names: Sequence[str], columns: Sequence[pl.Series], lines: Integers |
         raise InputError(f"the columns differ in length, from {min(lengths):,} to {max(lengths):,} rows")
     rows = max(lengths, default=0)
     _require_size(rows, len(columns))
-    names = [name.strip() for name in names]
+    names = [" ".join(name.split()) for name in names]
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"more than one column is named {listed(repeated)}: rename all but one")
     unnamed = sum(not name and cells.null_count() < rows for name, cells in zip(names, columns, strict=True))
@@ -181,75 +181,72 @@ def _decoded(content: bytes, encoding: str) -> str:
 
 
 def _read_text(text: str, wanted: Sequence[str]) -> Sheet:
-    stream = io.StringIO(text)
-    above, separator, names = _header(list(islice(stream, MAX_TITLE_LINES)), wanted)
-    _require_size(text.count("\n") - above - 1, len(names))
-    stream.seek(0)
-    lines, records = _records(list(islice(stream, above + 1, None)), separator, len(names), first=above + 2)
+    _require_size(text.count("\n") - MAX_TITLE_LINES, 0)  # before each line becomes an object
+    lines = text.split("\n")
+    start, separator, names = _header(lines[:MAX_TITLE_LINES], wanted)
+    _require_size(len(lines) - start - 1, len(names))
+    numbers, records = _records(lines, start, separator, len(names))
     if not records:
         raise InputError("it has a header, but no rows")
-    # The first record that polars sees sets its count of columns.
-    body = "".join([separator.join("x" * len(names)), "\n", *records]).encode()
-    try:
-        frame = pl.read_csv(body, has_header=False, separator=separator, infer_schema=False, truncate_ragged_lines=True)
-    except pl.exceptions.ComputeError:
-        frame = pl.DataFrame()
-    if len(frame) != len(records) + 1:
-        line = next((line for line, record in zip(lines, records, strict=True) if record.count('"') % 2), lines[0])
-        raise InputError(f'line {line} has a stray ": put the whole cell in quotes, and double each quote inside it')
-    return _sheet(names, frame[1:].get_columns(), np.array(lines))
+    body = "\n".join([separator.join("x" * len(names)), *records])  # the first record sets the count of columns
+    frame = pl.read_csv(
+        body.encode(), has_header=False, separator=separator, infer_schema=False, truncate_ragged_lines=True
+    )
+    return _sheet(names, frame[1:].get_columns(), np.array(numbers))
 
 
 def _header(lines: Sequence[str], wanted: Sequence[str]) -> tuple[int, str, list[str]]:
-    """The count of lines above the header, the separator and the names.
+    """The count of lines above the first row, the separator and the names.
 
-    Of the lines that name the most wanted columns, it is the first that has the most cells.
+    Of the lines that name the most wanted columns, the header is the first that has the most cells.
     """
     plain = set(map(_plain, wanted))
     best: tuple[tuple[int, int], int, str, list[str]] | None = None
-    for above, line in enumerate(lines):
-        for separator in SEPARATORS:
-            try:
-                names = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            except csv.Error:
-                continue
-            _require_size(0, len(names))
-            score = len(plain.intersection(map(_plain, names))), sum(bool(name.strip()) for name in names)
-            if score[1] and (best is None or score > best[0]):
-                best = score, above, separator, names
+    for start, separator in product(range(len(lines)), SEPARATORS):
+        if lines[start].count(separator) > 2 * MAX_COLUMNS:  # too many to lie inside quotes
+            _require_size(0, lines[start].count(separator))
+        try:
+            names, length = _cells(lines, start, separator)
+        except InputError:
+            continue
+        score = len(plain.intersection(map(_plain, names))), sum(bool(name.strip()) for name in names)
+        if score[1] and (best is None or score > best[0]):
+            best = score, start + length, separator, names
     if best is None:
-        raise InputError(f"its first {MAX_TITLE_LINES} lines hold no header" if lines else "it is empty")
+        raise InputError(f"its first {MAX_TITLE_LINES} lines hold no header" if any(lines) else "it is empty")
     return best[1:]
 
 
-def _records(lines: Sequence[str], separator: str, width: int, first: int) -> tuple[list[int], list[str]]:
-    """The rows that are not blank, and the line on which each starts.
+def _records(lines: Sequence[str], header: int, separator: str, width: int) -> tuple[list[int], list[str]]:
+    """The rows below the header that are not blank, and the line on which each starts.
 
-    polars fills a short row with missing cells and names no line, so each row's width is checked here.
+    polars fills a short row with missing cells, names no line, and loses count at a quote inside a cell. So a row of
+    the wrong width is refused here, and a row with quotes is written again in the standard way.
     """
-    numbers, records, start = [], [], 0
+    numbers, records, start, blank = [], [], header, f'{separator}" \t\n'
     while start < len(lines):
         line, length = lines[start], 1
         if '"' in line or line.count(separator) != width - 1:
-            cells, length = _cells(lines, start, separator, first)
+            cells, length = _cells(lines, start, separator)
             if len(cells) != width and any(cell.strip() for cell in cells[width if len(cells) > width else 1 :]):
                 raise InputError(
-                    f"line {first + start} has {len(cells)} cells, but the header on line {first - 1} has {width}: "
+                    f"line {start + 1} has {len(cells)} cells, but the header on line {header} has {width}: "
                     f"give every row a cell for each column, and put a cell that holds {separator!r} in quotes"
                 )
-            line = "".join(lines[start : start + length]) if "".join(cells).strip() else ""
-        if line.strip(f"{separator} \t\n"):
-            numbers.append(first + start)
+            line = separator.join([cell and '"' + cell.replace('"', '""') + '"' for cell in cells])
+        if line.strip(blank):
+            numbers.append(start + 1)
             records.append(line)
         start += length
     return numbers, records
 
 
-def _cells(lines: Sequence[str], start: int, separator: str, first: int) -> tuple[list[str], int]:
+def _cells(lines: Sequence[str], start: int, separator: str) -> tuple[list[str], int]:
     """The row that starts here, and how many lines it takes."""
-    reader = csv.reader(map(lines.__getitem__, range(start, len(lines))), delimiter=separator, strict=True)
+    rest = (lines[number] + "\n" for number in range(start, len(lines)))
+    reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         return next(reader), reader.line_num
     except csv.Error as error:
         remedy = "close each quoted cell, and double each quote inside it"
-        raise InputError(f"the row on line {first + start} cannot be split into cells ({error}): {remedy}") from None
+        raise InputError(f"the row on line {start + 1} cannot be split into cells ({error}): {remedy}") from None

@@ -31,7 +31,7 @@ class InstanceGround:
         return masses
 
     def predict(self, classifier: int, X: Floats) -> NDArray[Any]:
-        return self.instance.classifiers[classifier, X[:, 0].astype(np.int64)]
+        return np.take(self.instance.classifiers[classifier], X[:, 0].astype(np.int64))
 
     def fit(self, X: Floats, y: Integers, counts: Floats) -> int:
         costs = np.bincount(X[:, 0].astype(np.int64), counts * (1 - 2 * y), len(self.y) // 2)

@@ -41,7 +41,8 @@ class Entrant:
         if not isinstance(learner, str):
             source = ""
             with suppress(OSError, TypeError):
-                source = inspect.getsource(inspect.getmodule(function) or function)
+                source += inspect.getsource(function)  # two lambdas have one name
+                source += inspect.getsource(inspect.getmodule(function) or function)
             return Entrant(subject.name, function, (("", source.encode()),), by_name=False)
         place, _, path = learner.rpartition(":")
         is_file = place.endswith(".py") or "/" in place

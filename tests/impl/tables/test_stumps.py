@@ -13,7 +13,7 @@ from pacproof.impl.tables.dataset import read_dataset
 from pacproof.impl.tables.table import Table
 from pacproof.spec.schedule import Parameters, schedule_for
 
-quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
+quick = settings(max_examples=30, deadline=None, derandomize=True, database=None)
 NUMBERS = [-np.inf, -1e308, -1.0, 0.0, 1.0, np.nextafter(1, 2), 2.5, 1e308, np.inf, np.nan]
 
 

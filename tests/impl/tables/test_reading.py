@@ -1,0 +1,231 @@
+"""A file as people save it gives what the clean one gives, or a message that names the cause."""
+
+import datetime
+import gzip
+import subprocess
+import sys
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pacproof.impl.tables import reading
+from pacproof.impl.tables.dataset import read_dataset
+from pacproof.impl.tables.table import Table
+from pacproof.prover.errors import InputError
+
+CLEAN = "site,mass,colour,sick\nOslo,1250.5,red,yes\nOslo,,blue,no\nZürich,-3.25,red,no\nZürich,980,,yes\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def from_content(content, **options):
+        path = tmp_path / "rows [1]*.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_dataset(path, "site", "sick", **options)
+
+    return from_content
+
+
+def meaning(dataset):
+    features = [[str(each.levels[code]).lower() for code in each.codes] for each in dataset.features]
+    return features, [dataset.groups.names[code].lower() for code in dataset.groups.codes], dataset.y.tolist()
+
+
+EXPECTED = (
+    [["red", "blue", "red", ""], ["1250.5", "nan", "-3.25", "980.0"]],
+    ["oslo", "oslo", "zürich", "zürich"],
+    [1, 0, 0, 1],
+)
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+SAME = {
+    "clean": CLEAN,
+    "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "CR alone, no last line break": CLEAN.strip().replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "decimal commas": SEMICOLONS,
+    "points between thousands": SEMICOLONS.replace("1250", "1.250"),
+    "commas between thousands": CLEAN.replace("1250.5", '"$1,250.50"').replace("-3.25", "(3.25)"),
+    "other minus signs": CLEAN.replace("-3.25", "−3.25").replace("1250", "1\u202f250"),
+    "a minus behind": CLEAN.replace("-3.25", "3.25-"),
+    "titles": 'sep=,\nA "survey, by site\n\n# sick, or not\n' + CLEAN,
+    "blank rows": CLEAN.replace("\n", "\n\n,,,\n  \n"),
+    "a footnote and a total": CLEAN + "Total,2227.25,,\nSource: a survey\n",
+    "the header again": CLEAN + CLEAN.splitlines()[0],
+    "spaces": CLEAN.replace(",", " , "),
+    "quotes after spaces": CLEAN.replace(",red", ', "red"'),
+    "capitals": CLEAN.upper(),
+    "mixed case": CLEAN.replace("Oslo,,blue,no", "OSLO ,,blue, No").replace("red,no", "red.,NO"),
+    "decomposed and wide letters": CLEAN.replace("ü", "u\u0308", 1)
+    .replace("980", "９８０")
+    .replace("Zu\u0308rich", "Zürich"),
+    "an index column": "".join(f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),
+    "a separator at the end": CLEAN.replace("\n", ",\n"),
+    "a line break in the header": CLEAN.replace("mass", '"mass\n(g)"'),
+    "a line break in a cell": CLEAN.replace("blue", '"blue\n"'),
+    **{f"missing as {na}": CLEAN.replace(",,", f",{na},") for na in ("NA", "n/a", "NULL", "?", "#N/A", "NaN")},
+    **{f"no number as {na}": CLEAN.replace(",,blue", f",{na},blue") for na in ("-", ".", "None", "#DIV/0!")},
+    **{
+        f"labels {yes}/{no}": CLEAN.replace("yes", yes).replace("no", no)
+        for yes, no in (("1", "0"), ("True", "False"), ("1.0", "0.0"), ("1", "-1"), ("10", "9"), ("some", "none"))
+    },
+    "labels in several ways": CLEAN.replace("yes", "TRUE", 1).replace("no", "0.0", 1),
+    "labels as numbers in several ways": CLEAN.replace("yes", "1.000", 1).replace("yes", "+1").replace("no", "0"),
+}
+
+
+@pytest.mark.parametrize("text", SAME.values(), ids=SAME)
+def test_a_file_saved_another_way_means_the_same(read, text):
+    assert meaning(read(text)) == EXPECTED
+
+
+def test_frames_arrays_and_parquet_mean_the_same(tmp_path):
+    frame = pl.read_csv(CLEAN.encode())
+    frame.write_parquet(tmp_path / "rows.parquet")
+    older = pd.DataFrame(frame.to_dict(as_series=False), index=[9, 3, 5, 1])
+    for data in frame, frame.lazy(), older, older.convert_dtypes(), older.astype("category"), tmp_path / "rows.parquet":
+        assert meaning(read_dataset(data, "Site", "SICK")) == EXPECTED
+    X = older[["colour", "mass"]].to_numpy()
+    for rows in X, X.tolist():
+        dataset = read_dataset(rows, older.site, older.sick == "yes")
+        assert (meaning(dataset), dataset.labels) == (EXPECTED, (False, True))
+
+
+def test_another_encoding_is_refused_until_it_is_named(read):
+    for encoding in "cp1252", "utf-16":
+        with pytest.raises(InputError, match="--encoding"):
+            read(CLEAN.encode(encoding))
+        assert meaning(read(CLEAN.encode(encoding), encoding=encoding)) == EXPECTED
+
+
+MANY = "site,mass,sick\n" + "".join(f"a,{n},{n % 2}\n" for n in range(30))
+REFUSED = {
+    "it is empty": "",
+    "a header, but no rows": "site,sick\n",
+    "no column 'sick'.*Did you mean 'sik'": CLEAN.replace("sick", "sik"),
+    "more than one column is named 'mass'": CLEAN.replace("colour", "mass"),
+    "line 3 has 3 cells, but the header on line 1 has 4": CLEAN.replace(",,blue", ",blue"),
+    "line 2 has 5 cells": CLEAN.replace("1250", "1,250"),
+    "line 3 cannot be split": CLEAN.replace("blue", '"blue'),
+    "3 values.*'maybe' is first in line 6.*--positive": CLEAN + "Oslo,1,red,maybe\n",
+    "3 values, '-'": CLEAN.replace("no", "-").replace("yes", "+", 1),
+    "1 value, 'no'": CLEAN.replace("yes", "no"),
+    "no row has both": CLEAN.replace("yes", "").replace("no", "NA"),
+    "no column is left": "site,sick\na,0\na,1\n",
+    "'about 7' in line 9, among numbers": MANY.replace(",7,", ",about 7,"),
+    "'1,234' in line 9, which may be 1234 or 1.234.*--decimal": MANY.replace(",7,", ',"1,234",'),
+    "among numbers": MANY.replace(",7,", ',"1,5",').replace(",8,", ",2.5,"),
+    "compressed": gzip.compress(CLEAN.encode()),
+    "workbook": b"PK\x03\x04",
+    "cannot read": b"PAR1, cut short",
+}
+
+
+@pytest.mark.parametrize(("message", "content"), REFUSED.items(), ids=list(REFUSED))
+def test_a_bad_file_is_refused_with_its_cause(read, message, content):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+def test_a_quote_inside_a_cell_is_text(read):
+    assert read(CLEAN.replace("red", '5" red')).features[0].levels == ["", '5" red', "blue"]
+
+
+def test_each_remedy_works(read):
+    three = CLEAN + "Oslo,1,red,maybe\n"
+    assert read(three, positive="YES").y.tolist() == [1, 0, 0, 1, 0]
+    assert read(CLEAN, positive="no").labels == ("yes", "no")
+    assert meaning(read(three, missing=["maybe"])) == EXPECTED
+    assert meaning(read(CLEAN.replace(",,blue", ",-999.0,blue"), missing=[-999])) == EXPECTED
+    assert not read(MANY.replace(",7,", ",about 7,"), categorical=["mass"]).features[0].numeric
+    for mark, value in (".", 1234), (",", 1.234):
+        assert value in read(MANY.replace(",7,", ',"1,234",'), decimal=mark).features[0].levels
+    for options in {"features": ["MASS"]}, {"ignore": "colour"}:
+        assert [each.name for each in read(CLEAN, **options).features] == ["mass"]
+    with pytest.raises(InputError, match="not features"):
+        read(CLEAN, features=["site"])
+
+
+def test_rows_that_are_left_out_and_missing_cells_are_counted(read):
+    dataset = read(CLEAN + "Rome,1,red,\n,2,red,no\nNA,3,red,yes\n")
+    assert (dataset.left_out, meaning(dataset)) == (3, EXPECTED)
+    notes = " ".join(dataset.notes)
+    for part in "1 row with no label, first in line 6", "2 rows with no group", "'Rome'", "2 missing cells", "'NA' is":
+        assert part in notes
+
+
+def test_na_is_a_group_beside_other_places_or_when_asked(read):
+    assert read(CLEAN.replace("Oslo", "NA").replace("Zürich", "EU")).groups.names == ["EU", "NA"]
+    assert read(CLEAN.replace("Oslo", "NA"), not_missing=["NA"]).groups.names == ["NA", "Zürich"]
+
+
+def test_numeric_groups_sort_by_value_and_short_codes_keep_their_case():
+    dataset = read_dataset({"gene": ["AA", "Aa", "aa", "aa"]}, ["10", "9.0", "9", "10.0"], [0, 1, 0, 1])
+    assert (dataset.groups.names, dataset.features[0].levels) == (["9", "10"], ["AA", "Aa", "aa"])
+
+
+def test_odd_columns_are_kept_and_remarked_on():
+    days = [datetime.date(2024, 1, day) for day in (1, 2, 2, 1)]
+    columns = {"id": list("abcd"), "same": [1] * 4, "ward": [7, 7, 8, 8], "day": days, "size": ["1", "2", "2", "3+"]}
+    dataset = read_dataset(columns, list("xxyy"), [0, 1, 0, 1])
+    assert len(dataset.features) == len(dataset.notes) == 5
+    for name, remark in zip(columns, ("memorise", "no use", "another name", "dates", "no number"), strict=True):
+        assert any(repr(name) in note and remark in note for note in dataset.notes)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (np.zeros(2), "is not a table"),
+        (np.zeros((3, 1)), "3 rows but 2 groups"),
+        ({"a": [1, 2], "b": [1]}, "differ in length"),
+        (pl.DataFrame({"a": [[1], [2]]}), "neither numbers nor text"),
+        ("absent.csv", "No such file"),
+    ],
+)
+def test_bad_data_from_python_is_refused(data, message):
+    with pytest.raises(InputError, match=message):
+        read_dataset(data, [0, 1], [0, 1])
+
+
+PIECES = [*',;\t\n\r" .-1209é\0\\', "site", "sick", "NA", "yes", "no", "1e999", "\ufeff", "\x0c", "\u2028"]
+
+
+@settings(max_examples=150, deadline=None, derandomize=True, database=None)
+@given(st.lists(st.tuples(st.integers(0, len(CLEAN)), st.integers(0, 4), st.sampled_from(PIECES)), max_size=4))
+def test_a_damaged_file_is_read_or_refused(tmp_path_factory, edits):
+    text, path = CLEAN, tmp_path_factory.getbasetemp() / "damaged.csv"
+    for place, length, piece in edits:
+        text = text[:place] + piece + text[place + length :]
+    path.write_bytes(text.encode())
+    with suppress(InputError):
+        table = Table(read_dataset(path, "site", "sick"))
+        assert 0 <= table.opt <= 1
+        assert set(table.y) == {0, 1}
+
+
+def test_tables_past_the_limits_are_refused_in_little_memory(tmp_path):
+    with (tmp_path / "large").open("wb") as stream:
+        stream.truncate(reading.MAX_BYTES + 1)
+    (tmp_path / "long").write_text("site,sick\n" + "1,1\n" * (reading.MAX_ROWS + 1))
+    (tmp_path / "wide").write_text("," * 20_000_000)
+    pl.select(site=pl.repeat(True, 10 * reading.MAX_ROWS)).write_parquet(tmp_path / "packed")
+    script = """
+import resource, sys
+from pacproof.impl.tables.reading import read_sheet
+resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
+for path in sys.argv[1:]:
+    try:
+        read_sheet(path, ["site", "sick"])
+    except ValueError as error:
+        print(error)
+"""
+    files = [tmp_path / name for name in ("large", "long", "wide", "packed")]
+    done = subprocess.run([sys.executable, "-c", script, *files], capture_output=True, text=True, check=True)
+    assert done.stdout.count("the limit of") == 4
