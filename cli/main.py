@@ -63,8 +63,12 @@ def main() -> None:
     as_json = "--json" in sys.argv[1:]
     with _others_to_stderr() if as_json else nullcontext():
         end = _ending(as_json)
-    if end.text:
-        say(end.text, sys.stdout)
+    try:
+        if end.text:
+            say(end.text, sys.stdout)
+    except InputError as error:
+        say(f"error: {error}", sys.stderr)
+        sys.exit(Exit.BAD_INPUT)
     sys.exit(end.status)
 
 

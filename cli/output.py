@@ -7,6 +7,7 @@ from typing import NoReturn, TextIO
 
 from pacproof.cli.document import report_json
 from pacproof.cli.report import Exit, Report
+from pacproof.prover.errors import InputError
 
 
 class Finished(Exception):
@@ -20,8 +21,10 @@ def say(text: str, stream: TextIO) -> None:
     """A reader that has gone away, as `head` does, must not change the exit status."""
     try:
         print(text, file=stream, flush=True)
-    except BrokenPipeError:
+    except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # Python flushes again as it exits
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"cannot write the output: {error.strerror}") from None
 
 
 def announce(seed: int, as_json: bool) -> None:

@@ -196,7 +196,7 @@ def _factors(factors: list[Term]) -> Parts:
 
 def _factor(term: Term, *, last: bool = False) -> Parts:
     if isinstance(term, int):
-        return [tag("mn", str(term))]
+        return [tag("mn", f"{term:,}".replace(",", "\N{NARROW NO-BREAK SPACE}") if term >= 10**5 else str(term))]
     parts = _parts(term)
     loose = term.is_Add or parts[0] == _NEGATIVE or (isinstance(term, Binder) and not last)
     return [_fenced(parts)] if loose else parts

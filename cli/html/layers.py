@@ -49,7 +49,7 @@ def _essential(sources: Sequence[Sequence[int]]) -> list[tuple[int, int]]:
 
 
 def _heights(room: dict[Place, float], links: list[tuple[Place, Place]]) -> dict[Place, float]:
-    """The last column stays in reading order, and the others follow it."""
+    """The last column stays in reading order."""
     stacks: dict[int, list[Place]] = defaultdict(list)
     for place in sorted(room):
         stacks[place[1]].append(place)
@@ -64,8 +64,6 @@ def _heights(room: dict[Place, float], links: list[tuple[Place, Place]]) -> dict
             wanted = {place: fmean([heights[n] for n in neighbours[place] if n in heights] or [0]) for place in stack}
             if column < len(stacks) - 1:
                 stack.sort(key=wanted.__getitem__)
-            elif sweep:
-                continue
             heights |= zip(stack, _spread([wanted[p] for p in stack], [room[p] for p in stack]), strict=True)
     return heights
 

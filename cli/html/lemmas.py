@@ -12,7 +12,7 @@ from pacproof.prover.assumption import Assumption
 from pacproof.prover.citing import Citation
 from pacproof.prover.lemma import Lemma, Rule, Step, Transitivity
 from pacproof.prover.proof import Proof, Standing
-from pacproof.prover.terms import Defined, Term, parts, term
+from pacproof.prover.terms import Constant, Defined, Term, parts, term
 from pacproof.prover.verdict import Verdict
 
 # The lemmas' share of a page of 2 MB. The paper needs about two thirds of it.
@@ -41,7 +41,13 @@ class ProofView:
         return section("Failing steps", cards, more) if failed else None
 
     def graph(self) -> Markup | None:
-        return section("Proof", graph(self.standings, self.anchors)) if self.standings else None
+        changes = _commas(
+            joined(f"{name} = {value} in place of {name.value}")
+            for name, value in self.proof.values.items()
+            if isinstance(name, Constant) and value != name.value
+        )
+        checked_with = tag("p", "Checked with ", changes, ".") if changes else None
+        return section("Proof", checked_with, graph(self.standings, self.anchors)) if self.standings else None
 
     def lemmas(self) -> Markup:
         """If they will not all fit, those that are not proved come first in the choice."""

@@ -145,6 +145,13 @@ def test_a_closed_pipe_leaves_the_exit_status_alone(claim, code):
     assert (done.returncode, done.stderr) == (code, b"")
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_output_to_a_full_disk_is_neither_a_pass_nor_a_refutation():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*COMMAND, "--version"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2 and done.stderr.startswith("error: cannot write the output")
+
+
 @pytest.mark.skipif(not Path("/proc/self/task").is_dir(), reason="finds the workers in /proc")
 def test_ctrl_c_exits_with_130_and_leaves_no_process_and_no_file():
     def group():

@@ -35,6 +35,7 @@ def tree(term):
     [
         (1 + alpha1, "1+α′"),
         (x - 1, "x−1"),
+        (1234567 * x, "1\u202f234\u202f567*x"),
         ((2 + x) * Symbol("OPT") + y, "(2+x)*OPT+y"),
         (-x / (2 * y), "−((x)/(2*y))"),
         (3 * 2**x, "3⋅2**(x)"),
@@ -81,7 +82,7 @@ def _grown(terms):
 def test_a_formula_read_back_has_the_value_of_its_term(term):
     value = term.evalf(subs={x: Fraction(7, 10), y: Fraction(13, 10)})
     assume(value.is_real and not term.has(sympy.I, sympy.Abs, sympy.zoo) and abs(value) < 1e9)
-    text = read(tree(term)).replace("−", "-").replace("⋅", "*")
+    text = read(tree(term)).replace("−", "-").replace("⋅", "*").replace("\u202f", "")
     names = {"x": 0.7, "y": 1.3, "e": math.e, "ln": sympy.log, "exp": sympy.exp, "sqrt": sympy.sqrt}
     assert complex(eval(text, names)) == pytest.approx(complex(value), rel=1e-6, abs=1e-9)
 

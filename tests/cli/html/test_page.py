@@ -18,7 +18,7 @@ from pacproof.cli.runs import run_report
 from pacproof.impl.builtin import built_in
 from pacproof.properties.runs import checked_run
 from pacproof.properties.sketch import Sketch
-from pacproof.prover.language import Lemma, le
+from pacproof.prover.language import Constant, Lemma, le
 from pacproof.prover.proof import Proof, Standing
 from pacproof.spec.as_printed import CheckedErratum, Evidence
 from pacproof.spec.errata import Erratum, Kind
@@ -144,6 +144,14 @@ def test_a_failing_step_comes_first_typeset_with_its_witness(show, reports):
     assert witness.text_content() == "x = 12"
     above, below = (number.bounding_box() for number in witness.locator("mfrac > mn").all())
     assert above["y"] + above["height"] <= below["y"]
+
+
+def test_a_changed_constant_is_named_and_typeset_at_its_new_value():
+    x, slack = symbols("x", real=True), Constant("slack", 3)
+    lemma = Lemma("Slack", given=[x > 0])
+    lemma.conclude(x + slack > 1)
+    html = page(proof_report(Proof([lemma], {slack: Rational(47)}), [lemma]))
+    assert "Checked with slack = 47 in place of 3." in html and "<mn>47</mn>" in html and "<mn>3</mn>" not in html
 
 
 def test_an_erratum_stands_beside_its_repair(show, reports):
