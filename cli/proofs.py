@@ -70,10 +70,9 @@ def _headline(proof: Proof, results: Sequence[Lemma], failures: Sequence[Step]) 
     fallen = [each.name for each in results if STATUS[proof.standing(each)] in (Status.FAILS, Status.UNDECIDED)]
     if not failures and not fallen:
         proved = [lemma for lemma in proof.lemmas if not lemma.source]
-        steps = sum(len(lemma.steps) for lemma in proved)
-        return f"Proved: {_count(len(proved), 'lemma')} and theorems in {_count(steps, 'linked step')}.".replace(
-            "1 lemma and theorems", "1 lemma"
-        )
+        steps, cited = sum(len(lemma.steps) for lemma in proved), len(proof.lemmas) - len(proved)
+        trust = f", from {_count(cited, 'cited theorem')}" if cited else ""
+        return f"Proved: {_count(len(proved), 'result')} in {_count(steps, 'linked step')}{trust}."
     refuted = [step for step in failures if proof.outcome(step).verdict is Verdict.REFUTED]
     cause = f"Refuted: {refuted[0].name}." if refuted else f"Unknown: {failures[0].name}." if failures else "Unknown."
     return f"{cause} No longer proved: {', '.join(fallen)}." if fallen else cause

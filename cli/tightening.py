@@ -50,20 +50,19 @@ def tighten_report(name: str | None, file: Path | None, assignments: Sequence[st
 
 def _item(bracket: Bracket) -> Item:
     proved, refuted, binds = _decimal(bracket.proved), _decimal(bracket.refuted), bracket.binds
-    if binds is None:
+    if not binds:
         status, summary = Status.NOTED, f"no step fails out to {proved}, a factor of {FARTHEST} from its value"
     elif bracket.proved is None:
-        status, summary = Status.UNDECIDED, f"{binds.name} is not proved even at its present value"
+        status, summary = Status.UNDECIDED, f"{binds} is not proved even at its present value"
     elif bracket.refuted is None:
-        status, summary = Status.UNDECIDED, f"proved at {proved}; beyond it {binds.name} is unknown"
+        status, summary = Status.UNDECIDED, f"proved at {proved}; beyond it {binds} is unknown"
     else:
-        status, summary = Status.HOLDS, f"proved at {proved} and refuted at {refuted}, by {binds.name}"
+        status, summary = Status.HOLDS, f"proved at {proved} and refuted at {refuted}, by {binds}"
     return Item("tighten", bracket.constant.name, status, summary)
 
 
 def _row(bracket: Bracket, value: Term) -> list[str]:
-    binds = f"{bracket.binds.name} ({bracket.binds.place})" if bracket.binds else ""
-    return [bracket.constant.name, *map(_decimal, (value, bracket.proved, bracket.refuted)), binds]
+    return [bracket.constant.name, *map(_decimal, (value, bracket.proved, bracket.refuted)), bracket.binds]
 
 
 def _data(bracket: Bracket, value: Term) -> dict[str, object]:
@@ -73,7 +72,7 @@ def _data(bracket: Bracket, value: Term) -> dict[str, object]:
         "meaning": bracket.constant.meaning,
         "extreme": "greatest" if bracket.constant.tightens > 0 else "least",
         **{key: _decimal(end) or None for key, end in ends.items()},
-        "binds": bracket.binds and bracket.binds.name,
+        "binds": bracket.binds or None,
     }
 
 

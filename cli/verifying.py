@@ -7,6 +7,7 @@ from pathlib import Path
 from pacproof.cli.proofs import proof_report
 from pacproof.cli.report import Item, Report, Status, Table
 from pacproof.properties.files import write_whole
+from pacproof.prover.errors import InputError
 from pacproof.prover.loading import load_lemmas
 from pacproof.prover.proof import Proof
 from pacproof.spec.values import constant_values, read_changes
@@ -37,6 +38,8 @@ def _with_sample_bounds(report: Report, proof: Proof) -> Report:
 def own_proof(path: Path, assignments: Sequence[str], smt: Path | None) -> Report:
     proof = Proof(load_lemmas(path))
     proof = Proof(proof.lemmas, constant_values(read_changes(assignments, proof.constants), proof.constants))
+    if all(lemma.source for lemma in proof.lemmas):
+        raise InputError(f"every lemma in {path} is taken on trust, so there is nothing to check")
     cited = {lemma for each in proof.lemmas for lemma in each.cites}
     return proof_report(_checked(proof, smt), [lemma for lemma in proof.lemmas if lemma not in cited])
 

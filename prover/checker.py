@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
-from sympy import And, Ge, Implies, S
+from sympy import And, Eq, Ge, Implies, S
 
 from pacproof.prover.citing import Citation
 from pacproof.prover.decide import Decision, entails, satisfy
@@ -99,7 +99,7 @@ class _Check:
                 self.check_defined(Goal(S.true, given.supposed), facts, background)
                 facts.append(given.statement)
         if self.lemma.source:
-            self.check_defined(goal, facts, background)
+            self.check_trusted(goal, facts, background)
         else:
             self.establish(goal, facts, background)
         if step.label is not None and isinstance(step.statement, Implies):
@@ -142,6 +142,17 @@ class _Check:
             raise Misuse("the hypotheses contradict each other, so the lemma would hold vacuously")
         raise Misuse("no run was found that meets the hypotheses: suggest values with Lemma(..., example={...})")
 
+    def check_trusted(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
+        """A cited result is believed, unless it is about numbers alone and the prover has a counterexample."""
+        self.check_defined(goal, facts, background)
+        statements = [goal.statement, *(each.statement for each in self.lemma.assumptions)]
+        if all(map(is_fixed, statements)) and not any(map(_indices, statements)):
+            try:
+                self.decide(goal, facts, background)
+            except _Failure as failure:
+                if failure.verdict is Verdict.REFUTED:
+                    raise
+
     def check_not_vacuous(self, background: Background) -> None:
         statement, premises = self.step.statement, []
         while isinstance(statement, Implies):
@@ -163,14 +174,30 @@ class _Check:
                 self.decide(condition, facts, background)
 
     def decide(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
-        """Cheap tries first. Only the last has every fact that bears on the goal, so only its witness counts."""
+        """Cheap tries first. Only a witness that meets every fact that bears on the goal refutes it."""
+        decision = Decision(Verdict.UNKNOWN)
         for reach, quick in QUICK_TRIES + (FULL_TRIES if self.thorough else ()):
             asked = problem(goal, facts, background, reach)
+            if reach is Reach.EVERYTHING and (decision := self.extended(decision, asked)).verdict is Verdict.REFUTED:
+                break
             # Most steps hold for all parameters, and proved that way they need not be proved again at the next point.
             decision = self.settles(asked, quick=quick, pin=reach >= Reach.DEFINITIONS)
             if decision.verdict is Verdict.PROVED:
                 return
         raise _Failure(decision.verdict, goal, decision.reason, decision.witness)
+
+    def extended(self, earlier: Decision, whole: Problem) -> Decision:
+        """A witness against fewer facts, with the lemma's example for the other variables, usually meets them all."""
+        if earlier.verdict is not Verdict.REFUTED:
+            return earlier
+        *facts, claim = self.filled_in((*whole.facts, whole.claim))
+        point = {}
+        for variable in claim.free_symbols.union(*(fact.free_symbols for fact in facts)):
+            meaning, example = STANDS_FOR[variable.name], self.lemma.example
+            value = earlier.witness.get(variable.name, example.get(meaning, example.get(type(meaning))))
+            if value is not None:
+                point[variable.name] = Eq(variable, value, evaluate=False)
+        return _entails((*(point[name] for name in sorted(point)), *facts), claim, False)
 
     def settles(self, asked: Problem, *, quick: bool, pin: bool = False) -> Decision:
         *facts, claim = self.filled_in((*asked.facts, asked.claim), pin=pin)

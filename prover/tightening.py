@@ -1,12 +1,12 @@
 """How far one constant can move, with the others fixed, before a step of the proof is refuted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from sympy import Rational, ceiling, floor, log
 
-from pacproof.prover.checker import check_step
+from pacproof.prover.checker import Outcome, check_step
 from pacproof.prover.forking import on_every_core
 from pacproof.prover.lemma import Step
 from pacproof.prover.proof import Proof
@@ -23,21 +23,13 @@ FARTHEST = 1024
 class Bracket:
     constant: Constant
     proved: Term | None  # every step that depends on the constant is proved here; None if not even at its own value
-    refuted: Term | None = None  # `binds` is refuted here; None if no such value was found
-    binds: Step | None = None
+    refuted: Term | None = None  # the step that binds is refuted here; None if no such value was found
+    binds: str = ""  # the step that fails first, if any does
 
 
 def tighten_all(proof: Proof, constants: Sequence[Constant]) -> list[Bracket]:
-    steps = proof.checked().steps
-
-    def job(number: int) -> tuple[Term, Term, int | None]:
-        found = tighten(proof, constants[number])
-        return found.proved, found.refuted, found.binds and steps.index(found.binds)
-
-    return [
-        Bracket(constant, proved, refuted, None if binds is None else steps[binds])
-        for constant, (proved, refuted, binds) in zip(constants, on_every_core(job, len(constants)), strict=True)
-    ]
+    proof.checked()
+    return on_every_core(lambda number: tighten(proof, constants[number]), len(constants))
 
 
 def tighten(proof: Proof, constant: Constant) -> Bracket:
@@ -45,39 +37,58 @@ def tighten(proof: Proof, constant: Constant) -> Bracket:
     start = proof.values.get(constant, constant.value)
     steps = [step for step in proof.steps if constant in proof.outcome(step).constants]
     if broken := proof.failures(*steps):
-        return Bracket(constant, None, binds=broken[0])
+        return Bracket(constant, None, binds=_described(broken[0], proof.outcome(broken[0])))
     steps.sort(key=lambda step: step is step.lemma.hypotheses)  # the dearest to check, and seldom the ones that bind
 
     @cache
-    def verdict(step: Step, value: Term, thorough: bool = True) -> Verdict:
-        return check_step(step, {**proof.values, constant: value}, thorough=thorough).verdict
+    def outcome(step: Step, value: Term, thorough: bool) -> Outcome:
+        return check_step(step, {**proof.values, constant: value}, thorough=thorough)
+
+    # The search uses the prover's cheap methods, except on steps where they turn out to stop short of the limit.
+    hard: set[Step] = set()
+    while True:
+        near, far, binds = _search(
+            start, constant.tightens, steps, lambda step, value: _holds(outcome(step, value, step in hard))
+        )
+        if binds is None:
+            return Bracket(constant, near)
+        if not _holds(last := outcome(binds, far, True)):
+            return Bracket(constant, near, far if last.verdict is Verdict.REFUTED else None, _described(binds, last))
+        hard.add(binds)
+
+
+def _search(
+    start: Term, direction: int, steps: Sequence[Step], holds: Callable[[Step, Term], bool]
+) -> tuple[Term, Term, Step | None]:
+    """A value at which every step holds, and its neighbour, at which the step returned does not."""
+    unit = Rational(10) ** (floor(log(abs(start) or 1, 10)) - DIGITS + 1)
 
     def first_failure(value: Term) -> Step | None:
-        return next((step for step in steps if verdict(step, value) is not Verdict.PROVED), None)
+        return next((step for step in steps if not holds(step, value)), None)
 
-    unit = Rational(10) ** (floor(log(abs(start) or 1, 10)) - DIGITS + 1)
     good = start
-    for bad in _outwards(start, constant.tightens):
-        if binds := first_failure(bad):
+    for far in _outwards(start, direction):
+        if failing := first_failure(far):
             break
-        good = bad
-    else:
-        return Bracket(constant, good)
+        good = far
+    while binds := failing:
+        near, middle = good, good + direction * unit  # many constants are tight, so the neighbour is tried first
+        while middle is not None and (middle - far) * direction < 0:
+            near, far = (middle, far) if holds(binds, middle) else (near, middle)
+            middle = _between(near, far, unit)
+        if near == good or not (failing := first_failure(near)):
+            return near, far, binds
+        far = near  # another step binds sooner
+    return good, None, None
 
-    def limit_of(step: Step, near: Term, far: Term, thorough: bool) -> tuple[Term, Term]:
-        while (middle := _between(near, far, unit)) is not None:
-            near, far = (middle, far) if verdict(step, middle, thorough) is Verdict.PROVED else (near, middle)
-        return near, far
 
-    while True:
-        # The cheap methods nearly always reach the step's limit. Where they stop short, go on with all of them.
-        near, far = limit_of(binds, good, bad, thorough=False)
-        if verdict(binds, far) is Verdict.PROVED:
-            near, far = limit_of(binds, far, bad, thorough=True)
-        sooner = first_failure(near) if near != good else None
-        if sooner is None:
-            return Bracket(constant, near, far if verdict(binds, far) is Verdict.REFUTED else None, binds)
-        binds, bad = sooner, near
+def _holds(outcome: Outcome) -> bool:
+    return outcome.verdict is Verdict.PROVED
+
+
+def _described(step: Step, outcome: Outcome) -> str:
+    role = f": {outcome.goal.role}" if outcome.goal and outcome.goal.role else ""
+    return f"{step.name} ({step.place}){role}"
 
 
 def _outwards(start: Term, direction: int) -> Iterator[Term]:

@@ -13,33 +13,8 @@ from pacproof.prover.errors import InputError
 from pacproof.prover.terms import Ind, Term, define
 from pacproof.spec import constants as c
 from pacproof.spec.setting import (
-    AVERAGE,
-    MAJORITY,
-    OPT,
-    K,
-    accuracy,
-    alpha,
-    alpha1,
-    cap,
-    d,
-    delta,
-    delta1,
-    eps1,
-    epsilon,
-    err_S,
-    err_T,
-    growth,
-    i,
-    k,
-    lost,
-    m,
-    miss,
-    n,
-    r,
-    risk,
-    s,
-    step,
-    t,
+    AVERAGE, MAJORITY, OPT, K, accuracy, alpha, alpha1, cap, d, delta, delta1, eps1, epsilon, err_S, err_T, growth, i,
+    k, lost, m, miss, n, r, risk, s, step, t,
 )  # fmt: skip
 
 

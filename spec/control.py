@@ -3,36 +3,14 @@
 from sympy import And, exp, log
 
 from pacproof.prover.language import (
-    Assumption,
-    Count,
-    ForAll,
-    Ind,
-    Lemma,
-    Mean,
-    Pr,
-    Step,
-    Term,
-    Total,
-    averaging,
-    define,
-    every,
-    inclusion,
-    le,
-    summing,
-    union_bound,
+    Assumption, Count, ForAll, Ind, Lemma, Mean, Pr, Step, Term, Total, averaging, define, every, inclusion, le,
+    summing, union_bound,
 )  # fmt: skip
 from pacproof.spec.cited import generalises
 from pacproof.spec.guarantee import EXAMPLE
 from pacproof.spec.lemma_b1 import TRAINING, always_trains_well, bounded, trains_well
 from pacproof.spec.lemmas_b2_b3 import (
-    INACCURACY,
-    ROUND,
-    accurate,
-    one_round,
-    rarely_inaccurate,
-    step_range,
-    total_steps,
-    unsure,
+    INACCURACY, ROUND, accurate, one_round, rarely_inaccurate, step_range, total_steps, unsure,
 )  # fmt: skip
 from pacproof.spec.setting import FRESH_TESTS, K, Phi, cap, delta1, i, k, lost, miss, r, risk, s, step, t, trained, w
 from pacproof.spec.weights import compound, compound_in_mean, positive, rarely_often

@@ -54,7 +54,7 @@ def _realizable(
     paper: Schedule, t: float, too_many: float, gain: float, learner: float, threshold_odds: float, low_odds: float,
     chance: float = 0.01, potential_weight: float = 1, missed_weight: float = 1, *, up: RoundUp,
 ) -> Design:  # fmt: skip
-    """No player has `too_many` bad rounds. Shares are searched as odds, so that any positive number gives one between 0 and 1."""
+    """No player has `too_many` bad rounds. Shares are searched as odds, which keeps them between 0 and 1."""
     k, d, epsilon, delta = paper.parameters.k, paper.parameters.d, *_accuracies(paper)
     name, fast = paper.name.lower(), paper.name == "R2"
     bad_share, vote_share = up(too_many / t * JUST_SHORT), up(max(too_many - 1, 1e-6) / t)

@@ -104,7 +104,8 @@ def _small_tests(theorem: int, numbers: tuple[int, int, int, int, int], miss: Te
         Erratum(
             centred, Kind.FALSE, f"{where}, the inaccurate rounds",
             f"a test is inaccurate with a chance of exactly {spelled}, though a perfect classifier's never is",
-            "Write 'at most'.", control.one_small_test, _printed(Eq(chance, miss), [*rate, chance >= 0, chance <= miss]),
+            "Write 'at most'.", control.one_small_test,
+            _printed(Eq(chance, miss), [*rate, chance >= 0, chance <= miss]),
         ),
         Erratum(
             cited, Kind.GAP, f"{where}, the lemma of Koufogiannakis and Young",
@@ -190,7 +191,7 @@ ERRATA = [
     Erratum(
         "B1b.7", Kind.FALSE, "Lemma B.1(b), case i", "the display with d·ln(1/δ′) implies the bound on m",
         "Write ln ln(1/ε′) for that ln(1/δ′).", sample_sizes.c_is_enough,
-        _printed(Implies(display, target), [*CASE_I, Eq(d, 1), Eq(delta1, Rational(1, 4)), Eq(alpha1, 201 * eps1 / 100)]),
+        _printed(Implies(display, target), [*CASE_I, Eq(d, 1), Eq(4 * delta1, 1), Eq(alpha1, 201 * eps1 / 100)]),
     ),
     Erratum(
         "B1b.8", Kind.FALSE, "Lemma B.1(b), case i", "that display holds for a large enough constant C",

@@ -7,30 +7,9 @@ from sympy import And, Rational
 from pacproof.prover.language import Assumption, ForAll, Lemma, Term
 from pacproof.spec.algorithms import Algorithm
 from pacproof.spec.setting import (
-    OPT,
-    alpha,
-    best,
-    best_mix,
-    best_S,
-    d,
-    delta,
-    delta1,
-    eps1,
-    epsilon,
-    err,
-    err_mix,
-    err_S,
-    err_T,
-    final_error,
-    i,
-    k,
-    m,
-    n,
-    s,
-    t,
-    w,
-    wrong,
-)
+    OPT, alpha, best, best_mix, best_S, d, delta, delta1, eps1, epsilon, err, err_mix, err_S, err_T, final_error, i, k,
+    m, n, s, t, w, wrong,
+)  # fmt: skip
 
 # A run that meets every lemma's hypotheses: samples to spare, and a class in which no classifier ever errs.
 EXAMPLE = {

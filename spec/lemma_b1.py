@@ -2,38 +2,14 @@
 
 from sympy import And, E, exp
 
-from pacproof.prover.language import (
-    ForAll,
-    Lemma,
-    Pr,
-    define,
-    inclusion,
-    le,
-    summing,
-    union_bound,
-)  # fmt: skip
+from pacproof.prover.language import ForAll, Lemma, Pr, define, inclusion, le, summing, union_bound
 from pacproof.spec import constants as c
 from pacproof.spec.algorithms import NR1, RELATIVE_VC_FAILURE, B
 from pacproof.spec.chernoff import slack_upper
 from pacproof.spec.cited import generalises, relative_vc_bound
 from pacproof.spec.guarantee import EXAMPLE
 from pacproof.spec.setting import (
-    BEST,
-    FRESH_TRAINING,
-    NEAR_MINIMISER,
-    OPT,
-    alpha1,
-    best,
-    best_mix,
-    best_S,
-    d,
-    delta1,
-    eps1,
-    i,
-    m,
-    r,
-    t,
-    w,
+    BEST, FRESH_TRAINING, NEAR_MINIMISER, OPT, alpha1, best, best_mix, best_S, d, delta1, eps1, i, m, r, t, w,
 )  # fmt: skip
 from pacproof.spec.weights import NO_DECREASE, WEIGHTS, positive
 

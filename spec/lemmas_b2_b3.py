@@ -8,26 +8,8 @@ from pacproof.spec.chernoff import slack_lower, slack_upper
 from pacproof.spec.cited import generalises
 from pacproof.spec.lemma_b1 import LARGEST_B, PRIMES, bounded
 from pacproof.spec.setting import (
-    ERRORS,
-    FRESH_TESTS,
-    MIXTURE,
-    SIZES,
-    Phi,
-    alpha1,
-    cap,
-    eps1,
-    err,
-    err_mix,
-    err_S,
-    err_T,
-    i,
-    n,
-    r,
-    s,
-    step,
-    t,
-    trained,
-    w,
+    ERRORS, FRESH_TESTS, MIXTURE, SIZES, Phi, alpha1, cap, eps1, err, err_mix, err_S, err_T, i, n, r, s, step, t,
+    trained, w,
 )  # fmt: skip
 from pacproof.spec.weights import NO_DECREASE, WEIGHTS, below_potential, increment, positive
 

@@ -4,18 +4,8 @@ from functools import cache
 
 from pacproof.prover.lemma import Lemma, Step, lemmas_in
 from pacproof.spec import (
-    chernoff,
-    cited,
-    control,
-    lemma_b1,
-    lemmas_b2_b3,
-    realizable,
-    sample_sizes,
-    screening,
-    theorem_1,
-    theorem_2,
-    theorems_3_to_6,
-    weights,
+    chernoff, cited, control, lemma_b1, lemmas_b2_b3, realizable, sample_sizes, screening, theorem_1, theorem_2,
+    theorems_3_to_6, weights,
 )  # fmt: skip
 
 THEOREMS: dict[str, Step] = {

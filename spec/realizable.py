@@ -3,44 +3,14 @@
 from sympy import Eq, Rational, log
 
 from pacproof.prover.language import (
-    Assumption,
-    Count,
-    ForAll,
-    Ind,
-    Lemma,
-    Pr,
-    Step,
-    Term,
-    Total,
-    le,
-    lt,
-    summing,
-    union_bound,
+    Assumption, Count, ForAll, Ind, Lemma, Pr, Step, Term, Total, le, lt, summing, union_bound,
 )  # fmt: skip
 from pacproof.spec import constants as c
 from pacproof.spec.algorithms import R1, VC_FAILURE, Algorithm, fails
 from pacproof.spec.cited import learns, vc_bound
 from pacproof.spec.setting import (
-    CONSISTENT,
-    ERRORS,
-    FRESH_TESTS,
-    FRESH_TRAINING,
-    MIXTURE,
-    SIZES,
-    Phi,
-    accuracy,
-    d,
-    delta1,
-    eps1,
-    epsilon,
-    err,
-    final_error,
-    growth,
-    i,
-    r,
-    s,
-    t,
-    w,
+    CONSISTENT, ERRORS, FRESH_TESTS, FRESH_TRAINING, MIXTURE, SIZES, Phi, accuracy, d, delta1, eps1, epsilon, err,
+    final_error, growth, i, r, s, t, w,
 )  # fmt: skip
 from pacproof.spec.voting import VOTING, majority_bound
 from pacproof.spec.weights import WEIGHTS, below_potential

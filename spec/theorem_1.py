@@ -3,33 +3,14 @@
 from sympy import ceiling, log
 
 from pacproof.prover.language import (
-    Assumption,
-    Count,
-    ForAll,
-    Ind,
-    Lemma,
-    Pr,
-    Total,
-    every,
-    inclusion,
-    le,
-    lt,
-    summing,
-    union_bound,
+    Assumption, Count, ForAll, Ind, Lemma, Pr, Total, every, inclusion, le, lt, summing, union_bound,
 )  # fmt: skip
 from pacproof.spec import constants as c
 from pacproof.spec.algorithms import R1, fails
 from pacproof.spec.cited import learns
 from pacproof.spec.guarantee import EXAMPLE, served, some_player_fails, theorem_about
 from pacproof.spec.realizable import (
-    RUN,
-    TRAINING,
-    always_learns,
-    bad_rounds,
-    badly_served,
-    doublings,
-    few_bad_rounds,
-    mixing,
+    RUN, TRAINING, always_learns, bad_rounds, badly_served, doublings, few_bad_rounds, mixing,
 )  # fmt: skip
 from pacproof.spec.screening import all_fair, all_sharp, fair, sharp
 from pacproof.spec.setting import FRESH_TESTS, Phi, delta, delta1, eps1, err, growth, i, k, r, s, t, w
@@ -71,13 +52,14 @@ claim_1 = Lemma(
 )
 claim_1.recall(positive, claim_1.step(growth > 0))
 rounded = claim_1.chain(log(growth), le(c.R1_GROWTH * log(factor)))
+minority = claim_1.step(c.R1_GROWTH * t + log(k) / log(factor) < c.R1.bad_share * t)
 with claim_1.suppose(ForAll(learns(r), r), always_fair):
     few_failures = claim_1.conclude(
         claim_1.chain(
             failures,
             le((t * log(growth) + log(k)) / log(factor), weight_below_potential, all_rounds),
             le(c.R1_GROWTH * t + log(k) / log(factor), rounded),
-            lt(c.R1.bad_share * t),
+            lt(c.R1.bad_share * t, minority),
         ),
         label="on the good event",
     )

@@ -1,22 +1,9 @@
 """Theorem 2: R2 learns, to error ε, with probability at least 1 − δ. The appendix has no proof; this one is ours."""
 
-from sympy import And, log
+from sympy import And, Eq, log
 
 from pacproof.prover.language import (
-    Count,
-    ForAll,
-    Ind,
-    Lemma,
-    Mean,
-    Pr,
-    Total,
-    averaging,
-    every,
-    inclusion,
-    le,
-    lt,
-    summing,
-    union_bound,
+    Count, ForAll, Ind, Lemma, Mean, Pr, Total, averaging, every, gt, inclusion, le, lt, summing, union_bound,
 )  # fmt: skip
 from pacproof.spec import constants as c
 from pacproof.spec.algorithms import R2, fails
@@ -74,13 +61,22 @@ proof = theorem_about(R2, RUN)
 proof.recall(positive, proof.step(growth > 0))
 small_potential = log(Phi(t)) <= log(k / potential_risk) + t * log(growth)
 long_enough = proof.step(And(t >= c.R2.rounds, t >= c.R2.rounds * log(k / delta, 2)))
+known_growth = proof.step(Eq(growth, R2.definitions[growth]))
+most_failed, most_missed = small_potential.rhs / log(factor), few_missed.rhs / log(2)
+minority = proof.step(most_failed + most_missed < c.R2.bad_share * t, long_enough, known_growth)
+doubles = proof.chain(log(factor), gt(0))
+with proof.suppose(small_potential):
+    few_failed = proof.chain(
+        Count(failing, r), le(log(Phi(t)) / log(factor), weight_below_potential, doubles), le(most_failed, doubles)
+    )
 with proof.suppose(small_potential, ForAll(few_missed, i)):
     few_bad = proof.conclude(
         proof.chain(
             bad_rounds,
             le(Count(failing, r) + Count(missed, r), summing(Ind(err(r, i) > eps1) <= Ind(failing) + Ind(missed), r)),
-            le(small_potential.rhs / log(factor) + few_missed.rhs / log(2), weight_below_potential),
-            lt(c.R2.bad_share * t, long_enough),
+            le(most_failed + Count(missed, r), few_failed),
+            le(most_failed + most_missed),
+            lt(c.R2.bad_share * t, minority),
         ),
         label="on the good event",
     )

@@ -10,31 +10,8 @@ from pacproof.spec.guarantee import served, some_player_fails, theorem_about
 from pacproof.spec.lemma_b1 import LARGEST_B
 from pacproof.spec.lemmas_b2_b3 import STEPPING, accurate, step_exactly, step_range
 from pacproof.spec.setting import (
-    AVERAGE,
-    BEST,
-    ERRORS,
-    FRESH_TESTS,
-    FRESH_TRAINING,
-    MIXTURE,
-    NEAR_MINIMISER,
-    OPT,
-    START,
-    TRUE_ERROR,
-    UPDATE,
-    K,
-    alpha1,
-    cap,
-    delta,
-    eps1,
-    err,
-    err_T,
-    final_error,
-    i,
-    lost,
-    r,
-    s,
-    step,
-    t,
+    AVERAGE, BEST, ERRORS, FRESH_TESTS, FRESH_TRAINING, MIXTURE, NEAR_MINIMISER, OPT, START, TRUE_ERROR, UPDATE, K,
+    alpha1, cap, delta, eps1, err, err_T, final_error, i, lost, r, s, step, t,
 )  # fmt: skip
 from pacproof.spec.voting import VOTING, majority_bound
 

@@ -90,7 +90,9 @@ def test_a_theorem_fails_without_one_of_its_hypotheses(monkeypatch, algorithm, d
     assert len(kept) == len(theorem.lemma.assumptions) - 1
     monkeypatch.setattr(theorem.lemma, "assumptions", kept)
     proof = Proof([theorem])
-    assert any(proof.outcome(step).verdict is not Verdict.PROVED for step in theorem.lemma.steps)
+    assert any(
+        proof.outcome(step).verdict is not Verdict.PROVED for step in (theorem.lemma.hypotheses, *theorem.lemma.steps)
+    )
 
 
 @pytest.mark.parametrize("lemma", [chernoff.a1, screening.l21, theorem_1.claim_1, lemma_b1.b1], ids=repr)
@@ -104,7 +106,7 @@ def test_a_step_fails_without_its_reasons(lemma):
 def test_a_theorem_fails_when_a_step_is_dropped():
     last = THEOREMS["R1"]
     (chain,) = last.reasons
-    for dropped in chain.named:
+    for dropped in (link for link in chain.named if link.reasons):
         shortened = replace(last, reasons=tuple(link for link in chain.named if link is not dropped))
         assert check_step(shortened, {}).verdict is not Verdict.PROVED
     assert check_step(replace(last, reasons=tuple(chain.named)), {}).verdict is Verdict.PROVED

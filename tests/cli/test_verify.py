@@ -1,0 +1,139 @@
+"""`verify`, `plan` and `tighten`, as users call them."""
+
+import re
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+EXAMPLE = ROOT / "examples/weighted_majority/proof.py"
+STANDARD = ["-k", 8, "-d", 4, "--epsilon", 0.1, "--delta", 0.1, "--alpha", 0.5]
+PRELUDE = "from sympy import *\nfrom pacproof.prover.language import *\nx = Symbol('x', real=True)\n"
+
+on_the_paper = pytest.mark.xdist_group("paper")
+
+
+@on_the_paper
+def test_a_what_if_names_the_step_its_witness_and_what_falls(pacproof):
+    outcome = pacproof("verify", "--set", "fasttest.samples=147", "--json")
+    (failure,) = outcome.json["failures"]
+    assert outcome.status == 1
+    assert failure["step"].startswith("Lemma 2.1") and failure["falls"][-1] == "Theorem 2"
+    assert 147 <= Fraction(failure["witness"]["n"]) * Fraction(failure["witness"]["ε′"]) < 147.3655
+    assert "not a false theorem" in outcome.out
+
+
+@on_the_paper
+def test_the_errata_are_checked_and_their_page_is_current(pacproof, tmp_path):
+    outcome = pacproof("verify", "--as-printed", "--json", "--markdown", tmp_path / "errata.md")
+    errata = outcome.json["errata"]
+    assert outcome.status == 1
+    assert [sum(each["kind"] == kind for each in errata) for kind in ("false step", "gap")] == [15, 16]
+    assert all(each["survives"] and each["evidence"] != "unknown" for each in errata)
+    assert all(bool(each["witness"]) == (each["evidence"] == "counterexample") for each in errata)
+    assert {each["id"] for each in errata if each["evidence"] == "read"} == {"T4.5", "T4.7", "T6.5", "T6.7"}
+    assert (tmp_path / "errata.md").read_text("utf-8") == (ROOT / "docs/errata.md").read_text("utf-8")
+
+
+@on_the_paper
+def test_the_least_values_in_the_docs_are_those_that_tighten_finds():
+    from pacproof.prover.proof import Proof
+    from pacproof.prover.tightening import tighten
+    from pacproof.spec.constants import CONSTANTS
+    from pacproof.spec.paper import LEMMAS
+
+    rows = re.findall(
+        r"^\| `(\S+)` \| [^|]+ \| ([\d.]+) \| ([\d.]+) \|", (ROOT / "docs/constants.md").read_text("utf-8"), re.M
+    )
+    proof = Proof(LEMMAS)
+    assert len(rows) > 10
+    for name, proved, refuted in rows:
+        found = tighten(proof, CONSTANTS[name])
+        assert (name, Fraction(found.proved), Fraction(found.refuted)) == (name, Fraction(proved), Fraction(refuted))
+
+
+@on_the_paper
+def test_tighten_shows_exact_tails_too(pacproof):
+    outcome = pacproof("tighten", "fasttest.samples", "--epsilon-prime", "0.1", "--json")
+    assert outcome.status == 0
+    assert (outcome.json["constants"][0]["proved"], outcome.json["exact_tails"][0]["least_size"]) == ("147.37", 762)
+
+
+def test_tighten_works_on_a_users_proof(pacproof):
+    (found,) = pacproof("tighten", "--proof", EXAMPLE, "--json").json["constants"]
+    assert (found["proved"], found["refuted"]) == ("2.4095", "2.4094")  # 1/log2(4/3) is 2.40942
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "says"),
+    [
+        ("Lemma('L', given=[x > 0]).conclude(log(x) < x)", 0, "Proved"),
+        ("def hidden():\n    Lemma('L', given=[x > 0]).conclude(x > 1)\nhidden()", 1, "witness"),
+        ("Lemma('L', given=[x > 0])", 3, "concludes nothing"),
+        ("Lemma('L', given=[x > 0, x < -1]).conclude(x > 5)", 3, "contradict"),
+        ("Lemma('L', source='a book').conclude(x > 0)", 2, "nothing to check"),
+        ("Lemma('M').conclude(exp(x) > x, Lemma('L', source='[my] book').conclude(exp(x) >= 1 + x))", 0, "[my] book"),
+        ("Lemma('M').conclude(x > -1, Lemma('L', source='a book').conclude(x > 0))", 1, "witness"),
+        ("", 2, "writes no Lemma"),
+        ("1 / 0", 2, "line 4: ZeroDivisionError"),
+        ("raise SystemExit(0)", 2, "SystemExit"),
+        ("def broken(:", 2, "SyntaxError"),
+        ("Lemma('L').step('x > 0')", 2, "not a formula"),
+    ],
+)
+def test_a_users_file(pacproof, tmp_path, body, status, says):
+    (file := tmp_path / "mine.py").write_text(PRELUDE + body)
+    outcome = pacproof("verify", file)
+    assert (outcome.status, "Traceback" in outcome.err) == (status, False)
+    assert says in outcome.out + outcome.err
+
+
+def test_what_a_proof_file_prints_stays_out_of_the_json(pacproof, tmp_path):
+    (file := tmp_path / "mine.py").write_text(PRELUDE + "print('hello')\nLemma('L', given=[x > 1]).conclude(x > 0)")
+    assert pacproof("verify", file, "--json").json["lemmas"][0]["verdict"] == "proved"
+
+
+def test_obligations_are_exported(pacproof, tmp_path):
+    assert pacproof("verify", EXAMPLE, "--smt", tmp_path / "all.smt2").status == 0
+    assert (tmp_path / "all.smt2").read_text().count("(check-sat)") > 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [
+        (["verify", "--set", "fasttest.sample=1"], "fasttest.samples"),
+        (["verify", "missing.py"], "no proof file"),
+        (["verify", "--as-printed", "--set", "r1.rounds=4"], "as it stands"),
+        (["tighten", "r1.round"], "r1.rounds"),
+        (["tighten", "test.samples", "--epsilon-prime", "2"], "between 0 and 1"),
+        (["plan", "-k", 1, *STANDARD[2:]], "--algorithm R2"),
+        (["plan", *STANDARD[:-1], 0.11], "α > 7ε/6"),
+        (["plan", *STANDARD[:-1], "nan"], "not a finite number"),
+    ],
+    ids=str,
+)
+def test_bad_input_names_its_cause(pacproof, arguments, says):
+    outcome = pacproof(*arguments)
+    assert outcome.status == 2 and says in outcome.err
+
+
+def test_plan(pacproof):
+    plans = pacproof("plan", *STANDARD, "--json").json["plans"]
+    assert [(each["algorithm"], each["rounds"]) for each in plans[2:4]] == [("NR1", 1_426_498), ("NR2", 5_906_762)]
+    assert [each["algorithm"] for each in pacproof("plan", *STANDARD[:-2], "--json").json["plans"]] == ["R1", "R2"]
+
+
+@pytest.mark.xdist_group("tuning")
+def test_a_tuned_plan_stands_beside_the_papers_and_is_saved(pacproof, tmp_path):
+    outcome = pacproof("plan", *STANDARD, "--algorithm", "r2", "--schedule", "tuned", "--save", tmp_path / "plan.json")
+    assert outcome.status == 0 and "paper" in outcome.out and "tuned" in outcome.out
+    assert pacproof("verify", tmp_path / "plan.json").status == 0
+
+
+def test_a_plan_that_the_proof_does_not_cover_says_so_and_is_not_saved(pacproof, tmp_path):
+    arguments = ["plan", *STANDARD, "--algorithm", "R1", "--set", "test.samples=31"]
+    outcome = pacproof(*arguments)
+    assert outcome.status == 3 and "not covered by the proof" in outcome.out
+    assert pacproof(*arguments, "--save", tmp_path / "plan.json").status == 2
+    assert not list(tmp_path.iterdir())

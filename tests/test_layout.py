@@ -1,0 +1,38 @@
+"""Imports go one way, and the wheel holds every package."""
+
+import ast
+import tomllib
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+SCHEDULES = ("pacproof.spec.schedule", "pacproof.spec.algorithms")
+MAY_IMPORT = {
+    "prover": (),
+    "spec": ("pacproof.prover",),
+    "impl": SCHEDULES,
+    "properties": ("pacproof.prover", "pacproof.spec", "pacproof.impl"),
+    "cli": ("pacproof",),
+}
+
+
+def imports(folder):
+    for file in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                yield from ((file.name, prefix + alias.name) for alias in node.names)
+
+
+@pytest.mark.parametrize("folder", MAY_IMPORT)
+def test_imports_go_one_way(folder):
+    allowed = (f"pacproof.{folder}", *MAY_IMPORT[folder])
+    ours = [(file, name) for file, name in imports(folder) if name.startswith("pacproof")]
+    assert ours and [(file, name) for file, name in ours if not name.startswith(allowed)] == []
+
+
+def test_every_package_is_listed_for_the_wheel():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
+    folders = {file.parent.relative_to(ROOT) for top in MAY_IMPORT for file in (ROOT / top).rglob("*.py")}
+    assert sorted(listed) == sorted(".".join(("pacproof", *folder.parts)) for folder in folders)
