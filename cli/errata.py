@@ -36,8 +36,8 @@ def errata_page(proof: Proof, errata: Sequence[CheckedErratum]) -> str:
         FAIRNESS,
         "",
         "A *counterexample* is computed by the prover and checked on the printed step; `pacproof verify --as-printed`",
-        "shows each. A *lemma* is a proved family of counterexamples, or the missing argument. A slip that is only *read*",
-        "is one of conditioning, which no solver can see. Every repair is a step of the machine-checked proof.",
+        "shows each. A *lemma* is a proved family of counterexamples, or the missing argument. A slip that is only",
+        "*read* is one of conditioning, which no solver can see. Every repair is a step of the machine-checked proof.",
     ]
     for kind, title in ((Kind.FALSE, "False steps"), (Kind.GAP, "Gaps")):
         lines += [

@@ -9,6 +9,7 @@ from sympy import And, Eq, Ge, Implies, S
 from pacproof.prover.citing import Citation
 from pacproof.prover.decide import Decision, entails, satisfy
 from pacproof.prover.domain import conjuncts, domain
+from pacproof.prover.errors import InputError
 from pacproof.prover.flatten import STANDS_FOR, Flat, flatten
 from pacproof.prover.history import is_fixed
 from pacproof.prover.lemma import Goal, Misuse, Rule, Step
@@ -52,7 +53,7 @@ def check_step(step: Step, values: Mapping[Term, Term], *, thorough: bool = True
     verdict, goal, reason, witness = Verdict.PROVED, None, "", {}
     try:
         check.run()
-    except Misuse as misuse:
+    except (Misuse, InputError) as misuse:  # the second, for a function that the prover does not know
         verdict, reason = Verdict.UNKNOWN, str(misuse)
     except _Failure as failure:
         verdict, goal, reason = failure.verdict, failure.goal, failure.reason

@@ -70,7 +70,8 @@ def _without_chance(statement: Term, everything: Sequence[Term]) -> Term:
 
 def _steady(statement: Term, example: Mapping[Term, Term]) -> Term:
     if isinstance(statement, Quantity):
-        return example.get(type(statement), _one_value(type(statement))) if statement.args else statement
+        declared: Term = type(statement)
+        return example.get(declared, _one_value(declared)) if statement.args else statement
     if isinstance(statement, Binder):
         body = _steady(statement.body, example)
         if isinstance(statement, Total):
@@ -80,7 +81,7 @@ def _steady(statement: Term, example: Mapping[Term, Term]) -> Term:
 
 
 @cache
-def _one_value(declared: type) -> Term:
+def _one_value(declared: Term) -> Term:
     return quantity(declared.__name__)
 
 

@@ -95,7 +95,8 @@ class Proof:
     @cached_property
     def constants(self) -> dict[str, Constant]:
         """Every named constant in the lemmas' statements."""
-        statements = [each.statement for lemma in self.lemmas for each in (*lemma.assumptions, *lemma.steps)]
+        statements = [each.statement for lemma in self.lemmas for each in lemma.assumptions]
+        statements += [step.statement for step in self.steps]
         return {part.name: part for statement in statements for part in parts(statement) if isinstance(part, Constant)}
 
     def shown(self, statement: Term) -> str:

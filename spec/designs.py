@@ -5,7 +5,7 @@ Nothing here is trusted. A mistake can only make the proof reject a schedule, or
 
 from collections.abc import Callable
 from functools import partial
-from math import ceil, e, expm1, log, log1p, log2
+from math import ceil, e, expm1, log, log1p, log2, sqrt
 from typing import NamedTuple
 
 from pacproof.spec.schedule import Schedule
@@ -34,8 +34,8 @@ class Family(NamedTuple):
 def family_of(paper: Schedule) -> Family:
     k, t = paper.parameters.k, paper.rounds
     if paper.name == "R1":  # one long round suits few players, and several short ones suit many
-        starts = [[t, 0.4 * t, 1, 16, 3, 2], [1, 1, 10 * k, 4 * k, 3, 2], [9, 4, k**0.5 + 1, 8 * k**0.5, 3, 2]]
-        return Family(partial(_realizable, paper), starts, True)
+        one_round, several = [1.0, 1, 10 * k, 4 * k, 3, 2], [15, 6, sqrt(k) + 1, 8 * sqrt(k), 3, 2]
+        return Family(partial(_realizable, paper), [[t, 0.4 * t, 1, 16, 3, 2], one_round, several], True)
     if paper.name == "R2":
         return Family(partial(_realizable, paper), [[t, 0.4 * t, 1, 16, 3, 2, 0.01, 1, 1]], True)
     own = [float(paper.values[symbol]) for symbol in (alpha1, eps1, step, cap)]

@@ -33,7 +33,7 @@ def round_up(formula: Term, values: Mapping[Term, Term]) -> int:
         return int(ceiling(number))
     with ctx.workprec(_bits(number)):
         ball = _enclose(number, {})
-        low, high = (int(end.ceil().unique_fmpz()) for end in (ball.lower(), ball.upper()))
+        low, high = (_whole(end.ceil(), formula) for end in (ball.lower(), ball.upper()))
     # log(8)/log(2) is 3 exactly. Any other straddle rounds up, which is the safe side.
     return low if low < high and (number - low).expand(log=True, factor=True).is_zero else high
 
@@ -50,6 +50,12 @@ def at_most(left: Term, right: Term, values: Mapping[Term, Term], *, varying: Te
             return bool(_enclose(left, point) <= _enclose(right, point))
 
     return holds
+
+
+def _whole(ball: arb, formula: Term) -> int:
+    if (whole := ball.unique_fmpz()) is None:
+        raise InputError(f"{formula} has no value under these constants: move them nearer to the paper's")
+    return int(whole)
 
 
 def _bits(*numbers: Term) -> int:

@@ -9,7 +9,7 @@ from itertools import product
 from math import ceil, floor, inf, log, log10
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import NonlinearConstraint, minimize
 
 from pacproof.spec.algorithms import Algorithm
 from pacproof.spec.certify import covers
@@ -61,10 +61,10 @@ def _minimise(design: Callable[..., Design], start: Sequence[float]) -> list[flo
     first = tuple(map(log, start))
     result = minimize(
         lambda logs: min(at(tuple(logs))[0], at(first)[0] + 50),
-        first,
+        np.array(first),
         method="SLSQP",
         bounds=[(x - 12, x + 12) for x in first],
-        constraints={"type": "ineq", "fun": lambda logs: at(tuple(logs))[1]},
+        constraints=NonlinearConstraint(lambda logs: at(tuple(logs))[1], 0, inf),
         options={"maxiter": 100, "ftol": 1e-7},
     )
     return list(np.exp(result.x).tolist())

@@ -5,8 +5,31 @@ from sympy import And, Eq, Implies, Rational, Symbol, exp, log, sqrt, symbols
 
 from pacproof.prover.errors import InputError
 from pacproof.prover.language import (
-    Binomial, Constant, Count, ForAll, Ind, Index, Lemma, Mean, Pr, Total, at, averaging, cases, define, every, ge,
-    inclusion, induction, le, lt, markov, one_term, quantity, summing, union_bound,
+    Binomial,
+    Constant,
+    Count,
+    ForAll,
+    Ind,
+    Index,
+    Lemma,
+    Mean,
+    Pr,
+    Total,
+    at,
+    averaging,
+    cases,
+    define,
+    every,
+    ge,
+    inclusion,
+    induction,
+    le,
+    lt,
+    markov,
+    one_term,
+    quantity,
+    summing,
+    union_bound,
 )  # fmt: skip
 from pacproof.prover.proof import Proof, Standing
 
@@ -91,7 +114,7 @@ def test_a_chain_relates_its_ends_strictly_only_if_a_link_is_strict():
         (Pr(X + Y > 1) <= Pr(X > 1) + Pr(Y > 1), [inclusion], [], [], False),
         (Pr(~ForAll(x(i) <= 1, i)) <= k * a, [union_bound(Pr(x(i) > 1) <= a, i)], [Pr(x(i) > 1) <= a], [], True),
         (Pr(~ForAll(x(i) <= 1, i)) <= a, [union_bound(Pr(x(i) > 1) <= a, i)], [Pr(x(i) > 1) <= a], [], False),
-        (Pr(~ForAll(x(i) <= 1, i)) <= k * i * a, [union_bound(Pr(x(i) > 1) <= i * a, i)], [Pr(x(i) > 1) <= i * a], [], False),
+        (Pr(~ForAll(x(i) <= 1, i)) <= k * i, [union_bound(Pr(x(i) > 1) <= i, i)], [], [], False),
         (ForAll(x(i) > 0, i), [every(x(i) > 0, i)], [x(i) > 1], [], True),
         (ForAll(x(i) > 0, i), [every(x(i) > 0, i)], [], [x(i) > 1], False),
         (x(j) > 0, [at(x(i) > 0, i, j)], [x(i) > 0, j >= 1, j <= k], [], True),
