@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: check test lint benchmark
+.PHONY: check test lint wheel benchmark
 
 check: .venv/has-core
 	$(BIN)/pacproof check
@@ -13,6 +13,9 @@ lint: .venv/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+wheel:
+	PYTHON=$(PYTHON) .ci/wheel
 
 benchmark: .venv/has-benchmarks
 	$(BIN)/python -m benchmarks
