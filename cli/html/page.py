@@ -77,11 +77,15 @@ def _sections(report: Report) -> Iterator[Markup | None]:
 
 def _findings(items: Sequence[Item]) -> Markup | None:
     def card(item: Item) -> Markup:
-        title, detail = tag("h3", item.name, " ", badge(item.status)), tag("pre", item.detail) if item.detail else None
-        return tag(f"article.{item.status}", title, tag("p", item.summary), detail)
+        title = tag("h3", item.name, " ", badge(item.status))
+        return tag(f"article.{item.status}", title, tag("p", item.summary), _detail(item))
 
     cards = fitting(map(card, sorted(items, key=lambda item: item.status is not Status.FAILS)))
     return section("Findings", cards, left_out(len(items) - len(cards), "findings")) if items else None
+
+
+def _detail(item: Item) -> Markup | None:
+    return tag("pre", item.detail) if item.detail else None
 
 
 def _summary(report: Report) -> Markup | None:
@@ -90,7 +94,10 @@ def _summary(report: Report) -> Markup | None:
 
 
 def _checks(items: Sequence[Item]) -> Markup | None:
-    lines = fitting(tag("li", badge(i.status), " ", tag("b", i.name), tag("span.why", i.summary)) for i in items)
+    def entry(item: Item) -> Markup:
+        return tag("li", badge(item.status), " ", tag("b", item.name), tag("span.why", item.summary), _detail(item))
+
+    lines = fitting(map(entry, items))
     groups: dict[str, list[Markup]] = defaultdict(list)
     for item, line in zip(items, lines, strict=False):
         groups[item.group].append(line)
