@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import Figure, command, seconds
 from rich.console import Console
 from rich.table import Table as RichTable
 from sympy.printing.mathml import mathml
 
+from benchmarks.harness import Figure, command, seconds
 from pacproof.cli.document import report_json
 from pacproof.cli.html.formulas import formula
 from pacproof.cli.html.page import page

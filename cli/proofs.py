@@ -28,7 +28,7 @@ def proof_report(proof: Proof, results: Sequence[Lemma], notes: Iterable[str] = 
         [item for item in proof_items(proof) if item.status is not Status.NOTED],
         [
             Table("", ("result", "verdict", "says"), [(each.name, standings[each], each.says) for each in results]),
-            Table("", ("taken on trust",), [(each,) for each in (*cited, *proof.trusted_rules)]),
+            Table("", ("taken on trust",), [(each,) for each in (*cited, f"Rules: {'; '.join(proof.trusted_rules)}")]),
         ],
         [*([NOT_A_DISPROOF] if failures else []), *notes],
         {

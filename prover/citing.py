@@ -25,7 +25,7 @@ _SIGNS = {"positive": Gt, "nonnegative": Ge, "negative": Lt, "nonpositive": Le, 
 
 
 class Citation(Rule):
-    trusts = "a lemma about any probability space also holds given the past, with parameters that the past fixes"
+    trusts = "citing a lemma, given the past"
 
     conclusion: Step
 

@@ -131,7 +131,7 @@ def eq(right: Term, *by: Step | Rule) -> Link:
 
 
 class Transitivity(Rule):
-    trusts = "a chain of inequalities relates its two ends"
+    trusts = "chains of inequalities"
 
     def __init__(self, links: list[Step]) -> None:
         self.premises = tuple(links)

@@ -13,7 +13,7 @@ from pacproof.prover.history import is_fixed, known_by, no_later
 from pacproof.prover.lemma import Misuse
 from pacproof.prover.terms import Binder, Defined, ForAll, Ind, Index, Mean, Quantity, Term, Total, rebuild, substitute
 
-TRUSTS = "sums and expectations are linear, and an expectation of a later expectation is the expectation itself"
+TRUSTS = "linearity and the tower rule"
 
 # Multiplying out is exponential in the number of factors; no readable step comes near this many terms.
 MAX_TERMS = 2000

@@ -31,7 +31,7 @@ class _FromPremise(Rule):
 class summing(_FromPremise):
     """From a ≤ b at every index, Σa ≤ Σb."""
 
-    trusts = "an inequality may be summed over players or rounds"
+    trusts = "summing over players or rounds"
 
     def __init__(self, premise: Step | Term, over: Index) -> None:
         super().__init__(premise)
@@ -46,7 +46,7 @@ class summing(_FromPremise):
 class one_term(Rule):
     """If every term is nonnegative, each is at most the sum."""
 
-    trusts = "a sum of nonnegative terms is at least each of them"
+    trusts = "a term is at most a nonnegative sum"
 
     def __init__(self, body: Term, over: Index) -> None:
         self.body, self.index = term(body), over
@@ -62,7 +62,7 @@ class one_term(Rule):
 class averaging(_FromPremise):
     """From a ≤ b on every outcome, E[a] ≤ E[b], given what is known at a time."""
 
-    trusts = "an inequality may be averaged, which includes Markov's inequality; every expectation is finite"
+    trusts = "averaging an inequality, as in Markov's, with finite expectations"
 
     def __init__(self, premise: Step | Term, given: Term = 0) -> None:
         super().__init__(premise)
@@ -121,7 +121,7 @@ class union_bound(_FromPremise):
 class every(_FromPremise):
     """From a claim at an arbitrary index, the event that it holds at all of them."""
 
-    trusts = "what holds for an arbitrary player or round holds for all, and for any one"
+    trusts = "from any index to all or one"
 
     def __init__(self, premise: Step | Term, over: Index) -> None:
         super().__init__(premise)
@@ -176,7 +176,7 @@ class induction(Rule):
 class cases(Rule):
     """From steps under different suppositions, what each of them implies, if together they leave no case out."""
 
-    trusts = "an exhaustive split into cases"
+    trusts = "exhaustive cases"
 
     def __init__(self, *branches: Step) -> None:
         self.premises = branches

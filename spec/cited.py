@@ -14,7 +14,7 @@ moments = Lemma(
     "Moment bound",
     "The mean and the exponential moments of an average X of n independent 0/1 variables.",
     given=AVERAGE_OF_COINS,
-    source="independence and 1 + x ≤ exp(x); the first step of every proof of the Chernoff bounds",
+    source="independence and 1 + x ≤ exp(x), as in any proof of the Chernoff bounds",
 )
 mean = moments.conclude(And(X >= 0, mu >= 0, Eq(Mean(X), mu)), label="mean")
 moment_bound = moments.conclude(Mean(exp(tilt * n * X)) <= exp(n * mu * (exp(tilt) - 1)), label="exponential")

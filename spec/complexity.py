@@ -138,7 +138,7 @@ def _unbounded(algorithm: Algorithm, rounds: Term) -> Step:
     """With d = 1, δ = 1/2 and α, ε about exp(−k), the run draws √k times the printed bound, however large k is."""
     unit, printed = 1 / (alpha * epsilon), k * _log_kd + d * log_e
     lemma = Lemma(
-        f"Printed samples of {algorithm.name}",
+        f"{algorithm.name} exceeds its printed bound",
         f"No constant makes {algorithm.theorem}'s sample bound true as the appendix prints it.",
         given=[
             *algorithm.range,

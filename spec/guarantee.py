@@ -37,10 +37,10 @@ def some_player_fails(algorithm: Algorithm) -> Term:
 def theorem_about(algorithm: Algorithm, run: Iterable[Assumption]) -> Lemma:
     """A theorem's hypotheses: parameters in range, the algorithm's schedule, and a run that follows its listing."""
     bound = str(algorithm.guarantee).replace("OPT*", "").replace(")", ")OPT")
-    mark = " (reconstructed)" if algorithm.reconstructed and algorithm.realizable else ""
+    mark = " †" if algorithm.reconstructed else ""
     theorem = Lemma(
         algorithm.theorem,
-        f"With probability at least 1 − δ, {algorithm.name} gives every player an error of at most {bound}{mark}.",
+        f"With probability at least 1 − δ, {algorithm.name} gives every player an error of at most {bound}.{mark}",
         given=[*algorithm.range, *algorithm.schedule, *run, algorithm.update, algorithm.output],
         example=EXAMPLE,
     )
