@@ -47,7 +47,7 @@ def check_report(changes: Changes, profile: str, seed: int, workers: int | None,
         "check",
         _headline(lemmas, properties),
         [*lemmas, *properties],
-        [Table("", ("", "rounds of its full run", "runs", "properties that hold"), rows[: None if verbose else 12])],
+        [Table("", ("", "rounds of its full run", "runs", "properties that hold"), rows)],
         notes,
         {
             "profile": profile,

@@ -89,8 +89,8 @@ class Chances:
     def feed(self, scope: Scope) -> None:
         exactly = cache(lambda round_: ExactScope(scope, self.laws, {r: range(round_, round_ + 1)}))
         for clause in self.exact.found:  # a sum over outcomes is dear: take the first and the last round that apply
-            applies = np.broadcast_to(clause.applies(scope), scope.shape({r, i})).any(axis=(1, 2))
-            for row in sorted({applies.argmax(), len(applies) - 1 - applies[::-1].argmax()}):
+            rows = np.flatnonzero(np.broadcast_to(clause.applies(scope), scope.shape({r, i})).any(axis=(1, 2)))
+            for row in sorted({*rows[:1], *rows[-1:]}) or [0]:
                 self.exact.judge(exactly(scope.span(r)[row]), [clause])
         for key, clause in self.claims.items():
             if r in clause.free:

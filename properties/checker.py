@@ -21,6 +21,9 @@ from pacproof.spec import setting
 from pacproof.spec.schedule import Schedule
 from pacproof.spec.setting import i, r, t
 
+# A player's share of the mixture may underflow to 0 from about 1e-200 down, and take its part of an error with it.
+LEAST_SHARE = 1e-150
+
 
 class RunChecker:
     """`best_errors` are those of f*. By default the statements are all that hold on every run of the algorithm.
@@ -91,8 +94,10 @@ class RunChecker:
             setting.err_T: Table(arranged(record.err_T), (first, 1), sample_size=n),
             setting.err_S: Table(record.err_S, (first,), sample_size=m),
             setting.best_S: Table(record.best_S, (first,), sample_size=m),
-            setting.err_mix: Table(np.einsum("ri,ri->r", record.mixture, record.err), (first,)),
-            setting.best_mix: Table(np.einsum("ri,i->r", record.mixture, self.best_errors), (first,)),
+            setting.err_mix: Table(np.einsum("ri,ri->r", record.mixture, record.err), (first,), least_size=LEAST_SHARE),
+            setting.best_mix: Table(
+                np.einsum("ri,i->r", record.mixture, self.best_errors), (first,), least_size=LEAST_SHARE
+            ),
         }
 
 

@@ -61,6 +61,7 @@ class Table:
     starts: tuple[int, ...]  # the index of the first entry on each axis
     exponents: Array = None  # if given, the true values are values·2^exponents
     sample_size: int = 0  # if given, each value is a count divided by the size of its sample, which is usually this
+    least_size: float = 0.0  # rounding errors are at least those of a number this large, as after an underflow
 
 
 @lru_cache(maxsize=4096)
@@ -167,7 +168,7 @@ class Scope:
         places = []
         for argument, start, length in zip(term.args, table.starts, table.values.shape, strict=True):
             place = np.asarray(wide.narrowed(self.value(argument))).astype(np.int64) - start
-            if place.min(initial=0) < 0 or place.max(initial=0) >= length:
+            if place.size and (place.min() < 0 or place.max() >= length):
                 raise Unbound(f"{term} reaches beyond the {length} values that the run gives for it")
             places.append(place)
         leading = [_index_of(argument) for argument in term.args]
@@ -214,6 +215,8 @@ class Scope:
                 return self.size(unfolded(term))
             if kind is sympy.log:
                 return abs(value) + 1
+            if isinstance(table := self.bindings.get(kind), Table) and table.least_size:
+                return abs(value) + table.least_size
             if kind in (Add, Mul, Abs, Total):
                 inside = term.args[:1] if kind is Total else term.args
                 sizes = [self.size(part) for part in inside]

@@ -147,6 +147,17 @@ def test_weights_beyond_floats_are_checked():
     assert {each.name for each in run.findings if each.passed} >= {"update", "mixture", "Lemma B.2", "Lemma B.3"}
 
 
+def test_a_share_that_underflows_is_no_violation():
+    """Player 0 fails 1,500 times, while only player 1, whose share falls below any float, has a true error."""
+    case = Case(schedule_for("R2", Parameters.of(2, 1, 0.5, 0.5), {"r2.rounds": 750}), built_in("thresholds", 2), 0)
+    world = SimpleNamespace(
+        train=lambda *_: (0, 0.0, 0.0),
+        measure=lambda f, errors: np.copyto(errors, [0, 0.3]),
+        test=lambda f, player, *_: float(player == 0),
+    )
+    assert "mixture" not in violated(case, world=world)
+
+
 def test_a_run_is_the_same_with_or_without_a_second_thread():
     schedule, instance = schedule_for("NR1-AVG", Parameters.of(8, 4, 0.6, 0.5, 0.99)), built_in("noisy", 8)
     first, second = (checked_run(instance, schedule, 3, overlap=overlap) for overlap in (True, False))

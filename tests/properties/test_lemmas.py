@@ -75,6 +75,10 @@ def test_the_premise_is_counted_and_one_that_never_held_is_no_pass():
     assert not never and "never held" in str(never)
 
 
+def test_a_run_may_have_no_rounds():
+    assert finding(Eq(Total(x(r), r), 0) & Eq(w(t, i), 1), {t: 0, k: 2, x: [], w: [[1, 1]]}).passed
+
+
 def test_rounding_does_not_decide_a_premise():
     assert not finding((x(r) > 3 * a) >> (x(r) > 1), {t: 1, a: Fraction(1, 10), x: [0.1 + 0.2]}).violation
 
