@@ -153,15 +153,22 @@ class Stagecraft:
         if not self.algorithm.realizable:
             for setting in (self.cheapest, self.setting(epsilon=0.1)):
                 yield self._case(setting, self._tug(setting), 1500, "recurring")
-        for k in (*MANY_PLAYERS, self.profile.most_players):
+        for k in dict.fromkeys((*MANY_PLAYERS, self.profile.most_players)):
             if k <= self.profile.most_players:
                 setting = self.setting(k, epsilon=0.75)
-                whole = k * setting.schedule.rounds <= 60 * self.profile.most_players
+                whole = k * setting.schedule.rounds <= 75 * self.profile.most_players
                 yield mixed(setting, None if whole else 12)
-                if whole and k >= MANY_PLAYERS[3]:  # one player alone, failing throughout
-                    yield self._case(setting, [Move((0.0,) * (k - 1) + (1.0,))], None if k < 200 else 60, "recurring")
+                if whole and k == self.profile.most_players:  # only many players make R1 long
+                    yield from self._racing(setting)
         for corner in CORNERS:
             yield mixed(self.setting(*corner), 20)
+
+    def _racing(self, setting: Setting) -> Iterator[Case]:
+        """The first player and the last leave the rest behind: a step apart, then one after the other."""
+        rest, t = (0.0,) * (setting.k - 2), setting.schedule.rounds
+        first, last, both = (1.0, *rest, 0.0), (0.0, *rest, 1.0), (1.0, *rest, 1.0)
+        yield self._case(setting, [Move(last), Move(both, rounds=t)], None, "recurring")
+        yield self._case(setting, [Move(first, rounds=max(1, t // 2)), Move(last, rounds=t)], None)
 
     def _rotations(self, setting: Setting, rng: np.random.Generator) -> list[Move]:
         """Errors that go round the players, so that every share stays large enough to be seen."""

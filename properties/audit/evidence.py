@@ -40,7 +40,7 @@ class Evidence:
     departures: dict[str, Departure] = field(default_factory=dict)  # the first from each clause
     unseen: dict[str, str] = field(default_factory=dict)  # the clauses that do not apply, with the reason
     unfinished: str = ""  # why the run ended before the case did
-    timed_out: bool = False
+    endless: bool = False  # it hung, met the time limit, or went on with its rounds
     work: int = 0
     depth: float = 0.0  # the largest ln(w_i/w_j) that a player came back from
     mixture_power: float | None = None  # if only counts were seen: the error in a share that was sure to show

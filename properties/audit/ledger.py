@@ -19,11 +19,10 @@ from pacproof.properties.audit.judge import Judge, Observed
 # Work is counted and not timed, so that a verdict is the same on every machine. An example in an array costs 1.
 CALL_WORK = 100
 # Extra rounds are sound, but a learner that is still going at this multiple of t is not going to stop.
-MOST_ROUNDS = 20
+# A long run meets the budget of work first.
+MOST_ROUNDS = 100
 # Blocks of rounds start short and double, so that a fault stops a run soon after it shows.
 SHORTEST_BLOCK = 16
-# After this many rounds, the work so far predicts the rest.
-FORECAST_ROUNDS = 30
 MIXTURE = -1  # in place of a player
 
 
@@ -52,6 +51,7 @@ class Ledger:
         self._tolerated = tolerated
         self._judge = Judge(self.demands, self.evidence)
         self._block = SHORTEST_BLOCK
+        self._reviewed = 0, 0  # the round and the work at the end of the last block
         self._moves = case.moves()
         self._training: Sequence[Draw] = ()
         self._rows: list[tuple[object, ...]] = []
@@ -84,6 +84,7 @@ class Ledger:
         if self.case.rounds is not None and round_ > self.case.rounds:
             self.stop()
         if round_ > MOST_ROUNDS * self.demands.rounds:
+            self.evidence.endless = True
             self.give_up(f"it was still going after {round_ - 1:,} rounds, where t is {self.demands.rounds:,}")
         return self.classifier
 
@@ -184,8 +185,10 @@ class Ledger:
         """Stop a run that has failed, or that at this rate will not get to its end."""
         if self.evidence.departures.keys() - self._tolerated:
             self.stop()
-        length = self.case.rounds or self.demands.rounds
-        if self.round > FORECAST_ROUNDS and self.work / self.round * length > self.allowance:
+        length, (round_, work) = self.case.rounds or self.demands.rounds, self._reviewed
+        self._reviewed = self.round, self.work
+        # The first block may hold draws that were made ahead for the whole run, so it predicts nothing.
+        if round_ and self.work + (self.work - work) / (self.round - round_) * (length - self.round) > self.allowance:
             self.give_up(f"{length:,} rounds at its rate of calls and examples are beyond the budget")
 
     def _judge_last(self) -> None:

@@ -24,7 +24,7 @@ Form = TypeVar("Form")
 
 class SavedFailure(msgspec.Struct, frozen=True):
     format: Literal["pacproof-audit"]
-    version: Literal[1]
+    version: int
     learner: str
     command: bool  # whether `learner` is a command line
     clause: str
@@ -77,7 +77,7 @@ def _read(file: Path, form: type[Form]) -> Form:
         with file.open(encoding="utf-8-sig") as stream:
             if len(text := stream.read(MAX_BYTES + 1)) > MAX_BYTES:
                 raise ValueError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
-        return msgspec.json.decode(text, type=form)
+        return msgspec.json.decode(text, type=form, strict=False)
     except OSError as error:
         raise InputError(f"cannot read {file}: {error.strerror}") from None
     except (ValueError, RecursionError, msgspec.DecodeError) as error:

@@ -86,7 +86,7 @@ class Search:
         size = order.case.setting.schedule.training_samples
         if evidence.unfinished and size > HELD_SIZE and time.monotonic() < self.deadline:
             self._largest = min(self._largest, HELD_SIZE)  # its cost grows in a way that could not be measured
-        elif evidence.timed_out:
+        elif evidence.endless:
             self.stuck = f"{evidence.unfinished}, at {order.case.setting}"
         for name, departure in evidence.departures.items():
             case = _cut(order.case, departure)
@@ -183,9 +183,8 @@ class Search:
         setting = self.craft.setting(epsilon=HONEST_EPSILON, delta=HONEST_DELTA)
         if self.stuck or self.total.unseen or setting.delta != HONEST_DELTA or setting.schedule.rounds > HONEST_ROUNDS:
             return ""
-        return self.worker.run(
-            Order(Case(setting, seed=self.craft.seed), SHORT_WORK, honest=True), self.deadline
-        ).breach
+        order = Order(Case(setting, seed=self.craft.seed), SHORT_WORK, honest=True)
+        return self.worker.run(order, self.deadline).breach
 
 
 def _cut(case: Case, departure: Departure) -> Case:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from math import nan
+from math import inf, nan
 from pathlib import Path
 from typing import Annotated, Any, Literal, TextIO
 
@@ -49,7 +49,7 @@ Count = Annotated[float, Meta(ge=0, le=1e18, multiple_of=1)]
 
 class Header(Setting, frozen=True, kw_only=True):
     format: Literal["pacproof-trace"]
-    version: Literal[1]
+    version: Annotated[int, Meta(ge=1, le=1)]
 
 
 class Line(Struct, omit_defaults=True, gc=False):
@@ -141,7 +141,7 @@ class _Reader:
         return InputError(f"{self._name}, line {self._number:,}: {why}")
 
     def _decoded(self, form: Any) -> Iterator[Any]:
-        decode = msgspec.json.Decoder(form).decode
+        decode = msgspec.json.Decoder(form, strict=False).decode
         for self._number, text in self._lines:  # noqa: B020
             if len(text) >= MAX_LINE:
                 raise self._refuse(f"it is longer than the limit of {MAX_LINE:,} characters: write a line a round")
@@ -214,14 +214,15 @@ class _Reader:
             sizes[:] = [line.test_size if type(line.test_size) is list else [line.test_size] * k for line in block]
         else:
             sizes[:] = np.array([line.test_size for line in block], float)[:, None]
+        top = weights.max(axis=1)
         impossible = {
             "there are more mistakes than examples": (on_S > size) | (on_T > sizes).any(axis=1),
-            "the weights are negative, or all 0": (weights.min(axis=1) < 0) | (weights.max(axis=1) <= 0),
+            "the weights are negative, all 0 or not finite": ~((weights.min(axis=1) >= 0) & (top > 0) & (top < inf)),
         }
         for why, rows in impossible.items():
             if rows.any():
                 raise InputError(f"{self._name}, round {block[rows.argmax()].round:,}: {why}")
-        weights /= weights.max(axis=1, keepdims=True)
+        weights /= top[:, None]
         counted, errors = np.array([not line.weights for line in block]), on_T / np.maximum(sizes, 1)
         shares = weights / weights.sum(axis=1, keepdims=True)
         return Observed(shares, counted, size, on_S / np.maximum(size, 1), sizes, errors, errors)

@@ -1,6 +1,7 @@
 """Run a learner on one case, in this process."""
 
 import sys
+import threading
 import traceback
 import tracemalloc
 from collections.abc import Callable, Iterator
@@ -45,6 +46,7 @@ class Trial:
         self._order, self._deliver, self._ignored = order, deliver, ignored
         self.ledger = Ledger(order.case, allowance=order.allowance, tolerated=order.tolerated, stop=self._stop)
         self._stage, self._evidence = Stage(self.ledger, order.draws_cost), self.ledger.evidence
+        self._running, self._settling = True, threading.Lock()
 
     def run(self, learner: Learner) -> None:
         try:
@@ -58,16 +60,24 @@ class Trial:
         except BaseException as error:  # SystemExit and KeyboardInterrupt too: here they can only be the learner's
             if not self._stage.over:
                 self._judge_error(error)
-        if not self._stage.over:
-            self._settle()
+        self._settle()
+        self._running = False
 
     def _stop(self) -> NoReturn:
-        if self._stage.over:
+        if not self._running:
+            raise Misuse("an earlier task was used: the learner keeps state between calls")
+        if not self._settle() and threading.current_thread() is threading.main_thread():
             self._ignored()
-        self._settle()
         raise Stop
 
-    def _settle(self) -> None:
+    def _settle(self) -> bool:
+        """Whether this call was the one to deliver. The learner's threads may all be stopped at once."""
+        with self._settling:
+            if first := not self._stage.over:
+                self._deliver(self._final_evidence())
+        return first
+
+    def _final_evidence(self) -> Evidence:
         self._stage.over, self.ledger.allowance = True, -1  # so any further call comes back to `_stop`
         evidence = self.ledger.settle()
         evidence.unseen = self._stage.own.unseen()
@@ -76,7 +86,7 @@ class Trial:
         evidence.reads_arrays = self._stage.rows.built
         if self._order.measures:
             evidence.peak_bytes = tracemalloc.get_traced_memory()[1]
-        self._deliver(evidence)
+        return evidence
 
     def _judge_return(self, output: Classifier) -> None:
         ledger, own = self.ledger, self._stage.own

@@ -59,7 +59,7 @@ class Worker:
             if self._receive(UNWINDING, deadline) is not True:
                 self.end()
         elif message is TimeoutError:
-            evidence = Evidence(rounds, unfinished=self._explain_timeout(rounds, deadline), timed_out=True)
+            evidence = Evidence(rounds, unfinished=self._explain_timeout(rounds, deadline), endless=True)
         else:
             evidence = Evidence(rounds)
             evidence.depart(clauses.COMPLETES, "the learner", self._ending(), "a classifier", rounds or None)

@@ -1,5 +1,7 @@
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -57,3 +59,20 @@ def test_a_trace_that_run_wrote_passes(pacproof):
 def test_bad_input_exits_with_2(pacproof, arguments, message):
     result = pacproof(*arguments)
     assert result.status == 2 and message in result.err
+
+
+def test_endless_input_is_refused_under_a_cap_on_memory():
+    script = """
+import os, pathlib, resource
+from pacproof.properties.audit import audit_trace, replay
+used = int(open("/proc/self/statm").read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+resource.setrlimit(resource.RLIMIT_AS, (used + 2**27,) * 2)
+for read in audit_trace, replay:
+    try:
+        read(pathlib.Path("/dev/zero"))
+    except ValueError as error:
+        print(error)
+"""
+    if sys.platform != "linux":
+        pytest.skip("it reads /proc")
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.count("the limit") == 2

@@ -1,6 +1,6 @@
 """Every sound learner passes and every faulty one is caught.
 
-Each runs once here, on its cheapest algorithm. PACPROOF_EVERY_VARIANT=1 runs all of them on every algorithm, with
+Each that is quick runs once here, on its cheapest algorithm. PACPROOF_EVERY_VARIANT=1 runs all of them on every algorithm, with
 default options, which takes most of an hour.
 """
 
@@ -12,18 +12,31 @@ from pathlib import Path
 import pytest
 
 from pacproof.impl import learners
-from pacproof.properties.audit import Kind, Standing, audit
+from pacproof.properties.audit import Kind, Standing, audit, search
 
 COLLECTION = runpy.run_path(str(Path(__file__).with_name("collection.py")))
 EVERY = bool(os.environ.get("PACPROOF_EVERY_VARIANT"))
 CHEAPEST_FIRST = ("R1", "R2", "NR1-AVG", "NR1", "NR2-AVG", "NR2")
 # The quick profile stops at 70 players and at one full run.
-BEYOND_QUICK = {"at most 1,000 rounds", "at most 40 rounds", "T short at large k", "only 256 players", "weights reset"}
+BEYOND_QUICK = {
+    "at most 1,000 rounds", "at most 40 rounds", "T short at large k", "only 256 players", "weights reset",
+    "weights in float32", "a floor under the weights",
+}  # fmt: skip
 SLOW = {
     "one example at a time", "at most 100,000 rounds", "weights overflow", "exp overflows", "a player lost for good",
     "random labels from a stack", "a stack without the last round", "one coin without the last round",
-    "random labels without the last round", "one coin for each call", "linear search",
+    "random labels without the last round", "one coin for each call", "linear search", "random labels row by row",
+    "exp(s), player by player", "shuffled float32 arrays", "a wrapped hypothesis", "all tests in one array",
+    "an oracle of its own, and arrays", "chances in float32", "extra rounds, own δ′", "prints",
 }  # fmt: skip
+
+
+@pytest.fixture(autouse=True)
+def no_afterthoughts(monkeypatch):
+    """The first finding is all that is asked for here."""
+    if not EVERY:
+        monkeypatch.setattr(search, "AFTERTHOUGHT_CELLS", 0)
+        monkeypatch.setattr(search, "HONEST_ROUNDS", 0)
 
 
 def cases(kind):
@@ -52,7 +65,7 @@ def test_a_faulty_learner_is_caught(variant, algorithm):
     assert all(finding.kind in (Kind.DEPARTURE, Kind.BREACH) for finding in result.findings)
 
 
-@pytest.mark.parametrize("algorithm", CHEAPEST_FIRST if EVERY else CHEAPEST_FIRST[:4])
+@pytest.mark.parametrize("algorithm", CHEAPEST_FIRST if EVERY else CHEAPEST_FIRST[:3])
 def test_the_reference_passes_every_clause(algorithm):
     reference = getattr(learners, algorithm.lower().replace("-", "_"))
     result = audit(reference, algorithm, profile="default" if EVERY else "quick")
@@ -63,14 +76,15 @@ STYLES = runpy.run_path(str(Path(__file__).with_name("other_styles.py")))
 BUGS = {
     ("r1_with_classes", "R1"): ("bit length", "log10", "tests the vote", "drops the last chunk", "sorted weights"),
     ("r2_as_a_generator", "R2"): ("binomials not conditional", "a pass forgives", "the commonest classifier"),
-    ("nr_vectorised", "NR1-AVG"): ("half-precision logs", "a temperature", "brackets in B", "a leak", "every other round"),
+    ("nr_vectorised", "NR1-AVG"): ("half-precision logs", "a temperature", "brackets in B", "a leak"),
 }  # fmt: skip
 if EVERY:
     BUGS["r2_as_a_generator", "R2"] += ("a byte for each count",)
     BUGS |= {("nr_vectorised", name): ("a decaying step", "every other round") for name in ("NR1", "NR2", "NR2-AVG")}
+SOUND_TOO = (None,) * EVERY  # these take seconds each
 
 
-@pytest.mark.parametrize(("style", "algorithm", "bug"), [(*key, bug) for key in BUGS for bug in (None, *BUGS[key])])
+@pytest.mark.parametrize(("style", "algorithm", "bug"), [(*key, bug) for key in BUGS for bug in SOUND_TOO + BUGS[key]])
 def test_other_styles(style, algorithm, bug):
     learner = partial(STYLES[style], bug=bug, **({"name": algorithm} if style == "nr_vectorised" else {}))
     result = audit(learner, algorithm, profile="default" if EVERY else "quick", save_in=None)

@@ -4,9 +4,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from pacproof.impl.learners import learn
 from pacproof.properties.audit import Kind, Standing, Waiver, audit, clauses, replay
+from pacproof.properties.audit.saved import load_failure
 from pacproof.properties.statements import assumptions_of
 from pacproof.prover.errors import InputError
 from pacproof.spec.algorithms import ALGORITHMS
@@ -176,3 +179,23 @@ def test_pytest_gets_a_test_for_each_clause():
     out = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True, text=True).stdout
     assert f"1 failed, {len(clauses.CLAUSES) - 1} passed, 1 skipped" in out
     assert "FAILED test_mine.py::test_mine[R1-update]" in out and "pacproof replay" in out
+
+
+def mangled(value):
+    """The saved failure with any one value replaced."""
+    wild = st.none() | st.integers(-1, 3) | st.floats() | st.text("R1/-", max_size=3) | st.just([])
+    if isinstance(value, dict):
+        return wild | st.sampled_from(sorted(value)).flatmap(
+            lambda key: mangled(value[key]).map(lambda new: value | {key: new})
+        )
+    return wild | mangled(value[0]).map(lambda new: [new]) if isinstance(value, list) else wild
+
+
+@settings(max_examples=100, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+@given(mangled(json.loads((SAMPLES / "failure-1.json").read_text())))
+def test_any_edit_of_a_saved_failure_gives_a_case_or_a_clear_error(edited):
+    Path("f.json").write_text(json.dumps(edited))
+    try:
+        assert load_failure(Path("f.json")).case.setting.schedule.rounds >= 1
+    except InputError as error:
+        assert str(error)

@@ -96,7 +96,7 @@ def test_a_learner_that_never_stops_is_undecided():
             [task.draw(i, task.schedule["test_samples"]).error(f) for i in range(task.k)]
 
     result = audit(endless, "R1", profile="quick", waivers=[Waiver("update", "it has none")])
-    assert {"rounds", "output"} <= set(result.undecided) and "still going" in str(result)
+    assert {"completes", "rounds", "output"} <= set(result.undecided) and "still going" in str(result)
 
 
 def test_state_kept_between_calls_is_caught(variant):
