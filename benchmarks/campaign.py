@@ -6,8 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from distributed import LocalCluster
-from harness import Figure, command, seconds
 
+from benchmarks.harness import Figure, command, seconds
 from pacproof.impl.builtin import built_in
 from pacproof.impl.learners import r1
 from pacproof.properties.campaign.running import run_campaign

@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
-from harness import Figure, command, seconds
 from sklearn.tree import DecisionTreeClassifier
 from statsmodels.datasets import randhie
 
+from benchmarks.harness import Figure, command, seconds
 from pacproof.impl.loop import rounds_of
 from pacproof.impl.tables.dataset import read_dataset
 from pacproof.impl.tables.table import Table

@@ -78,6 +78,7 @@ def read_dataset(
 ) -> Dataset:
     """`group` and `label` each name a column of `data`, or hold a value for each of its rows."""
     spelling = Spelling(_several(missing), _several(not_missing), decimal)
+    group, label = (str(each) if isinstance(each, int) else each for each in (group, label))  # pandas numbers columns
     sheet = read_sheet(data, [each for each in (group, label) if isinstance(each, str)], encoding)
     group_cells, label_cells = _cells(sheet, group, "group"), _cells(sheet, label, "label")
     taken = [sheet.name_of(each) for each in (group, label) if isinstance(each, str)]

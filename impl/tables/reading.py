@@ -6,9 +6,10 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
-from itertools import product
+from itertools import chain, product
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -73,9 +74,9 @@ def listed(values: Iterable[object], most: int = 6) -> str:
 
 
 def read_sheet(data: Any, wanted: Sequence[str], encoding: str = "utf-8") -> Sheet:
-    """`data` is a path, a polars or pandas frame, a dict of columns, or an array whose columns become x0, x1, ...
+    """`data` is a path, a polars or pandas frame, a dict of columns, a list of dicts, or an array.
 
-    In a text file, the header is the line that names the `wanted` columns.
+    An array's columns are x0, x1 and so on. In a text file, the header is the line that names the `wanted` columns.
     """
     if isinstance(data, str | PathLike):
         return _read_file(Path(data), wanted, encoding)
@@ -83,7 +84,9 @@ def read_sheet(data: Any, wanted: Sequence[str], encoding: str = "utf-8") -> She
         data = data.collect()
     if isinstance(data, pl.DataFrame):
         return _sheet(data.columns, data.get_columns())
-    if hasattr(data, "items"):
+    if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
+        data = {name: [row.get(name) for row in data] for name in dict.fromkeys(chain(*data))}
+    if hasattr(data, "items") and getattr(data, "ndim", 2) == 2:
         pairs = list(data.items())
         return _sheet([str(name) for name, _ in pairs], [as_cells(cells, f"column {name!r}") for name, cells in pairs])
     array = data if isinstance(data, np.ndarray) else np.asarray(data, object)
@@ -100,6 +103,8 @@ def as_cells(values: Any, name: str) -> pl.Series:
     if isinstance(values, pl.Series):
         return values
     array = np.asarray(values) if hasattr(values, "dtype") else np.asarray(values, object)
+    if array.shape[1:] == (1,):
+        return as_cells(values.squeeze(axis=1) if hasattr(values, "squeeze") else array[:, 0], name)
     if array.ndim != 1:
         raise InputError(f"{name} has shape {array.shape}: it must hold one value for each row")
     if array.dtype.kind in "biuf":
@@ -108,7 +113,8 @@ def as_cells(values: Any, name: str) -> pl.Series:
     if hasattr(values, "isna"):
         cells = [None if absent else cell for cell, absent in zip(cells, values.isna(), strict=True)]
     if {type(cell) for cell in cells} - {type(None)} in ({bool}, {int}, {float}):
-        return pl.Series(cells)
+        with suppress(OverflowError):  # a huge whole number is read from its digits
+            return pl.Series(cells)
     return pl.Series([None if cell is None else str(cell) for cell in cells], dtype=pl.String)
 
 

@@ -88,12 +88,25 @@ def test_frames_arrays_and_parquet_mean_the_same(tmp_path):
     frame = pl.read_csv(CLEAN.encode())
     frame.write_parquet(tmp_path / "rows.parquet")
     older = pd.DataFrame(frame.to_dict(as_series=False), index=[9, 3, 5, 1])
-    for data in frame, frame.lazy(), older, older.convert_dtypes(), older.astype("category"), tmp_path / "rows.parquet":
+    for data in (
+        frame,
+        frame.lazy(),
+        frame.to_dicts(),
+        older,
+        older.convert_dtypes(),
+        older.astype("category"),
+        tmp_path / "rows.parquet",
+    ):
         assert meaning(read_dataset(data, "Site", "SICK")) == EXPECTED
     X = older[["colour", "mass"]].to_numpy()
     for rows in X, X.tolist():
-        dataset = read_dataset(rows, older.site, older.sick == "yes")
+        dataset = read_dataset(rows, older[["site"]], older.sick == "yes")
         assert (meaning(dataset), dataset.labels) == (EXPECTED, (False, True))
+
+
+def test_columns_may_go_by_number_and_hold_huge_numbers():
+    dataset = read_dataset(pd.DataFrame([["a", 0, 10**40], ["a", 1, 1]]), 0, 1)
+    assert dataset.features[0].levels.tolist() == [1, 1e40]
 
 
 def test_another_encoding_is_refused_until_it_is_named(read):
