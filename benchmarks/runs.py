@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from harness import Figure, command, seconds
 
+from benchmarks.harness import Figure, command, seconds
 from pacproof.impl.builtin import built_in
 from pacproof.impl.instance import Instance
 from pacproof.impl.loop import rounds_of
