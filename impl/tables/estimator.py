@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import hashlib
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -129,6 +130,7 @@ class FittedTable(Table):
         self._numbers: dict[bytes, int] = {}  # models that label the table alike are one classifier
         self._models: list[Any] = []
         self._packed: list[NDArray[np.uint8]] = []
+        self._warned: set[type[Warning]] = set()
         self._pooled = self.fit(self.masses(self.sizes), seed=0)
         if (self.says(self._pooled) == self.y).all():
             self.best_labels = self.says(self._pooled)
@@ -144,11 +146,16 @@ class FittedTable(Table):
         weights = counts[drawn] * (self.sizes.sum() / counts.sum())
         keyword = f"{model.steps[-1][0]}__sample_weight" if hasattr(model, "steps") else "sample_weight"
         try:
-            with self._threads.limit(limits=1 if self.X.size < THREADED_CELLS else None):
+            threads = self._threads.limit(limits=1 if self.X.size < THREADED_CELLS else None)
+            with threads, warnings.catch_warnings(record=True) as caught:
                 model = bool(y[0]) if y.min() == y.max() else model.fit(self.X[drawn], y, **{keyword: weights})
                 packed = np.packbits(_labels(model, self.X))
         except (ValueError, TypeError) as error:
             raise InputError(f"the oracle {self.estimator!r} cannot be fitted to this table: {error}") from None
+        for warning in caught:
+            if warning.category not in self._warned:  # or it would come again in each of thousands of rounds
+                self._warned.add(warning.category)
+                warnings.warn(warning.message, stacklevel=1)
         number = self._numbers.setdefault(hashlib.sha256(packed.tobytes()).digest(), len(self._models))
         if number == len(self._models):
             self._models.append(model)

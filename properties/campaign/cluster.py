@@ -1,9 +1,11 @@
 """Make runs on an existing Dask cluster. Its scheduler makes a dead worker's runs again, with the same results."""
 
+import logging
 import pickle
 import queue
 import time
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any
@@ -24,6 +26,7 @@ def on_cluster(trials: Trials, batches: Batches, record: Callable[[list[Result]]
     if not find_spec("distributed"):
         raise InputError("a cluster needs Dask: install it with `pip install 'pacproof[dask]'`")
     from distributed import Client, KilledWorker
+    from distributed.client import ClosedClientError
 
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -37,12 +40,15 @@ def on_cluster(trials: Trials, batches: Batches, record: Callable[[list[Result]]
         raise InputError("a run keeps killing workers: the learner exits or crashes, or memory runs out") from None
     except ImportError as error:
         raise InputError(f"a worker cannot import {error.name}: install it on every worker") from None
-    except (OSError, _Stopped) as error:
+    except (OSError, CancelledError, ClosedClientError, _Stopped) as error:
         raise InputError(
             f"the cluster at {address} was lost ({error}): the same command resumes the campaign"
         ) from None
     finally:
+        log = logging.getLogger("distributed.client")
+        was, log.disabled = log.disabled, True  # it logs a traceback if it is closed while trying to reconnect
         client.close()  # the scheduler then drops what this client asked for
+        log.disabled = was
 
 
 class _Stopped(Exception):

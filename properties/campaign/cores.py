@@ -3,7 +3,6 @@
 import gc
 import os
 import signal
-import threading
 import warnings
 from collections import Counter
 from collections.abc import Callable
@@ -14,8 +13,8 @@ from typing import NoReturn
 
 from pacproof.properties.campaign.batches import Batches, timed
 from pacproof.properties.campaign.trials import Result, Trials
-from pacproof.properties.workers import PULSE
 from pacproof.prover.errors import InputError
+from pacproof.prover.workers import PULSE, die_with
 
 # A worker may be killed by chance. A run that has taken this many with it is the cause.
 MAX_LOSSES = 3
@@ -84,19 +83,13 @@ def on_cores(trials: Trials, batches: Batches, record: Callable[[list[Result]], 
 
 
 def _serve(trials: Trials, line: Connection, parent: int) -> NoReturn:
-    def watch() -> NoReturn:
-        while os.getppid() == parent:
-            threading.Event().wait(PULSE)
-        os.killpg(0, signal.SIGKILL)
-        os._exit(1)
-
     try:
         os.setsid()  # Ctrl-C reaches only the parent, which ends this process and all that it began
         nowhere = os.open(os.devnull, os.O_RDWR)
         os.dup2(nowhere, 0)
         os.dup2(nowhere, 1)
         gc.freeze()
-        threading.Thread(target=watch, daemon=True).start()
+        die_with(parent, lambda: os.killpg(0, signal.SIGKILL))
         while True:
             line.send(timed(trials, line.recv()))
     except Exception as error:

@@ -18,8 +18,8 @@ from pacproof.properties.campaign.journal import Journal
 from pacproof.properties.campaign.learner import Entrant
 from pacproof.properties.campaign.tally import Tally
 from pacproof.properties.campaign.trials import MAX_RUNS, Result, Trials
-from pacproof.properties.workers import available_cores
 from pacproof.prover.errors import InputError
+from pacproof.prover.workers import available_cores
 from pacproof.spec.schedule import Schedule
 
 if TYPE_CHECKING:
