@@ -10,7 +10,7 @@ from pacproof.cli.report import Item, Report, Status, Table
 from pacproof.cli.runs import finding_data, finding_item, replay_hint
 from pacproof.properties.findings import FALSE_ALARM, Finding
 from pacproof.properties.suite import PROFILES, TARGETS, Changes, Evidence, gathered, jobs
-from pacproof.properties.workers import available_cores, results_of
+from pacproof.prover.workers import available_cores, results_of
 from pacproof.spec.algorithms import ALGORITHMS
 from pacproof.spec.certify import verify_paper
 

@@ -9,10 +9,10 @@ from itertools import chain
 
 from pacproof.prover import linearity
 from pacproof.prover.checker import Outcome, check_step
-from pacproof.prover.forking import on_every_core
 from pacproof.prover.lemma import Lemma, Step, lemmas_in
 from pacproof.prover.terms import Constant, Term, parts, substitute
 from pacproof.prover.verdict import Verdict
+from pacproof.prover.workers import on_every_core
 
 
 class Standing(StrEnum):

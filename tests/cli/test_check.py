@@ -57,7 +57,7 @@ def test_a_premise_that_never_held_is_no_pass(check, monkeypatch):
 WAITING = """
 import time
 from functools import partial
-from pacproof.properties.workers import results_of
+from pacproof.prover.workers import results_of
 results_of([int, *[partial(time.sleep, 60)] * 3], 2, lambda: print(flush=True))
 """
 

@@ -9,8 +9,8 @@ from pacproof.properties.adversary import Aim
 from pacproof.properties.chances import EXACT
 from pacproof.properties.saved import load_cases, save_cases
 from pacproof.properties.statements import about_runs, assumptions_of
-from pacproof.properties.workers import results_of
 from pacproof.prover.errors import InputError
+from pacproof.prover.workers import results_of
 from pacproof.spec.algorithms import ALGORITHMS
 from pacproof.spec.paper import LEMMAS, lemmas_behind
 
