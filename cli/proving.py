@@ -10,7 +10,7 @@ from pacproof.cli.report import Exit, Item, Report, Status
 from pacproof.cli.text import visible
 from pacproof.prover.claims.files import Entry
 from pacproof.prover.decide.batch import Result, decide_all
-from pacproof.prover.decide.search.clock import checked_seconds
+from pacproof.prover.decide.kernel.clock import checked_seconds
 from pacproof.prover.errors import InputError
 from pacproof.prover.verdict import Verdict
 
@@ -52,7 +52,13 @@ def _item(entry: Entry, result: Result, among_others: bool) -> Item:
     refuted = f"false at {at}" if at else "false"
     summary = {Verdict.PROVED: "proved", Verdict.REFUTED: refuted, Verdict.UNKNOWN: "unknown"}[result.verdict]
     lines = [_stated(entry) if among_others else "", result.reason, *result.steps]
-    return Item("claims", str(entry.id) if entry.place else "claim", STATUSES[result.verdict], summary, "\n".join(filter(None, lines)))
+    return Item(
+        "claims",
+        str(entry.id) if entry.place else "claim",
+        STATUSES[result.verdict],
+        summary,
+        "\n".join(filter(None, lines)),
+    )
 
 
 def _document(entry: Entry, result: Result) -> dict[str, object]:

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import islice
 from typing import NamedTuple
 
-from pacproof.prover.claims.terms import Term, call, negative, reciprocal
+from pacproof.prover.claims.terms import Relation, Term, call, negative, reciprocal, subterms
+from pacproof.prover.errors import InputError
 
 ONE, TWO, HALF = Fraction(1), Fraction(2), Fraction(1, 2)
 E = call("exp", ONE)
 PI = call("pi")
+MAX_SIZE = 10_000  # parts of one term; the longest step of a paper has a few hundred
 MAX_ARGUMENTS = 50  # of min and max: each one is a case of the proof
 
 
@@ -16,6 +19,15 @@ class Function(NamedTuple):
     build: Callable[..., Term]
     fewest: int = 1
     most: int = 1
+
+    def __call__(self, *arguments: Term) -> Term:
+        """Some spellings repeat an argument, so that nesting them doubles the size each time."""
+        term = self.build(*arguments)
+        if next(islice(subterms(Relation(term, ">", ONE)), MAX_SIZE, None), None) is not None:
+            raise InputError(
+                f"a term has more than {MAX_SIZE:,} parts once spelled out: name its inner part in an assumption"
+            )
+        return term
 
 
 def _minus(left: Term, right: Term) -> Term:

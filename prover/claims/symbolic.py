@@ -89,4 +89,4 @@ def _term(expression: Any, integers: frozenset[str]) -> Term:
     name = type(expression).__name__.lower()
     if name not in FUNCTIONS or isinstance(expression, sympy.core.function.AppliedUndef):
         raise InputError(f"{expression} is not a real term that the prover knows: use {', '.join(FUNCTIONS)}")
-    return FUNCTIONS[name].build(*arguments)
+    return FUNCTIONS[name](*arguments)

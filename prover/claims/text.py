@@ -222,9 +222,9 @@ class _Parser:
             inner = self.nested(self.sum)
             if not self.take(_BRACKETS[opening]):
                 self.expected(f"{_BRACKETS[opening]!r} to close the {opening!r} of column {token.column + 1}")
-            return FUNCTIONS[_BRACKET_FUNCTIONS[opening]].build(inner) if opening in _BRACKET_FUNCTIONS else inner
+            return FUNCTIONS[_BRACKET_FUNCTIONS[opening]](inner) if opening in _BRACKET_FUNCTIONS else inner
         if self.take("√"):
-            return FUNCTIONS["sqrt"].build(self.nested(self.primary))
+            return FUNCTIONS["sqrt"](self.nested(self.primary))
         if token.kind not in ("number", "name"):
             self.expected("a number, a name or '('")
         self.index += 1
@@ -242,7 +242,7 @@ class _Parser:
         return self.constants.get(token.text, Variable(name, name in self.integers))
 
     def application(self, token: _Token, name: str) -> Term:
-        build, fewest, most = FUNCTIONS[name]
+        _, fewest, most = FUNCTIONS[name]
         if not self.take("("):
             self.fail(f"{token.text} is a function: put its argument in brackets, as in {name}(x)", token)
         arguments = [self.nested(self.sum)]
@@ -253,7 +253,7 @@ class _Parser:
         if not fewest <= len(arguments) <= most:
             count = fewest if fewest == most else f"{fewest} to {most}"
             self.fail(f"{token.text} takes {count} argument{'s' * (most > 1)}, not {len(arguments)}", token)
-        return build(*arguments)
+        return FUNCTIONS[name](*arguments)
 
 
 def _value(term: Term) -> Any:
@@ -265,7 +265,7 @@ def _value(term: Term) -> Any:
     values = [value for value in map(_value, term.arguments) if value is not None]
     if len(values) < len(term.arguments):
         return None
-    return {"add": sum, "mul": prod, "pow": lambda pair: pair[0] ** pair[1]}[term.operator](values)
+    return sum(values) if term.operator == "add" else prod(values) if term.operator == "mul" else pow(*values)
 
 
 def _is_absurd(base: Term, exponent: Term) -> bool:

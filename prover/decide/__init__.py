@@ -6,6 +6,7 @@ from typing import Any
 
 from pacproof.prover.claims.reading import has_free_e, read
 from pacproof.prover.decide.decision import Decision
+from pacproof.prover.decide.kernel.clock import time_limit
 from pacproof.prover.decide.questions import entailment, satisfiability, validity
 from pacproof.prover.decide.search.proofs import Search
 from pacproof.prover.verdict import Verdict
@@ -22,7 +23,8 @@ def prove(claim: Any, assume: Any = (), *, integer: Any = (), seconds: float = S
     A claim with a term that may be undefined, or with assumptions that contradict each other, is never proved.
     """
     assumptions, statement = read(claim, assume, integer)
-    decision = validity(assumptions, statement, Search(seconds))
+    with time_limit(seconds):
+        decision = validity(assumptions, statement, Search())
     if decision.verdict is not Verdict.PROVED and isinstance(claim, str) and has_free_e(assumptions, statement):
         hint = "e was read as a variable: write E for 2.718..."
         return replace(decision, reason="; ".join(filter(None, [hint, decision.reason])))
@@ -34,9 +36,11 @@ def entails(facts: Iterable[Any], claim: Any, *, seconds: float = SECONDS, quick
 
     With `quick`, only cheap methods of proof are tried, and no counterexample is sought.
     """
-    return entailment(*read(claim, facts), Search(seconds), quick)
+    with time_limit(seconds):
+        return entailment(*read(claim, facts), Search(), quick)
 
 
 def satisfy(facts: Iterable[Any], *, seconds: float = SECONDS) -> Decision:
     """Proved, with a witness, if the facts can all hold; refuted if they cannot."""
-    return satisfiability(read(False, facts)[0], Search(seconds))
+    with time_limit(seconds):
+        return satisfiability(read(False, facts)[0], Search())

@@ -7,8 +7,8 @@ from time import perf_counter
 from pacproof.prover.claims.files import Entry
 from pacproof.prover.decide import prove
 from pacproof.prover.errors import InputError
-from pacproof.prover.forking import on_every_core
 from pacproof.prover.verdict import Verdict
+from pacproof.prover.workers import on_every_core
 
 FEW = 4  # claims: no more than this are decided sooner than other processes would start
 

@@ -10,7 +10,7 @@ from pacproof.prover.claims.terms import Term, Variable
 from pacproof.prover.decide.kernel.factors import factor, grouped
 from pacproof.prover.decide.kernel.goal import Proof
 from pacproof.prover.decide.kernel.logic import FALSE, All, Formula, Literal, Some
-from pacproof.prover.decide.kernel.poly import ONE, Atom, Kind, Monomial, Poly, Rational, exponent_of_e
+from pacproof.prover.decide.kernel.poly import ONE, Atom, Kind, Monomial, Poly, Rational, exponent_of_e, magnitude
 
 _NAMES = {Kind.MAX: "Max", Kind.CEIL: "ceiling"}
 
@@ -23,7 +23,7 @@ def show(poly: Poly) -> str:
     text = ""
     for monomial, coefficient in sorted(poly.terms.items(), key=lambda item: (item[1] < 0, item[0])):
         sign = ("-" if coefficient < 0 else "") if not text else " - " if coefficient < 0 else " + "
-        text += sign + _product(abs(coefficient), monomial)
+        text += sign + _product(magnitude(coefficient), monomial)
     return text or "0"
 
 
@@ -32,7 +32,7 @@ def _product(coefficient: Rational, monomial: Monomial) -> str:
     below = [_integer(coefficient.denominator)] if coefficient.denominator != 1 else []
     for atom, exponent in monomial:
         if atom.kind is not Kind.EXP:
-            (above if exponent > 0 else below).append(_power(atom, abs(exponent)))
+            (above if exponent > 0 else below).append(_power(atom, magnitude(exponent)))
     if (power := exponent_of_e(monomial)).terms:
         above.append("E" if power == ONE else f"exp({show(power)})")
     top, bottom = "*".join(above) or "1", "*".join(below)
@@ -70,7 +70,7 @@ def _collected(poly: Poly) -> str:
     parts = []
     for functions, multiple in sorted(grouped(poly).items(), reverse=True):
         coefficient, powers = factor(multiple)
-        forms = ["-" * (coefficient < 0) + _product(abs(coefficient), (*powers, *functions))]
+        forms = ["-" * (coefficient < 0) + _product(magnitude(coefficient), (*powers, *functions))]
         forms += [show(multiple * Poly({functions: 1}))]
         parts.append(min(forms, key=len))
     return " + ".join(parts).replace(" + -", " - ") or "0"

@@ -8,12 +8,12 @@ import numpy as np
 
 from pacproof.prover.claims.terms import Junction, Statement, opposite, requirements
 from pacproof.prover.decide.decision import Decision
+from pacproof.prover.decide.kernel.clock import OutOfTime
 from pacproof.prover.decide.kernel.goal import Facts, Goal, Proof
 from pacproof.prover.decide.kernel.logic import conjuncts
 from pacproof.prover.decide.kernel.poly import Intractable
 from pacproof.prover.decide.kernel.translate import translate
 from pacproof.prover.decide.printing import show_term
-from pacproof.prover.decide.search.clock import OutOfTime
 from pacproof.prover.decide.search.proofs import Search
 from pacproof.prover.decide.search.rounding import Point
 from pacproof.prover.decide.search.witness import Finder
@@ -53,7 +53,7 @@ def _attempts(
 ) -> Iterator[tuple[str, Callable[[], Proof | Point | None]]]:
     given = Goal(Facts(tuple(part for fact in facts for part in conjuncts(translate(fact)))), translate(claim))
     goal = cache(lambda: Goal.of(Facts.of(given.facts.formulas), given.claim))
-    finder = cache(lambda: Finder([*facts, opposite(claim)], search.clock))
+    finder = cache(lambda: Finder([*facts, opposite(claim)]))
     algebra = (
         "algebra with the standard bounds on exp and log",
         lambda: search.at_once(given) or search.attempt(goal(), 0),

@@ -6,6 +6,7 @@ from typing import Any
 
 from flint import arb, ctx, fmpq
 
+from pacproof.prover.decide.kernel.clock import seconds_left
 from pacproof.prover.decide.kernel.factors import CACHED, factor
 from pacproof.prover.decide.kernel.poly import MAX_EXPANDED_POWER, Atom, Kind, Poly, Rational
 
@@ -72,6 +73,7 @@ def constant_sign(poly: Poly) -> int | None:
     if (value := poly.rational) is not None:
         return (value > 0) - (value < 0)
     for precision in PRECISIONS:
+        seconds_left()
         with ctx.workprec(precision):
             found = enclose(poly, {})
         if found > 0 or found < 0:
@@ -83,6 +85,7 @@ def constant_sign(poly: Poly) -> int | None:
 
 def constant_ceiling(poly: Poly) -> int | None:
     for precision in PRECISIONS:
+        seconds_left()
         with ctx.workprec(precision):
             found = enclose(poly, {})
             if not abs(found) < 2 ** (precision - 8) or not found.rad() < 0.25:

@@ -1,12 +1,12 @@
 """Branch and bound: a term is positive on a box if rigorous bounds show it on each of many small boxes."""
 
-from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
 from flint import arb, arb_series, ctx
 
 from pacproof.prover.decide.kernel.balls import ball, enclose
+from pacproof.prover.decide.kernel.clock import seconds_left
 from pacproof.prover.decide.kernel.functions import derivative
 from pacproof.prover.decide.kernel.goal import Goal, Step, is_simple
 from pacproof.prover.decide.kernel.logic import Literal
@@ -18,8 +18,8 @@ TAYLOR_TERMS = 7  # in one variable; more would cost as much as the boxes that t
 Box = dict[Atom, tuple[Rational, Rational]]
 
 
-def subdivide(goal: Goal, most: int, tick: Callable[[], object]) -> Step | None:
-    """Gives up after `most` boxes. `tick` is called for each, and may raise."""
+def subdivide(goal: Goal, most: int) -> Step | None:
+    """Gives up after `most` boxes."""
     claim = goal.claim
     if not (isinstance(claim, Literal) and claim.is_inequality and claim.poly.variables):
         return None
@@ -38,7 +38,7 @@ def subdivide(goal: Goal, most: int, tick: Callable[[], object]) -> Step | None:
         for count in range(most):
             if not pending:
                 return Step(goal, "interval arithmetic (Arb) on {0} boxes", (count,))
-            tick()
+            seconds_left()
             box = pending.pop()
             balls = {x: ball(low).union(ball(high)) for x, (low, high) in box.items()}
             if any(enclose(constraint, dict(balls)) < 0 for constraint in constraints):
@@ -75,8 +75,8 @@ def _taylor(f: Poly, x: Atom, span: Any) -> Any:
     """Taylor's polynomial at the centre, with Lagrange's remainder."""
 
     def coefficients(at: Any) -> list[Any]:
-        found = enclose(f, {x: arb_series([at, 1], prec=TAYLOR_TERMS + 1)}).coeffs()
-        return [*found, *[arb(0)] * (TAYLOR_TERMS + 1 - len(found))]
+        series = enclose(f, {x: arb_series([at, 1], prec=TAYLOR_TERMS + 1)})
+        return [series[n] if n < series.prec else arb("nan") for n in range(TAYLOR_TERMS + 1)]
 
     try:
         result, lower = coefficients(span)[TAYLOR_TERMS], coefficients(span.mid())[:TAYLOR_TERMS]
@@ -92,5 +92,5 @@ def _middle(low: Rational, high: Rational) -> Rational:
     if high < 0:
         return -_middle(-high, -low)
     if low > 0 and high > 16 * low:
-        return low * 2 ** (int(Fraction(high, low)).bit_length() // 2)
+        return low * (1 << int(Fraction(high, low)).bit_length() // 2)
     return Fraction(low + high, 2)

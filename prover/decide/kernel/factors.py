@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
+from pacproof.prover.decide.kernel.clock import seconds_left
 from pacproof.prover.decide.kernel.poly import (
     Atom,
     Kind,
@@ -40,6 +41,7 @@ def factor(poly: Poly) -> Factors:
     if len(poly.terms) <= 1:
         monomial, coefficient = next(iter(poly.terms.items()), ((), 0))
         return Factors(coefficient, monomial)
+    seconds_left()
     exponents = [dict(monomial) for monomial in poly.terms]
     common = {atom: least for atom in poly.atoms if (least := min(each.get(atom, 0) for each in exponents))}
     if common:

@@ -11,7 +11,7 @@ from pacproof.prover.decide.kernel.signs import Signs
 
 
 def cleared(poly: Poly, signs: Signs, weakly: bool = False) -> Poly:
-    """A term with the sign of `poly` and no denominator. With `weakly`, `poly` may also be 0 where the result is not."""
+    """A term with the sign of `poly` and no denominator. With `weakly`, only where `poly` is not 0."""
     coefficient, powers = factor(poly)
     result, kept = (coefficient > 0) - (coefficient < 0), []
     for atom, exponent in powers:

@@ -6,7 +6,15 @@ from functools import lru_cache
 from math import ceil, factorial
 
 from pacproof.prover.decide.kernel.balls import constant_ceiling
-from pacproof.prover.decide.kernel.factors import CACHED, cancelled, factor, partial_fractions, prime_powers, primes
+from pacproof.prover.decide.kernel.factors import (
+    CACHED,
+    MAX_BITS,
+    cancelled,
+    factor,
+    partial_fractions,
+    prime_powers,
+    primes,
+)
 from pacproof.prover.decide.kernel.poly import (
     ONE,
     ZERO,
@@ -18,6 +26,7 @@ from pacproof.prover.decide.kernel.poly import (
     as_atom,
     bits,
     is_integer_monomial,
+    magnitude,
     number,
     product,
     term,
@@ -62,7 +71,9 @@ def power(base: Poly, exponent: Rational, signs: Signs | None = None) -> Poly:
     if coefficient == 0:
         raise Intractable("division by 0")
     sign = -1 if coefficient < 0 and exponent % 2 else 1
-    scaled = Fraction(abs(coefficient)) ** exponent if abs(exponent) <= 2 else prime_powers(abs(coefficient), exponent)
+    size = magnitude(coefficient)
+    short = magnitude(exponent) * bits(size) <= MAX_BITS
+    scaled = number(Fraction(size) ** exponent.numerator) if short else prime_powers(size, exponent)
     return term(sign, [(atom, e * exponent) for atom, e in powers]) * scaled
 
 
@@ -100,7 +111,7 @@ def _positive_factors(poly: Poly, signs: Signs, may_vanish: bool) -> tuple[Ratio
         if may_vanish and poly.variables:
             return 1, [(poly, 1)]
         raise Intractable("the log or root of a negative term")
-    return abs(coefficient), known
+    return magnitude(coefficient), known
 
 
 def variable_power(base: Poly, exponent: Poly, signs: Signs) -> Poly:

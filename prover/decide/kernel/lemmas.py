@@ -1,13 +1,13 @@
-"""The textbook facts about exp, log, max, ceiling and powers that z3 is given in place of those functions."""
+"""The textbook facts about exp, log, max and ceiling that z3 is given in place of those functions."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations, permutations
 from math import inf
 
 from pacproof.prover.decide.kernel.factors import CACHED
 from pacproof.prover.decide.kernel.logic import (
+    TRUE,
     Formula,
     Literal,
     all_of,
@@ -26,17 +26,18 @@ MAX_PAIRED = 8  # terms of one kind that are compared in pairs, a number that gr
 
 Lemma = tuple[tuple[Poly, ...], Formula]  # true wherever the terms are defined
 Pair = tuple[Poly, Poly]  # (a, exp(a)), which is also (log(u), u)
+_ORIGIN = (ZERO, ONE)
 
 
-def function_lemmas(formulas: Sequence[Formula], signs: Signs, strength: int) -> list[Formula]:
-    """Strength 0 adds no products, 1 adds tangents that need them, and 2 adds Padé bounds."""
+def function_lemmas(formulas: Sequence[Formula], signs: Signs, linear: bool) -> list[Formula]:
+    """With `linear`, only those that bring in no new products."""
     polys = [literal.poly for literal in literals(*formulas)]
     atoms = list(dict.fromkeys(atom for poly in polys for atom in poly.all_atoms))
     polys += [argument for atom in atoms for argument in atom.arguments]
     parts = dict.fromkeys(tuple(p for p in m if p[0].kind is Kind.EXP) for poly in polys for m in poly.terms)
     exps = [(exponent_of_e(part), Poly({part: 1})) for part in parts if part]
     logs = [(atom.poly, atom.argument) for atom in atoms if atom.kind is Kind.LOG]
-    found = [*_exp_and_log(exps, logs, strength), *_others(atoms)]
+    found = [*_exp_and_log([*exps, *logs], linear), *_others(atoms)]
     return [_guarded(lemma, signs) for lemma in found]
 
 
@@ -103,55 +104,31 @@ def _above(poly: Poly, strict: bool = False) -> Formula:
     return Literal(poly, ">" if strict else ">=")
 
 
-def _same_sign(a: Poly, b: Poly) -> Formula:
-    return some_of(
-        [all_of([compare(a * sign, ">"), _above(b * sign, True)]) for sign in (1, -1)]
-        + [all_of([compare(a, "=="), Literal(b, "==")])]
-    )
-
-
-def _exp_and_log(exps: list[Pair], logs: list[Pair], strength: int) -> Iterator[Lemma]:
-    varying = [pair for pair in (*exps, *logs) if pair[0].variables]
-    for a, u in varying:
-        yield (a, u), _single(a, u, strength)
-    constant = [pair for pair in (*exps, *logs) if not pair[0].variables]
+def _exp_and_log(pairs: list[Pair], linear: bool) -> Iterator[Lemma]:
+    varying = [pair for pair in pairs if pair[0].variables]
+    constant = [pair for pair in pairs if not pair[0].variables]
+    for pair in varying:
+        yield pair, _increasing(pair, _ORIGIN)
+        yield pair, _tangent(pair, _ORIGIN)
+        yield pair, TRUE if linear else _tangent(_ORIGIN, pair)
     for first, second in combinations([*varying[:MAX_PAIRED], *constant[:MAX_PAIRED]], 2):
-        if not first[0].variables:
-            break
-        yield (*first, *second), _paired(first, second, tangents=strength >= 2)
+        if first[0].variables:
+            yield (*first, *second), _increasing(first, second)
 
 
 @lru_cache(CACHED)
-def _single(a: Poly, u: Poly, strength: int) -> Formula:
-    bounds = [_same_sign(a, u - 1), _tangent((a, u), (ZERO, ONE))]
-    if strength >= 1:
-        bounds.append(_tangent((ZERO, ONE), (a, u)))
-    return all_of([*bounds, _pade(a, u)] if strength >= 2 else bounds)
+def _increasing(first: Pair, second: Pair) -> Formula:
+    """exp(a) - exp(b) has the sign of a - b."""
+    run, rise = first[0] - second[0], first[1] - second[1]
+    strictly = [all_of([compare(run * sign, ">"), _above(rise * sign, True)]) for sign in (1, -1)]
+    return some_of([*strictly, all_of([compare(run, "=="), Literal(rise, "==")])])
 
 
 @lru_cache(CACHED)
-def _paired(first: Pair, second: Pair, tangents: bool) -> Formula:
-    ordered = _same_sign(first[0] - second[0], first[1] - second[1])
-    return all_of([ordered, _tangent(first, second), _tangent(second, first)]) if tangents else ordered
-
-
 def _tangent(point: Pair, touch: Pair) -> Formula:
     """exp(a) >= exp(b) (1 + a - b), with equality only at a = b."""
     (a, u), (b, v) = point, touch
-    gap = u - v * (a - b + 1)
-    return some_of([_above(gap, True), all_of([compare(a - b, "=="), compare(u - v, "==")])])
-
-
-def _pade(a: Poly, u: Poly) -> Formula:
-    """With a = log(u): 2(u - 1)/(u + 1) <= a <= (u - 1)(u + 5)/(4u + 2) for u >= 1, and Taylor's cubic for exp."""
-    return all_of(
-        [
-            _same_sign(a, a * (u + 1) - (u - 1) * 2),
-            _above((u - 1) * (u + 5) - a * (u * 4 + 2)),
-            _above(u - 1 - a - a * a * Fraction(1, 2) - a * a * a * Fraction(1, 6)),
-            _same_sign(a, u - 1 - a - a * a * Fraction(1, 2)),
-        ]
-    )
+    return some_of([_above(u - v * (a - b + 1), True), all_of([compare(a - b, "=="), compare(u - v, "==")])])
 
 
 def _others(atoms: list[Atom]) -> Iterator[Lemma]:

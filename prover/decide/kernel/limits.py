@@ -1,4 +1,4 @@
-"""Limits, by leading terms. With t tending to 0 from above, powers of t beat powers of log(t), and exp(1/t) beats both."""
+"""Limits, by leading terms: as t falls to 0, powers of t beat powers of log(t), and exp(1/t) beats both."""
 
 from typing import NamedTuple
 
@@ -27,10 +27,7 @@ def limit(f: Poly, x: Atom, point: Poly | None, side: int, facts: Facts, strict:
     near = facts.plus(compare(T.poly, ">"))
     expansion = _Expansion(facts)
     coefficient, order = expansion.leading(Rewriter(near.signs, {x: position})(f))
-    if order > FLAT:
-        last = compare(coefficient, ">")
-    else:
-        last = at_least_zero(coefficient if order == FLAT else ZERO, strict)
+    last = at_least_zero(coefficient if order >= FLAT else ZERO, strict or order > FLAT)
     return all_of([*expansion.conditions, last])
 
 

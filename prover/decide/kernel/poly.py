@@ -14,6 +14,8 @@ from operator import attrgetter, mul
 from typing import ClassVar
 from weakref import WeakValueDictionary
 
+from pacproof.prover.decide.kernel.clock import seconds_left
+
 Rational = int | Fraction
 Monomial = tuple[tuple["Atom", Rational], ...]
 
@@ -149,6 +151,7 @@ class Poly:
             return self * value
         if (value := self.rational) is not None:
             return other * value
+        seconds_left()
         if len(self.terms) * len(other.terms) > MAX_PRODUCTS:
             raise Intractable("a product has too many terms")
         return total(term(a * b, (*left, *right)) for left, a in self.terms.items() for right, b in other.terms.items())
@@ -157,6 +160,11 @@ class Poly:
 def tidy(value: Rational) -> Rational:
     """An int where possible, since those are many times faster."""
     return value.numerator if value.denominator == 1 else value
+
+
+def magnitude(value: Rational) -> Rational:
+    """`abs`, with a type that mypy can follow."""
+    return -value if value < 0 else value
 
 
 def number(value: Rational) -> Poly:

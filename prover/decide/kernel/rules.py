@@ -7,12 +7,11 @@ A rule that does not apply returns None.
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
-from math import inf
 
-from pacproof.prover.decide.kernel.forms import cleared, logged
+from pacproof.prover.decide.kernel.abstraction import polynomial_problem
+from pacproof.prover.decide.kernel.forms import cleared
 from pacproof.prover.decide.kernel.functions import Rewriter, divide, exp, log, power
 from pacproof.prover.decide.kernel.goal import Facts, Goal, Step, rewritten
-from pacproof.prover.decide.kernel.lemmas import function_lemmas, multiples, range_lemmas
 from pacproof.prover.decide.kernel.logic import (
     FALSE,
     TRUE,
@@ -27,15 +26,14 @@ from pacproof.prover.decide.kernel.logic import (
     domain,
     implies,
     literals,
-    map_literals,
     negation,
-    tightened,
     variables_of,
 )
-from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Poly, Rational
+from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Poly
 from pacproof.prover.decide.kernel.ranges import Range
 from pacproof.prover.decide.kernel.signs import Signs
-from pacproof.prover.decide.kernel.smt import MAX_DEGREE, Problem, is_unsatisfiable
+from pacproof.prover.decide.kernel.smt import Problem
+from pacproof.prover.decide.kernel.solvers import is_unsatisfiable
 
 
 def plain(goal: Goal) -> Step | None:
@@ -48,63 +46,20 @@ def plain(goal: Goal) -> Step | None:
     return None
 
 
-def polynomial_problem(goal: Goal, strength: int) -> Problem:
-    """What a counterexample satisfies, with functions as unknowns. At strength 0, products are unknowns too."""
-    facts, signs, linear = goal.facts, goal.facts.signs, strength == 0
-    denied = map_literals(negation(goal.claim), tightened)
-    compound = [fact for fact in facts.formulas if not isinstance(fact, Literal)]
-    if linear:
-        formulas = [denied, *compound, *(form for forms in facts.forms.values() for form in forms)]
-        formulas += [*_without_denominators([denied, *compound], signs), *_logs_of_facts(goal)]
-        formulas += multiples([form for forms in facts.forms.values() for form in forms], formulas, signs)
-    else:
-        formulas = _without_denominators([denied, *compound, *(forms[-1] for forms in facts.forms.values())], signs)
-    lemmas = function_lemmas(formulas, signs, strength)
-    formulas += lemmas if linear else _without_denominators(lemmas, signs)
-    ranged = formulas if linear else [Literal(Poly({(p,): 1}), ">") for p in _opaque_powers(formulas)]
-    return Problem([f for f in (*formulas, *range_lemmas(ranged, signs)) if f != TRUE], linear)
-
-
-def _opaque_powers(formulas: Sequence[Formula]) -> list[tuple[Atom, Rational]]:
-    powers = (power for literal in literals(*formulas) for monomial in literal.poly.terms for power in monomial)
-    return [(a, e) for a, e in dict.fromkeys(powers) if not a.is_variable or e.denominator != 1 or e > MAX_DEGREE]
-
-
-def _without_denominators(formulas: Sequence[Formula], signs: Signs) -> list[Formula]:
-    def change(literal: Literal) -> Formula:
-        if any(e < 0 for monomial in literal.poly.terms for _, e in monomial):
-            return Literal(cleared(literal.poly, signs), literal.comparison)
-        return literal
-
-    return [map_literals(formula, change) for formula in formulas]
-
-
-def _logs_of_facts(goal: Goal) -> list[Formula]:
-    """The facts through logs, where that speaks of a log that the goal has."""
-    logs = {atom for atom in atoms_of(goal.claim, *goal.facts.formulas) if atom.kind is Kind.LOG and atom.variables}
-    found: list[Formula] = []
-    for fact in goal.facts.forms if logs else ():
-        if fact.comparison != "!=" and all(atom.kind is not Kind.LOG for atom in fact.poly.atoms):
-            form = logged(fact.poly, goal.facts.signs)
-            if form and logs.intersection(form.atoms):
-                found += [Literal(form, fact.comparison), *domain(form)]
-    return found
-
-
-def algebra(goal: Goal, strength: int, effort: int, seconds: float) -> Step | None:
-    problem = polynomial_problem(goal, strength)
-    if not is_unsatisfiable(problem, effort, seconds):
+def algebra(goal: Goal, linear: bool, effort: int) -> Step | None:
+    problem = polynomial_problem(goal, linear)
+    if not is_unsatisfiable(problem, effort):
         return None
-    reason = "polynomial algebra (z3)" if strength else "linear arithmetic (z3)"
+    reason = "linear arithmetic (z3)" if linear else "polynomial algebra (z3)"
     if any(not a.is_variable and a.kind is not Kind.BASE for a in atoms_of(goal.claim, *goal.facts.formulas)):
         reason += ", with the standard bounds on its functions"
     return Step(goal, reason, obligation=problem.script)
 
 
-def linear(goal: Goal, effort: int) -> Step | None:
+def as_it_stands(goal: Goal, effort: int) -> Step | None:
     """Linear arithmetic on the formulas as they stand, with no bounds on any function."""
     problem = Problem([*goal.facts.formulas, negation(goal.claim)], linear=True)
-    if not is_unsatisfiable(problem, effort, inf):
+    if not is_unsatisfiable(problem, effort):
         return None
     return Step(goal, "linear arithmetic (z3)", obligation=problem.script)
 
@@ -258,6 +213,21 @@ def stirling(goal: Goal, factorial: Atom) -> Step | None:
     added = [compare(most - r, ">"), compare(r - most + power(u, -3) * Fraction(1, 360), ">")]
     reason = "Stirling's series, with remainder {0}, for {1}"
     return Step(goal, reason, (r, factorial.poly), (_replaced(goal, {factorial: value}, *added),))
+
+
+def parity(goal: Goal, raised: Atom) -> Step | None:
+    """A power of a negative base is defined only if its exponent is even or odd."""
+    if raised.kind is not Kind.POW or not _always_defined(goal, raised):
+        return None
+    (base, exponent), signs = raised.arguments, goal.facts.signs
+    if signs.strict_sign(base) >= 0:
+        return None
+    size, half = exp(exponent * log(-base, signs)), fresh(goal, Kind.INTEGER, "j").poly
+    premises = tuple(
+        _replaced(goal, {raised: size * sign}, compare(exponent - half * 2 - remainder, "=="))
+        for remainder, sign in ((0, 1), (1, -1))
+    )
+    return Step(goal, "{0} is even or odd", (exponent,), premises)
 
 
 def _always_defined(goal: Goal, atom: Atom) -> bool:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from math import inf
 
 from pacproof.prover.decide.kernel.balls import constant_sign
+from pacproof.prover.decide.kernel.clock import seconds_left
 from pacproof.prover.decide.kernel.factors import CACHED, content, factor, grouped
 from pacproof.prover.decide.kernel.logic import FALSE, SIGNS, TRUE, Formula, Literal, map_literals
 from pacproof.prover.decide.kernel.poly import Atom, Kind, Monomial, Poly, Rational, product, tidy
@@ -27,8 +28,9 @@ def simple_bound(poly: Poly, strict: bool) -> tuple[Atom, Range] | None:
     """The variable and its range, if the inequality only compares a variable with a rational number."""
     if len(poly.atoms) != 1 or not (x := poly.atoms[0]).is_variable or poly.terms.keys() - {(), ((x, 1),)}:
         return None
-    low, high, *open_ends = Range(-poly.terms.get((), 0), inf, strict).scaled(Fraction(1, poly.terms[((x, 1),)]))
-    return x, Range(*(end if isinstance(end, float) else tidy(end) for end in (low, high)), *open_ends)
+    slope = poly.terms[((x, 1),)]
+    end = tidy(Fraction(-poly.terms.get((), 0), slope))
+    return x, Range(end, inf, strict) if slope > 0 else Range(-inf, end, True, strict)
 
 
 class Signs:
@@ -139,6 +141,7 @@ class Signs:
     def of(self, poly: Poly) -> frozenset[int]:
         """The signs that `poly` may have."""
         if poly not in self._signs:
+            seconds_left()
             found = self._signs[poly] = self._by_range(poly)
             if len(found) > 1:
                 found = self._signs[poly] = found & self._by_facts(poly)

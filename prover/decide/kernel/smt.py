@@ -1,18 +1,15 @@
-"""Hand z3 a polynomial problem that has a solution whenever the formulas have one."""
+"""Write a polynomial problem, in SMT-LIB, that has a solution whenever the formulas have one."""
 
-import threading
 from collections.abc import Sequence
 from fractions import Fraction
 from math import gcd, lcm
-from typing import Any
 
-import z3
-
+from pacproof.prover.decide.kernel.clock import seconds_left
 from pacproof.prover.decide.kernel.logic import All, Formula, Literal, atoms_of, literals
-from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Monomial, Poly, Rational, bits, tidy
+from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Monomial, Poly, Rational, bits, magnitude, tidy
 from pacproof.prover.decide.kernel.poly import is_integer_monomial as is_integer
 
-MAX_DEGREE = 12  # a higher power is an unknown of its own: z3 overruns its limits on such polynomials
+MAX_DEGREE = 12  # a higher power is an unknown of its own: z3 rarely finishes with such polynomials
 MAX_BITS = 10_000  # below the 4,300 digits that Python will print
 
 
@@ -43,6 +40,7 @@ class Problem:
 
     def _poly(self, poly: Poly) -> str:
         if poly not in self._texts:
+            seconds_left()
             self._texts[poly] = self._sum(poly)
         return self._texts[poly]
 
@@ -68,7 +66,7 @@ class Problem:
     def _factors(self, atom: Atom, exponent: Rational) -> list[str]:
         unit = self._units.get(atom, 1)
         count = exponent if unit == 1 else Fraction(exponent, unit)
-        if count.denominator != 1 or abs(count) > MAX_DEGREE:
+        if count.denominator != 1 or magnitude(count) > MAX_DEGREE:
             return [self._unknown(((atom, exponent),))]
         return [self._root(atom, unit) if count > 0 else self._inverse(atom, unit)] * abs(count.numerator)
 
@@ -118,35 +116,3 @@ def _number(value: Rational) -> str:
         f"{abs(value.numerator)}.0" if value.denominator == 1 else f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
     )
     return f"(- {size})" if value < 0 else size
-
-
-class _Sessions(threading.local):
-    """Contexts of our own, one set for each thread. A session that stays open answers four times as fast."""
-
-    def __init__(self) -> None:
-        self.linear: Any = None
-        self.nonlinear: Any = None
-
-
-_sessions = _Sessions()
-
-
-def is_unsatisfiable(problem: Problem, effort: int, seconds: float) -> bool:
-    """`effort` counts z3's own steps, which do not depend on the speed of the machine."""
-    if not problem.linear:
-        return bool(solve(problem, effort, seconds)[0] == z3.unsat)
-    context, _sessions.linear = _sessions.linear or z3.Context(), None
-    script = f"(set-option :reproducible-resource-limit {effort})(push){problem.body}(check-sat)(pop)"
-    answer = z3.Z3_eval_smtlib2_string(context.ref(), script)
-    if answer in ("sat\n", "unsat\n"):  # after any other, the session may be in any state
-        _sessions.linear = context
-    return bool(answer == "unsat\n")
-
-
-def solve(problem: Problem, effort: int, seconds: float) -> tuple[Any, Any]:
-    """The answer of z3's complete method for real polynomials, and the solver that holds any model."""
-    _sessions.nonlinear = _sessions.nonlinear or z3.Tactic("qfnra-nlsat", z3.Context())
-    solver = _sessions.nonlinear.solver()
-    solver.set(rlimit=effort, timeout=max(1, int(seconds * 1000)))
-    solver.from_string(problem.body)
-    return solver.check(), solver

@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from pacproof.prover.claims.terms import Junction, Statement, Term, Variable
+from pacproof.prover.decide.kernel.clock import seconds_left
 from pacproof.prover.decide.kernel.factors import CACHED
 from pacproof.prover.decide.kernel.functions import apply, variable_power
 from pacproof.prover.decide.kernel.logic import (
@@ -37,6 +38,7 @@ class Translator:
     def formula(self, statement: Statement) -> Formula:
         if isinstance(statement, Junction):
             return (all_of if statement.connective == "and" else some_of)(map(self.formula, statement.parts))
+        seconds_left()
         start = len(self.conditions)
         try:
             difference = self._poly(statement.left) - self._poly(statement.right)

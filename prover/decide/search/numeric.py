@@ -11,6 +11,7 @@ import numpy as np
 from flint import arb
 
 from pacproof.prover.decide.kernel.balls import ball, enclose
+from pacproof.prover.decide.kernel.clock import seconds_left
 from pacproof.prover.decide.kernel.logic import All, Formula, Literal
 from pacproof.prover.decide.kernel.poly import Atom, Kind, Monomial, Poly, Rational, bits, exponent_of_e
 
@@ -68,6 +69,7 @@ class Points:
 
     def value(self, poly: Poly) -> tuple[Array, Array]:
         if poly not in self._known:
+            seconds_left()
             result, error = self.zeros, self.zeros + self._tiny
             for monomial, coefficient in poly.terms.items():
                 value, spread = self._product(monomial)
@@ -91,10 +93,10 @@ class Points:
                 worst = (
                     abs(base) + spread if exponent > 0 else np.where(abs(base) > spread, abs(base) - spread, self.zeros)
                 )
-                value, largest = value * base ** number(exponent), largest * worst ** number(exponent)
+                value, largest = value * base ** number(exponent), largest * (worst ** number(exponent) + self._tiny)
         if (power := exponent_of_e(monomial)).terms:
             base, spread = self.value(power)
-            value, largest = value * np.exp(base), largest * np.exp(base + spread)
+            value, largest = value * np.exp(base), (largest + self._tiny) * (np.exp(base + spread) + self._tiny)
         error = abs(largest - abs(value)) + largest * self.arithmetic.epsilon
         self._known[monomial] = value, error
         return value, error
@@ -141,7 +143,7 @@ class Points:
         return np.fmax.reduce([np.full(self.count, nan if margins else -inf), *margins])
 
     def balance(self, poly: Poly) -> Array:
-        """The log of the ratio of the positive terms to the negative ones, which still varies where one side is tiny."""
+        """The log of the ratio of the positive to the negative terms, which varies even where one side is tiny."""
         values = [self.value(summand)[0] for summand in poly.summands()]
         above, below = (sum(np.where(v * sign > 0, v * sign, self.zeros) for v in values) for sign in (1, -1))
         return floats(np.log(above + self._tiny) - np.log(below + self._tiny))

@@ -5,9 +5,10 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations
 
-from pacproof.prover.decide.kernel.factors import factor
+from pacproof.prover.decide.kernel.factors import cancelled, factor
 from pacproof.prover.decide.kernel.forms import solve, subtrahends
-from pacproof.prover.decide.kernel.functions import divide, exp, log, power
+from pacproof.prover.decide.kernel.functions import Rewriter, derivative, divide, exp, log, power
+from pacproof.prover.decide.kernel.goal import Facts
 from pacproof.prover.decide.kernel.poly import (
     ONE,
     ZERO,
@@ -18,6 +19,7 @@ from pacproof.prover.decide.kernel.poly import (
     Poly,
     Rational,
     exponent_of_e,
+    magnitude,
     product,
     total,
 )
@@ -25,6 +27,7 @@ from pacproof.prover.decide.kernel.signs import Signs
 
 MAX_PAIRED = 7  # exponents or logs that are compared in pairs
 MAX_LOGGED = 80  # symbols of a term whose root is sought through logs
+MAX_ORDER = 7  # of a derivative at a tie
 MAX_GAP = 30  # symbols: a longer difference has no root worth trying
 
 
@@ -62,7 +65,7 @@ def _roots_of_factor(poly: Poly, x: Atom, signs: Signs) -> Iterator[Poly]:
         top, bottom = (product(a.argument for a, c in logs if c * sign > 0) for sign in (1, -1))
         rest = poly - total(atom.poly * c for atom, c in logs)
         if x not in rest.variables:
-            yield from roots(top * exp(rest * Fraction(1, abs(logs[0][1]))) - bottom, x, signs)
+            yield from roots(top * exp(rest * Fraction(1, magnitude(logs[0][1]))) - bottom, x, signs)
 
 
 def coefficients(poly: Poly, atom: Atom) -> dict[Rational, Poly]:
@@ -81,3 +84,16 @@ def landmarks(poly: Poly, x: Atom, signs: Signs) -> list[Poly]:
     gaps = [a - b for group in (exponents, [*arguments, ONE]) for a, b in combinations(group[-MAX_PAIRED:], 2)]
     simple = [gap for gap in gaps if x in gap.variables and gap.size <= MAX_GAP]
     return list(dict.fromkeys(root for gap in simple for root in roots(gap, x, signs)))
+
+
+def ties(poly: Poly, x: Atom, facts: Facts) -> Iterator[tuple[Poly, int, Poly]]:
+    """Values of `x` that make `poly` 0 outright, each with the order and value of the first derivative that is not."""
+    guesses = [*landmarks(poly, x, facts.signs), *(bound.value for bound in facts.bounds(x)), ZERO]
+    for value in dict.fromkeys([*guesses, *roots(derivative(poly, x), x, facts.signs)]):
+        there, slope = Rewriter(facts.signs, {x: value}), poly
+        with suppress(Intractable):
+            for order in range(MAX_ORDER):
+                if factor(lead := there(slope)).coefficient:
+                    yield from [(value, order, cancelled(lead))] if order else []
+                    break
+                slope = derivative(slope, x)

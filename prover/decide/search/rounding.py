@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import partial
 from math import ceil, floor, inf, isqrt
 from typing import Any, NamedTuple
 
@@ -64,14 +65,17 @@ def exact_point(
             tried[key] = point if accept(point) else None
         return tried[key]
 
+    def works(aims: dict[Atom, Aim], x: Atom, aim: Aim) -> bool:
+        return attempt({**aims, x: aim}) is not None
+
     for level, count in enumerate(DIGITS[:levels]):
         aims = {x: Aim(arb(value), count) for x, value in near.items()}
         if attempt(aims) is None:
             continue
         for x in (draw.x for draw in plan.draws if not draw.fixed):
             plainer = [Aim(arb(1), -1), *(Aim(aims[x].value, fewer) for fewer in DIGITS[:level])]
-            aims[x] = next((aim for aim in plainer if attempt({**aims, x: aim}) is not None), aims[x])
-            aims[x] = _least_extreme(aims[x], lambda aim, x=x: attempt({**aims, x: aim}) is not None)
+            aims[x] = next(filter(partial(works, aims, x), plainer), aims[x])
+            aims[x] = _least_extreme(aims[x], partial(works, aims, x))
         return attempt(aims)
     return None
 

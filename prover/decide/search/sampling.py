@@ -1,4 +1,4 @@
-"""Points that satisfy facts: variables are drawn one after another, each between the bounds that the earlier ones set."""
+"""Points that satisfy facts: each variable is drawn between the bounds that those before it set."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pacproof.prover.decide.kernel.clock import seconds_left
 from pacproof.prover.decide.kernel.forms import Bound, cleared, logged, solve
 from pacproof.prover.decide.kernel.goal import CACHED_FACTS, Facts
 from pacproof.prover.decide.kernel.logic import Formula, Literal, variables_of
@@ -46,6 +47,7 @@ def plan(facts: Facts, variables: frozenset[Atom]) -> Plan:
         return solved[fact, x]
 
     def difficulty(x: Atom) -> tuple[int, ...]:
+        seconds_left()
         mine = [(fact, bound(fact, x)) for fact in pool if x in fact.poly.variables]
         equations = [b.value for fact, b in mine if b and not fact.is_inequality]
         if any(x.kind is Kind.REAL or value.is_integer for value in equations):
@@ -156,12 +158,12 @@ class Sampler:
         has_low, has_high = low > -inf, high < inf
         share = np.where(wildness < 0.2, array(rng.random(count)), size / (size + 1))
         between = np.where(sign > 0, low + (high - low) * share, high - (high - low) * share)
-        end = np.where(has_low, low, high)
+        end: Array = np.where(has_low, low, high)
         beyond = end + size * np.where(has_low, 1, -1) * np.where(rng.random(count) < 0.5, abs(end) + 1, 1)
         plain = np.where(has_low & has_high, between, np.where(has_low | has_high, beyond, size * sign))
         # Slips hide at and beside the bounds, round numbers and the other variables.
         landmarks = [low, high, *(points.zeros + c for c in (0, 1, 0.5)), *(points[y] for y in points.variables)]
-        landmark = np.stack(landmarks)[rng.integers(len(landmarks), size=count), np.arange(count)]
+        landmark: Array = np.stack(landmarks)[rng.integers(len(landmarks), size=count), np.arange(count)]
         offset = np.where(size < 1, size, 1 / size) * (sign * (rng.random(count) < 0.7))
         special = landmark + offset * np.where(abs(landmark) > 0, abs(landmark), 1)
         usable = (special >= low) & (special <= high) & (abs(special) < inf)
@@ -194,5 +196,5 @@ def typical_points(facts: Facts, variables: frozenset[Atom]) -> Points:
         on_bound = fact not in steps.tests and isinstance(fact, Literal) and not fact.strict
         valid &= points.margin(fact) > (-1 if on_bound else SURE)
     for x in points.variables:
-        valid &= np.isfinite(floats(points[x]))
+        valid &= np.isfinite(points[x]) & ((x.kind is Kind.REAL) | (points[x] == np.round(points[x])))
     return points.where(valid)

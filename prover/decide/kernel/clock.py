@@ -1,11 +1,16 @@
 """The time limit. It only ever stops a search, so that a slower machine tries the same things in the same order."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from math import inf
 from time import monotonic
 
 from pacproof.prover.errors import InputError
 
 RESERVE = 0.05  # of the limit, for the step that is under way when the time is up
 MAX_SECONDS = 10**6  # z3 counts its limit in 32 bits of milliseconds
+_deadline = ContextVar("deadline", default=inf)
 
 
 class OutOfTime(Exception):
@@ -18,12 +23,17 @@ def checked_seconds(seconds: float) -> float:
     return seconds
 
 
-class Clock:
-    def __init__(self, seconds: float) -> None:
-        self._deadline = monotonic() + checked_seconds(seconds) * (1 - RESERVE)
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    token = _deadline.set(monotonic() + checked_seconds(seconds) * (1 - RESERVE))
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
 
-    def left(self) -> float:
-        """The seconds that remain. Raises if there are none."""
-        if (seconds := self._deadline - monotonic()) <= 0:
-            raise OutOfTime
-        return seconds
+
+def seconds_left() -> float:
+    """Raises if there are none. Every long loop calls this."""
+    if (seconds := _deadline.get() - monotonic()) <= 0:
+        raise OutOfTime
+    return min(seconds, MAX_SECONDS)

@@ -1,0 +1,153 @@
+"""Steps that are taken without weighing alternatives, since they lose nothing or next to nothing."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
+from math import floor
+
+import numpy as np
+
+from pacproof.prover.decide.kernel import calculus, rules
+from pacproof.prover.decide.kernel.forms import cleared, growth, subtrahends
+from pacproof.prover.decide.kernel.goal import Facts, Goal, Step, is_simple
+from pacproof.prover.decide.kernel.logic import (
+    FALSE,
+    Literal,
+    atoms_of,
+    literals,
+    variables_of,
+)
+from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Poly
+from pacproof.prover.decide.search.numeric import SURE
+from pacproof.prover.decide.search.position import Chain, chain, points_of
+
+STIRLING_FROM = 6  # a claim that is too tight for Stirling's bounds is tight at a smaller integer than this
+MAX_CASES = 200  # values of one integer that are taken one by one
+
+
+def plausible(goal: Goal) -> bool:
+    if FALSE in goal.facts.formulas:
+        return True
+    points = points_of(goal)
+    return not (points.margin(goal.claim) < -SURE).any()
+
+
+def is_algebraic(goal: Goal) -> bool:
+    atoms = atoms_of(goal.claim, *goal.facts.formulas)
+    return all(atom.kind not in (Kind.EXP, Kind.LOG, Kind.POW) or not atom.variables for atom in atoms)
+
+
+def focus(goal: Goal) -> Step | None:
+    """Forget the facts that no chain of shared variables links to the claim."""
+    linked = set(variables_of(goal.claim))
+    pending = {fact: variables_of(fact) for fact in goal.facts.formulas}
+    while near := [fact for fact, mentioned in pending.items() if not linked.isdisjoint(mentioned)]:
+        linked.update(*(pending.pop(fact) for fact in near))
+    if not pending or not linked:
+        return None
+    return rules.forget(goal, [fact for fact in goal.facts.formulas if fact not in pending])
+
+
+def leaner(goal: Goal) -> Step | None:
+    """Forget facts with functions in them that the claim seems not to need."""
+    kept = list(goal.facts.formulas)
+    for fact in goal.facts.formulas if points_of(goal).count and variables_of(goal.claim) else ():
+        if not isinstance(fact, Literal) or any(not atom.is_variable and atom.variables for atom in fact.poly.atoms):
+            lean = Goal(Facts.of(other for other in kept if other != fact), goal.claim)
+            if any(
+                cleared(f.poly, lean.facts.signs) != cleared(f.poly, goal.facts.signs) for f in literals(goal.claim)
+            ):
+                continue
+            margins = points_of(lean).margin(goal.claim)
+            if len(margins) and not (margins < -SURE).any() and np.isnan(margins).mean() < 0.2:
+                kept.remove(fact)
+    return rules.forget(goal, kept) if len(kept) < len(goal.facts.formulas) else None
+
+
+def substitution(goal: Goal) -> Step | None:
+    """Prefers a variable that is defined outright, and keeps integers as long as it can."""
+    facts = goal.facts
+    chosen: dict[Atom, Poly] = {}
+    for fact in facts.forms:
+        if fact.comparison == "==" or (not fact.strict and Literal(-fact.poly, ">=") in facts.forms):
+            free = sorted(
+                fact.poly.variables - chosen.keys(),
+                key=lambda x: (x.kind is Kind.INTEGER, ((x, 1),) not in fact.poly.terms, x),
+            )
+            if fact.comparison == "==" or -fact.poly not in chosen.values():
+                chosen.update(islice(((x, fact.poly) for x in free if facts.solved(fact, x)), 1))
+    return rules.substitute(goal, *chosen) if chosen else None
+
+
+def log_step(goal: Goal) -> Chain | None:
+    claim, signs = goal.claim, goal.facts.signs
+    if isinstance(claim, Literal) and any(map(growth, claim.poly.terms)):
+        for smaller in subtrahends(claim.poly):
+            if signs.strict_sign(claim.poly + smaller) > 0 and signs.weak_sign(smaller) > 0:
+                with suppress(Intractable):
+                    return chain(rules.both_sides(goal, smaller, 0))
+    return None
+
+
+def preparation(goal: Goal, is_easy: Callable[[Goal], object]) -> Step | None:
+    """A step that loses nothing, towards a smooth claim about real variables."""
+    if isinstance(goal.claim, Literal) and goal.claim.comparison == "==":
+        return rules.each_part(goal)
+    if (step := rules.without_factors(goal)) and variables_of(step.premises[0].claim) < variables_of(goal.claim):
+        return step
+    atoms = atoms_of(goal.claim, *goal.facts.forms)
+    for atom in atoms:
+        if atom.variables and (step := _smoothing(goal, atom)):
+            return step
+    integers = [atom for atom in atoms if atom.kind is Kind.INTEGER]
+    for chosen in dict.fromkeys([tuple(integers), *zip(integers)]) if integers else ():
+        if (step := rules.relax(goal, *chosen)) and plausible(step.premises[0]):
+            return step
+    if integers:
+        return _small_cases(goal, integers)
+    mentioned = variables_of(goal.claim)
+    for x in sorted(variables_of(*goal.facts.formulas) - mentioned) if mentioned else ():
+        if plausible((step := calculus.project(goal, x)).premises[0]) and points_of(goal).count:
+            return step
+    for fact in goal.facts.forms if len(mentioned) > 1 else ():
+        if is_simple(fact) and not fact.strict and () not in fact.poly.terms:
+            step = rules.split(goal, Literal(fact.poly, ">"))
+            if is_easy(step.premises[-1]):
+                return step
+    return None
+
+
+def _smoothing(goal: Goal, atom: Atom) -> Step | None:
+    signs = goal.facts.signs
+    if atom.kind is Kind.CEIL:
+        return rules.name_ceiling(goal, atom)
+    if atom.kind is Kind.MAX:
+        return rules.split(goal, Literal(atom.arguments[0] - atom.arguments[1], ">"))
+    if atom.kind is Kind.FACTORIAL:
+        step, low = rules.stirling(goal, atom), signs.range(atom.argument).low
+        if step and plausible(step.premises[0]):
+            return step
+        smallest = low < STIRLING_FROM and atom.argument.is_integer
+        return rules.split(goal, Literal(atom.argument - max(low, 0), ">")) if smallest else None
+    if atom.kind is Kind.POW:
+        base, exponent = atom.arguments
+        if -1 in signs.of(base):
+            return rules.parity(goal, atom) or rules.split(goal, Literal(-base, ">"))
+        test = base if 1 in signs.of(base) else exponent
+        return rules.split(goal, Literal(test, ">")) if {0, 1} <= signs.of(test) else None
+    return None
+
+
+def _small_cases(goal: Goal, integers: list[Atom]) -> Step | None:
+    """Branch on an integer between whose values the claim fails."""
+    options = []
+    for n in integers:
+        if step := rules.relax(goal, n):
+            relaxed = step.premises[0]
+            points, x = points_of(relaxed), Atom.of(Kind.REAL, name=n.name)
+            if x in points.variables and len(failing := points[x][points.margin(relaxed.claim) < -SURE]):
+                options.append((float(np.ptp(failing)), n, floor(np.median(failing))))
+    if not options or min(options)[0] > MAX_CASES:
+        return None
+    _, n, value = min(options)
+    return rules.split(goal, Literal(n.poly - value - 1, ">="))

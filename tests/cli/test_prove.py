@@ -1,0 +1,85 @@
+import json
+import resource
+import subprocess
+import sys
+
+import pytest
+import z3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "said"),
+    [
+        (["1 + x ≤ e^x"], 0, "proved"),
+        (["-log(x) <= 1/x - 1", "--assume", "x > 0"], 0, "proved"),
+        (["n^2 >= n", "--integer", "n"], 0, "proved"),
+        (["n^2 >= n"], 1, "false at n = 1/2"),
+        (["log(x) <= x/e", "--assume", "x > 0"], 1, "write E"),
+        (["log(x) < x"], 3, "log(x) is undefined"),
+        (["tanh(x) <= x", "--assume", "x >= 0", "--explain"], 0, "by its derivative in x"),
+    ],
+)
+def test_one_claim(pacproof, arguments, status, said):
+    outcome = pacproof("prove", *arguments, "--seconds", 60)
+    assert outcome.status == status
+    assert said in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "either one claim"),
+        (["x > 0", "--file", "claims.jsonl"], "either one claim"),
+        (["--file", "claims.jsonl", "--assume", "x > 0"], "for one claim"),
+        (["--file", "missing.jsonl"], "cannot read missing.jsonl"),
+        (["x > > 0"], "column 5"),
+        (["x > 0", "--seconds", "0"], "time limit"),
+        (["x > 0", "--smt", __file__], "no .smt2 file"),
+    ],
+)
+def test_bad_input(pacproof, arguments, cause):
+    outcome = pacproof("prove", *arguments)
+    assert outcome.status == 2
+    assert cause in outcome.err
+
+
+def written(tmp_path, claims):
+    path = tmp_path / "claims.jsonl"
+    path.write_text("".join(json.dumps(claim) + "\n" for claim in claims))
+    return path
+
+
+def test_a_file_gives_its_results_in_order(pacproof, tmp_path):
+    claims = [{"id": n, "claim": f"x*(1 - x) < {n}/8", "assume": ["x >= 0"], "true": None} for n in range(2, 12)]
+    outcome = pacproof("prove", "--file", written(tmp_path, claims), "--json", "--seconds", 60)
+    assert outcome.status == 1
+    assert [(result["id"], result["verdict"], result["witness"]) for result in outcome.json["results"]] == [
+        (2, "refuted", {"x": "1/2"}),
+        *((n, "proved", {}) for n in range(3, 12)),
+    ]
+
+
+def test_a_slip_in_one_claim_does_not_cost_the_others(pacproof, tmp_path):
+    outcome = pacproof("prove", "--file", written(tmp_path, [{"claim": "2 > 1"}, {"claim": "2 >"}]), "--json")
+    assert outcome.status == outcome.json["exit"] == 2
+    assert "line 2: column 4" in outcome.err
+    assert [result["verdict"] for result in outcome.json["results"]] == ["proved", "unknown"]
+
+
+def test_obligations_are_written_as_smt_lib(pacproof, tmp_path):
+    claims = written(tmp_path, [{"claim": "a^2 + b^2 >= a*b"}, {"claim": "exp(x) > x"}])
+    assert pacproof("prove", "--file", claims, "--smt", tmp_path / "steps.smt2", "--seconds", 60).status == 0
+    context = z3.Context()
+    assert z3.Z3_eval_smtlib2_string(context.ref(), (tmp_path / "steps.smt2").read_text()).split() == ["unsat"] * 2
+
+
+def test_input_past_the_limits_is_refused_under_caps_on_memory_and_time(tmp_path):
+    def capped():
+        resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+    absurd = ["9**9**9**9 > 1", "(" * 4000 + "1 > 0", "cosh(" * 35 + "x" + ")" * 35 + " > 0", "1" * 10**6 + " > 0"]
+    for path, count in ((written(tmp_path, [{"claim": claim} for claim in [*absurd, "1 > 0"]]), 4), ("/dev/zero", 1)):
+        line = [sys.executable, "-m", "pacproof.cli.main", "prove", "--file", path]
+        ended = subprocess.run(line, preexec_fn=capped, capture_output=True, text=True, check=False)
+        assert (ended.returncode, ended.stderr.count("error: ")) == (2, count)

@@ -1,0 +1,71 @@
+from fractions import Fraction
+
+import pytest
+import sympy
+from sympy import Eq, Function, Implies, Max, Rational, Symbol, ceiling, exp, log, symbols
+
+from pacproof.prover.decide import entails, prove, satisfy
+from pacproof.prover.errors import InputError
+
+x, y, k = symbols("x y k", real=True)
+t = Symbol("t", integer=True)
+
+
+def test_declared_signs_and_integers_are_assumptions():
+    p, n = Symbol("p", positive=True), Symbol("n", integer=True)
+    assert prove(log(p) <= p - 1).verdict == "proved"
+    assert prove(log(x) <= x - 1).verdict == "unknown"
+    assert prove(n**2 >= n).verdict == "proved"
+    assert prove("n^2 >= n", [n > -5]).verdict == "proved"
+    assert prove(x**2 >= x).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "cause"),
+    [
+        (x + 1, "not a relation"),
+        (x < 0.1, "float"),
+        (sympy.sin(x) < 2, "not a real term"),
+        (Function("log")(x) < x, "not a real term"),
+        (sympy.Lt(x, sympy.oo, evaluate=False), "not a real term"),
+        (Symbol("n", odd=True) > 5, "cannot use"),
+        (x > Symbol("x"), "two different symbols"),
+    ],
+)
+def test_what_cannot_be_honoured_is_refused(claim, cause):
+    with pytest.raises(InputError, match=cause):
+        prove(claim)
+
+
+def test_a_decision_is_not_a_bool():
+    with pytest.raises(TypeError, match="verdict"):
+        bool(prove(x <= Max(x, y)))
+
+
+def test_a_fact_asserts_that_its_terms_are_defined_where_it_applies():
+    assert entails([log(x) > y], x > 0).verdict == "proved"
+    assert entails([Implies(k > 0, log(x) > y)], x > 0).verdict == "refuted"
+    assert entails([], Implies(x > 0, log(x) < x), quick=True).verdict == "proved"
+    assert entails([], log(x) < x).verdict == "unknown"
+
+
+def test_quick_entailment_seeks_no_witness():
+    facts = [x >= 1, y > 0, k >= 32 * log(x) / y]
+    assert entails(facts, exp(-y * k / 32) <= 1 / x, quick=True).verdict == "proved"
+    assert entails(facts, exp(-y * k / 33) <= 1 / x, quick=True).verdict == "unknown"
+    assert entails(facts, exp(-y * k / 33) <= 1 / x).verdict == "refuted"
+
+
+def test_a_witness_solves_for_defined_variables():
+    facts = [x > 0, x < 1, k >= 2, Eq(t, ceiling(147 / x)), Eq(y, log(k))]
+    witness = entails(facts, exp(-x * t / 32) < Rational(1, 100)).witness
+    assert isinstance(witness["x"], Fraction)
+    assert witness["t"] == ceiling(147 / Rational(witness["x"]))
+    assert witness["y"] == log(witness["k"])
+
+
+def test_satisfy_finds_a_point_or_a_contradiction():
+    point = satisfy([x > 0, exp(x) < Rational(101, 100), Eq(y, 2 * x)]).witness
+    assert 0 < point["x"] < Fraction(1, 100)
+    assert point["y"] == 2 * point["x"]
+    assert satisfy([exp(x) < x]).verdict == "refuted"
