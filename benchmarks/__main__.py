@@ -5,7 +5,7 @@ from importlib import import_module
 
 from benchmarks.harness import Figure
 
-TOPICS = ("proofs", "claims", "runs", "audit", "data", "campaign", "reports")
+TOPICS = ("proofs", "claims", "runs", "audit", "data", "campaign", "reports", "false_alarms")
 
 
 def row(figure: Figure) -> str:
@@ -22,7 +22,9 @@ def main(topics: list[str]) -> int:
         sys.exit(f"there is no topic {min(unknown)}: choose among {', '.join(TOPICS)}")
     missed = False
     for topic in topics or TOPICS:
-        print(f"\n## {topic.capitalize()}\n\n| figure | measured | target | beside |\n|---|---|---|---|")
+        print(
+            f"\n## {topic.replace('_', ' ').capitalize()}\n\n| figure | measured | target | beside |\n|---|---|---|---|"
+        )
         for figure in import_module(f"benchmarks.{topic}").measure():
             print(row(figure), flush=True)
             missed |= not figure.met

@@ -34,7 +34,7 @@ EXAMPLE = '"DecisionTreeClassifier(max_depth=3)"'
 def estimator_from(given: Any) -> Any:
     """An estimator, or text that names one with literal arguments. The text is parsed, never run."""
     if not find_spec("sklearn"):
-        raise InputError("this oracle needs scikit-learn: install it with `pip install 'pacproof[sklearn]'`")
+        raise InputError("this oracle needs scikit-learn: install it with `pip install scikit-learn`")
     from sklearn.base import BaseEstimator, is_classifier
     from sklearn.utils.validation import has_fit_parameter
 

@@ -24,7 +24,7 @@ PINNED = ("pacproof", "numpy", "numba")
 
 def on_cluster(trials: Trials, batches: Batches, record: Callable[[list[Result]], None], address: str) -> None:
     if not find_spec("distributed"):
-        raise InputError("a cluster needs Dask: install it with `pip install 'pacproof[dask]'`")
+        raise InputError("a cluster needs Dask: install it with `pip install 'dask[distributed]'`")
     from distributed import Client, KilledWorker
     from distributed.client import ClosedClientError
 

@@ -152,4 +152,4 @@ def test_a_cluster_that_cannot_be_used_is_bad_set_up(pacproof, monkeypatch):
     done = pacproof(*COMMAND, "--dask", "nonsense://127.0.0.1")
     assert (done.status, "no Dask scheduler" in done.err) == (2, True)
     monkeypatch.setattr(cluster, "find_spec", lambda name: None)
-    assert "pacproof[dask]" in pacproof(*COMMAND, "--dask", "nonsense://127.0.0.1").err
+    assert "dask[distributed]" in pacproof(*COMMAND, "--dask", "nonsense://127.0.0.1").err

@@ -1,0 +1,44 @@
+"""Sound code over many seeds, at the quick profile: every run must pass. The proof does not depend on the seed."""
+
+import runpy
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.harness import Figure
+from pacproof.properties.audit import audit
+from pacproof.properties.findings import FALSE_ALARM
+from pacproof.properties.suite import PROFILES, gathered, jobs
+from pacproof.prover.workers import on_every_core
+from pacproof.spec.algorithms import ALGORITHMS
+
+SEEDS = 200
+COLLECTION = Path(__file__).parents[1] / "tests" / "properties" / "audit" / "collection.py"
+
+
+def measure() -> Iterator[Figure]:
+    yield from _figures("check", on_every_core(_check, SEEDS))
+    sound = runpy.run_path(str(COLLECTION))["SOUND"]
+
+    def audited(seed: int) -> tuple[bool, bool]:
+        """Each seed takes the next sound learner, and the next algorithm that it implements."""
+        variant = sound[seed % len(sound)]
+        names = [name for name in ALGORITHMS if name in variant.algorithms]
+        name = names[(seed + seed // len(sound)) % len(names)]
+        result = audit(variant.learner(name), name, seed=seed, profile="quick", save_in=None)
+        if not result.passed:
+            print(f"<!-- seed {seed}, {variant.name}, {name}: {result.headline} -->", flush=True)
+        return bool(result.findings), not result.passed
+
+    yield from _figures("audits of sound learners", on_every_core(audited, SEEDS))
+
+
+def _check(seed: int) -> tuple[bool, bool]:
+    groups = gathered(job() for job in jobs(PROFILES["quick"], {}, seed))
+    findings = [found for each in groups for found in (*each.findings, *each.statistical(FALSE_ALARM / len(groups)))]
+    return any(found.violation for found in findings), not all(found.passed for found in findings)
+
+
+def _figures(name: str, results: list[tuple[bool, bool]]) -> Iterator[Figure]:
+    alarms, not_passed = map(sum, zip(*results, strict=True))
+    yield Figure(f"{name}: false alarms in {SEEDS} seeds", alarms, "", at_most=0)
+    yield Figure(f"{name}: undecided in {SEEDS} seeds", not_passed - alarms, "", at_most=0)
