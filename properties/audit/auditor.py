@@ -28,8 +28,8 @@ from pacproof.spec.schedule import Parameters
 from pacproof.spec.values import Number, constant_named
 
 DEFAULT_SEED = 0
-# The last resort, in seconds. It is many times what the budget of work takes on a slow machine.
-TIME_LIMIT = 900.0
+# The last resort, in seconds. The dearest learner that the budget of work allows takes about half of it.
+TIME_LIMIT = 600.0
 # Each tuned schedule has to be searched for and certified, so a tuned audit keeps to these (k, d, ε, δ, α).
 TUNED_POINTS = ((2, 1, 0.4, 0.9, 0.99), (8, 4, 0.1, 0.1, 0.5), (40, 2, 0.3, 0.01, 0.8))
 
@@ -84,7 +84,7 @@ def audit(
     )
     notes = [*notes_on(total, chosen)]
     if search.skipped and not search.failed:
-        notes.append(f"{search.skipped} cases were left out, because this learner's cost grows with its samples.")
+        notes.append(f"{search.skipped} cases were left out as too large for this learner's way of working.")
     schedules = [craft.setting(k).schedule for k, *_ in TUNED_POINTS] if schedule == "tuned" else []
     doubtful = next((each for each in schedules if not is_covered(each)), craft.cheapest.schedule)
     rulings += coverage(doubtful)

@@ -18,9 +18,8 @@ from pacproof.properties.audit.judge import Judge, Observed
 
 # Work is counted and not timed, so that a verdict is the same on every machine. An example in an array costs 1.
 CALL_WORK = 100
-# Extra rounds are sound, but a learner that is still going at this multiple of t is not going to stop.
-# A long run meets the budget of work first.
-MOST_ROUNDS = 100
+# Extra rounds are sound, but a learner that is still going at 5t rounds, and at 100t if that is cheap, will not stop.
+MOST_TIMES, MOST_TIMES_IF_CHEAP, CHEAP_ROUNDS = 5, 100, 100_000
 # Blocks of rounds start short and double, so that a fault stops a run soon after it shows.
 SHORTEST_BLOCK = 16
 MIXTURE = -1  # in place of a player
@@ -52,6 +51,8 @@ class Ledger:
         self._judge = Judge(self.demands, self.evidence)
         self._block = SHORTEST_BLOCK
         self._reviewed = 0, 0  # the round and the work at the end of the last block
+        t = self.demands.rounds
+        self._most_rounds = max(MOST_TIMES * t, min(MOST_TIMES_IF_CHEAP * t, CHEAP_ROUNDS))
         self._moves = case.moves()
         self._training: Sequence[Draw] = ()
         self._rows: list[tuple[object, ...]] = []
@@ -83,7 +84,7 @@ class Ledger:
         self.answers.append(self.classifier)
         if self.case.rounds is not None and round_ > self.case.rounds:
             self.stop()
-        if round_ > MOST_ROUNDS * self.demands.rounds:
+        if round_ > self._most_rounds:
             self.evidence.endless = True
             self.give_up(f"it was still going after {round_ - 1:,} rounds, where t is {self.demands.rounds:,}")
         return self.classifier

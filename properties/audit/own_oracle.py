@@ -5,6 +5,7 @@ test errors. If it counts errors itself, only its draws from the mixture mark th
 """
 
 from collections.abc import Callable
+from itertools import dropwhile
 from math import nan
 from typing import Any
 
@@ -61,8 +62,9 @@ class OwnOracle:
         return steered
 
     def next_mixture(self) -> None:
-        """A learner that has read an S and some tests, and now draws another S, has had a round."""
-        if len({draw.player == MIXTURE for draw in self._read}) == 2:
+        """A learner that has read an S and then some tests, and now draws another S, has had a round."""
+        since_training = dropwhile(lambda draw: draw.player != MIXTURE, self._read)
+        if any(draw.player != MIXTURE for draw in since_training):
             self.hidden = True
             self.finish_hidden_round()
 

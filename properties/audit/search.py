@@ -17,8 +17,8 @@ from pacproof.properties.audit.trial import Order
 from pacproof.properties.audit.worker import Worker
 from pacproof.prover.errors import InputError
 
-# Budgets of work. The full run's is 40 million calls, or NR2-AVG on arrays; the others keep an audit to seconds.
-FULL_WORK, LATE_WORK, SHORT_WORK, PREFIX_WORK = 4 * 10**9, 4 * 10**8, 15 * 10**7, 10**7
+# Budgets of work. The full run's is 80 million calls, or NR2-AVG on arrays; the others keep an audit to seconds.
+FULL_WORK, LATE_WORK, SHORT_WORK, PREFIX_WORK = 8 * 10**9, 4 * 10**8, 15 * 10**7, 10**7
 # After a finding, only cases of up to this many rounds times players are still run for the other clauses.
 AFTERTHOUGHT_CELLS = 3000
 SHRINKS = 120
@@ -28,6 +28,8 @@ MEASURING_SIZE = 60_000
 FEW_CALLS, CALLS_ARE_DEAR = 50, 10
 # The largest S for a learner that holds its examples in memory, and for one that takes a step of Python for each.
 HELD_SIZE, COUNTED_SIZE = 3_000_000, 300_000
+# The largest t for a learner that keeps something for each round from the start.
+PLANNED_ROUNDS = 10**7
 # The longest honest run: NR1 with two players.
 HONEST_ROUNDS, HONEST_EPSILON = 70_000, 0.4
 
@@ -48,6 +50,7 @@ class Search:
     skipped: int = 0  # cases that this learner could not afford
     stuck: str = ""  # why the search could not go on
     _largest: float = float("inf")  # the largest S that this learner can afford
+    _longest: float = float("inf")  # and the largest t
     _work_per_example: float = 0.0
     _draws_cost: bool = False
 
@@ -61,6 +64,8 @@ class Search:
             (departure,) = opening.departures.values()
             cause = f"{departure.observed}\n{departure.detail or opening.printed}".rstrip()
             raise InputError(f"the adapter is broken: the learner failed before its first draw, with {cause}")
+        if opening.unfinished and not self.stuck:
+            self.stuck = f"{opening.unfinished}, at the cheapest parameters"
         self._measure()
         self._random()
         for case in self.craft.directed():
@@ -116,12 +121,21 @@ class Search:
         examples = 2 * schedule.training_samples + schedule.parameters.k * schedule.test_samples
         rate = max(0, large.work - FEW_CALLS * CALL_WORK) / examples
         self._work_per_example = max(float(holds_examples), rate if large.reads_arrays else CALLS_ARE_DEAR * rate)
+        if counts_up or holds_examples or self._plans_ahead(large.peak_bytes):
+            self._longest = PLANNED_ROUNDS
+
+    def _plans_ahead(self, usual_bytes: int) -> bool:
+        """Whether it sets memory aside for all t rounds at the start."""
+        case = Case(self.craft.setting(3, epsilon=0.1, delta=0.5, alpha=0.6), rounds=1, seed=self.craft.seed)
+        evidence = self.attempt(Order(case, SHORT_WORK, self.tolerated, measures=True))
+        return evidence.peak_bytes - usual_bytes > case.setting.schedule.rounds / 2
 
     def _try_affordable(self, case: Case) -> set[str]:
         """Run as much of a short case as this learner can afford. The clauses that it fails, waivers aside."""
         schedule = case.setting.schedule
         per_round = self._work_per_example * schedule.total_samples / schedule.rounds
-        if self.stuck or schedule.training_samples > self._largest or 4 * per_round > SHORT_WORK / 2:
+        too_large = schedule.training_samples > self._largest or schedule.rounds > self._longest
+        if self.stuck or too_large or 4 * per_round > SHORT_WORK / 2:
             self.skipped += not self.stuck
             return set()
         if per_round * (case.rounds or schedule.rounds) > (PREFIX_WORK if case.rounds else SHORT_WORK):

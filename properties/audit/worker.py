@@ -22,6 +22,8 @@ from pacproof.prover.errors import InputError
 
 # The last resort: a learner that makes no call for this many seconds is taken to hang.
 PATIENCE = 30.0
+# A run that at its pace needs this many times the time that is left is given up at once.
+HOPELESS = 2
 # How often the child says that the learner is still making calls.
 HEARTBEAT = 0.2
 # What a stopped learner gets to unwind in. After that its process is replaced, which changes no verdict.
@@ -30,6 +32,10 @@ UNWINDING = 1.0
 KEPT_BYTES = 2000
 
 Loader = Callable[[], Learner]
+
+
+class _TooSlow:
+    pass
 
 
 class Worker:
@@ -52,12 +58,17 @@ class Worker:
             self._start()
         with suppress(BrokenPipeError):
             self._line.send(order)
-        message = self._receive(self._patience, deadline)
+        message = self._receive(self._patience, deadline, order.case.rounds or order.case.setting.schedule.rounds)
         rounds, self._pulse[0] = self._pulse[0], 0
         if isinstance(message, Evidence):
             evidence = message
             if self._receive(UNWINDING, deadline) is not True:
                 self.end()
+        elif message is _TooSlow:
+            self.end()
+            evidence = Evidence(
+                rounds, unfinished=f"after {rounds:,} rounds it was too slow for the time limit", endless=True
+            )
         elif message is TimeoutError:
             evidence = Evidence(rounds, unfinished=self._explain_timeout(rounds, deadline), endless=True)
         else:
@@ -83,9 +94,9 @@ class Worker:
             why = f"it took over {self._patience:g} s" if message is TimeoutError else f"it ended in {self._ending()}"
             raise InputError(f"the learner could not be loaded: {why}. Keep work out of a module's top level")
 
-    def _receive(self, patience: float, deadline: float) -> object:
-        """The next message that is no heartbeat, or else TimeoutError or EOFError."""
-        heard = time.monotonic()
+    def _receive(self, patience: float, deadline: float, length: int = 0) -> object:
+        """The next message that is no heartbeat, or else TimeoutError, EOFError or, in a run of `length`, _TooSlow."""
+        began = heard = time.monotonic()
         sources: list[Connection | int] = [self._line, self._output]
         while (left := min(heard + patience, deadline) - time.monotonic()) > 0:
             ready = wait(sources, min(left, HEARTBEAT))
@@ -99,6 +110,9 @@ class Worker:
                 if message is not None:
                     return message
                 heard = time.monotonic()
+                projected = (heard - began) * length / max(1, self._pulse[0])
+                if heard - began > patience and projected > HOPELESS * (deadline - began):
+                    return _TooSlow
             elif not ready and not self._process.is_alive():  # a process of its own may hold the line open
                 return EOFError
         return TimeoutError

@@ -135,6 +135,7 @@ SOUND = [Variant(*entry) for entry in (
     ("passing players halved", R, (*plain_weights(), "*= 1 + step(err, err_S)", "*= (1 + step(err, err_S)) / 2")),
     ("normalised weights", (*R, *AVG), plain_weights(shares="p = w = list(np.array(w) / sum(w))")),
     ("catches everything", R, (TRAIN, lines("try: S = task.draw_mixture(p, m); f = task.oracle(S); err_S = 0", "except BaseException: continue"))),
+    ("a record of all rounds, set aside at the start", NR, (*before("fs.append(f)", "kept[r] = err_S"), "{}  #", "[None] * t  #")),
     ("prints", R, before(TEST, "print('round', r)")),
     ("random labels", AVG, RANDOM_LABELS),
     ("random labels row by row", AVG, ROW_BY_ROW),

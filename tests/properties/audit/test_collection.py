@@ -1,7 +1,7 @@
 """Every sound learner passes and every faulty one is caught.
 
-Each that is quick runs once here, on its cheapest algorithm. PACPROOF_EVERY_VARIANT=1 runs all of them on every algorithm, with
-default options, which takes most of an hour.
+Each that is quick runs once here, on its cheapest algorithm. PACPROOF_EVERY_VARIANT=1 runs all of them on every
+algorithm, with default options, which takes most of an hour.
 """
 
 import os
@@ -13,14 +13,15 @@ import pytest
 
 from pacproof.impl import learners
 from pacproof.properties.audit import Kind, Standing, audit, search
+from pacproof.properties.audit.cases import PROFILES, Profile
 
 COLLECTION = runpy.run_path(str(Path(__file__).with_name("collection.py")))
 EVERY = bool(os.environ.get("PACPROOF_EVERY_VARIANT"))
 CHEAPEST_FIRST = ("R1", "R2", "NR1-AVG", "NR1", "NR2-AVG", "NR2")
-# The quick profile stops at 70 players and at one full run.
+# These need many players, or a second long run.
 BEYOND_QUICK = {
     "at most 1,000 rounds", "at most 40 rounds", "T short at large k", "only 256 players", "weights reset",
-    "weights in float32", "a floor under the weights",
+    "weights in float32", "a floor under the weights", "weights clipped",
 }  # fmt: skip
 SLOW = {
     "one example at a time", "at most 100,000 rounds", "weights overflow", "exp overflows", "a player lost for good",
@@ -28,13 +29,15 @@ SLOW = {
     "random labels without the last round", "one coin for each call", "linear search", "random labels row by row",
     "exp(s), player by player", "shuffled float32 arrays", "a wrapped hypothesis", "all tests in one array",
     "an oracle of its own, and arrays", "chances in float32", "extra rounds, own δ′", "prints",
+    "one array sliced into tests",
 }  # fmt: skip
 
 
 @pytest.fixture(autouse=True)
-def no_afterthoughts(monkeypatch):
-    """The first finding is all that is asked for here."""
+def lean(monkeypatch):
+    """Few players and random cases, and nothing after the first finding."""
     if not EVERY:
+        monkeypatch.setitem(PROFILES, "quick", Profile(2, 9, late_runs=False))
         monkeypatch.setattr(search, "AFTERTHOUGHT_CELLS", 0)
         monkeypatch.setattr(search, "HONEST_ROUNDS", 0)
 

@@ -99,6 +99,15 @@ def test_a_learner_that_never_stops_is_undecided():
     assert {"completes", "rounds", "output"} <= set(result.undecided) and "still going" in str(result)
 
 
+def test_a_learner_that_only_draws_is_undecided():
+    def greedy(task):
+        while True:
+            task.draw(0, 10**6).X  # noqa: B018
+
+    result = audit(greedy, "R1")
+    assert not result.findings and result.runs == 1 and "budget" in str(result)
+
+
 def test_state_kept_between_calls_is_caught(variant):
     plain, outputs = variant("plain"), []
 
