@@ -21,7 +21,7 @@ from pacproof.prover.decide.kernel.logic import (
     map_literals,
     tightened,
 )
-from pacproof.prover.decide.kernel.poly import Atom, Intractable, Poly
+from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Poly
 from pacproof.prover.decide.kernel.signs import Signs, simple_bound
 
 ROUNDS = 4  # of simplifying facts by one another: each round opens one more level of implications
@@ -51,6 +51,14 @@ def is_simple(formula: Formula) -> bool:
 def _tidied(fact: Formula) -> Formula:
     if not isinstance(fact, Literal):
         return fact
+    larger = [atom for atom in fact.poly.atoms if atom.kind is Kind.MAX]
+    if fact.is_inequality and len(larger) == 1 and (weight := fact.poly.terms.get(((larger[0], 1),), 0)) < 0:
+        rest = fact.poly - larger[0].poly * weight  # the larger of two is small enough only if both are
+        return all_of(_scaled(Literal(rest + side * weight, fact.comparison)) for side in larger[0].arguments)
+    return _scaled(fact)
+
+
+def _scaled(fact: Literal) -> Literal:
     return tightened(Literal(fact.poly * (1 / content(fact.poly)), fact.comparison))
 
 
@@ -126,7 +134,7 @@ def _bounds(facts: Facts, x: Atom) -> list[Bound]:
 @lru_cache(CACHED_FACTS)
 def _simplified(formulas: tuple[Formula, ...]) -> Facts:
     for _ in range(ROUNDS):
-        formulas = tuple(map(_tidied, formulas))
+        formulas = conjuncts(all_of(map(_tidied, formulas)))
         box = _signs(filter(is_simple, formulas))
         if box.contradictory:
             return Facts((FALSE,))

@@ -14,7 +14,7 @@ from math import floor
 from pacproof.prover.claims.terms import Comparison
 from pacproof.prover.decide.kernel.balls import constant_sign
 from pacproof.prover.decide.kernel.factors import CACHED, content
-from pacproof.prover.decide.kernel.poly import Atom, Kind, Poly, is_integer_monomial
+from pacproof.prover.decide.kernel.poly import ONE, Atom, Kind, Poly, is_integer_monomial
 
 
 @dataclass(frozen=True)
@@ -117,12 +117,14 @@ def map_literals(formula: Formula, change: Callable[[Literal], Formula]) -> Form
 
 
 def tightened(literal: Literal) -> Literal:
-    """The same inequality, using that integers have gaps: 2n > 1 becomes n >= 1."""
+    """The same comparison, using that integers have gaps: 2n > 1 becomes n >= 1."""
     varying = Poly({monomial: c for monomial, c in literal.poly.terms.items() if monomial})
-    if not (literal.is_inequality and varying.terms and all(map(is_integer_monomial, varying.terms))):
+    if not (varying.terms and all(map(is_integer_monomial, varying.terms))):
         return literal
     scale = 1 / content(varying)
     offset = literal.poly.terms.get((), 0) * scale
+    if not literal.is_inequality:
+        return literal if offset.denominator == 1 else Literal(ONE, literal.comparison)
     return Literal(varying * scale + (-floor(-offset) - 1 if literal.strict else floor(offset)), ">=")
 
 

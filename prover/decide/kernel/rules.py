@@ -79,8 +79,8 @@ def each_part(goal: Goal) -> Step | None:
     facts, premises = goal.facts, []
     for part in goal.claim.parts:
         premises.append(Goal.of(facts, part))
-        if len(premises) < len(goal.claim.parts):
-            facts = facts.plus(implies([c for found in literals(part) for c in domain(found.poly)], part))
+        if len(premises) < len(goal.claim.parts) and isinstance(part, Literal):
+            facts = facts.plus(implies(domain(part.poly), part))
     return Step(goal, "each part holds", premises=tuple(premises))
 
 

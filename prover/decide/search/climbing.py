@@ -36,7 +36,9 @@ def promising_points(
         moved = sampler.draw(len(scores), sample)
         gains = _scores(moved.points, facts)
         sample, scores = _merged(gains > scores, moved, sample), np.maximum(gains, scores)
-    return [{x: sample.points[x][index] for x in variables} for index in _promising(sample.points, scores)]
+    # Failing all else, the summit may be a round number whose neighbourhood is too small to land in.
+    chosen = _promising(sample.points, scores) or ([np.argmax(scores)] if rounds and len(scores) else [])
+    return [{x: sample.points[x][index] for x in variables} for index in chosen]
 
 
 def _scores(points: Points, facts: Facts) -> Array:

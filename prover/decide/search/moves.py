@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from heapq import heappop, heappush
 from itertools import combinations, count
 from math import inf, lcm
 
 from pacproof.prover.decide.kernel import rules
-from pacproof.prover.decide.kernel.factors import factor
+from pacproof.prover.decide.kernel.factors import factor, grouped
 from pacproof.prover.decide.kernel.forms import cleared, growth, solve, subtrahends
 from pacproof.prover.decide.kernel.functions import Rewriter, divide
-from pacproof.prover.decide.kernel.goal import is_simple
+from pacproof.prover.decide.kernel.goal import Goal, is_simple
 from pacproof.prover.decide.kernel.logic import Literal, Some
 from pacproof.prover.decide.kernel.poly import (
     ZERO,
@@ -37,8 +38,10 @@ from pacproof.prover.decide.search.position import (
     then,
 )
 from pacproof.prover.decide.search.roots import coefficients, landmarks
+from pacproof.prover.decide.search.rounding import simplest
 from pacproof.prover.decide.search.slopes import by_slopes
 
+ROOM = 1e-3  # a smaller relative gap between two sampled extremes may be only a gap in the sample
 MAX_SUMMANDS = 12  # of a claim whose terms are left out one at a time
 
 
@@ -48,11 +51,12 @@ def moves(at: Position) -> Iterator[Move]:
     order = count()
     ideas = [
         Idea(-inf, partial(_both_sides, at)),
-        Idea(at.base - 5, partial(_renamings, at)),
+        Idea(-2 if len(at.core.variables) > 1 else at.base - 2, partial(_renamings, at)),
         Idea(at.base - 4, partial(_factor_cases, at)),
         Idea(at.base - 2 if at.points.count else 0, partial(_contrapositions, at)),
         Idea(at.base - 1, partial(_fact_cases, at)),
         Idea(at.base - 1, partial(_without_slack, at)),
+        Idea(at.base - 4, partial(_term_by_term, at)),
     ]
     for x in sorted(at.core.variables) if at.f.size <= MAX_SIZE else ():
         ideas += [Idea(0, partial(by_slopes, at, x)), Idea(at.base, partial(_landmark_cases, at, x))]
@@ -110,6 +114,26 @@ def _without_slack(at: Position) -> Iterator[Move]:
             yield Move(hardness(rest) + 1, then((), rules.cut, at.goal, lemma))
 
 
+def _term_by_term(at: Position) -> Iterator[Move]:
+    """Where there is room, put a number between one function and the rest."""
+    parts = [multiple * Poly({functions: 1}) for functions, multiple in grouped(at.f).items() if functions]
+    for part in parts if len(parts) <= MAX_SUMMANDS and at.points.count else ():
+        rest = at.f - part
+        if not (part.variables and rest.variables):
+            continue
+        least, most = at.points.least(part), -at.points.least(rest)
+        if -inf < most < least < inf and least - most > ROOM * (abs(least) + abs(most)):
+            low, high = Fraction(most), Fraction(least)
+            between = simplest((3 * low + high) / 4, (low + 3 * high) / 4)
+            cost = max(hardness(part), hardness(rest)) + 1
+            yield Move(cost, partial(_two_lemmas, at.goal, Literal(part - between, ">"), Literal(rest + between, ">")))
+
+
+def _two_lemmas(goal: Goal, first: Literal, second: Literal) -> Chain:
+    step = rules.cut(goal, first)
+    return step, rules.cut(step.premises[-1], second)
+
+
 def _fact_cases(at: Position) -> Iterator[Move]:
     for fact in at.goal.facts.formulas:
         if isinstance(fact, Some):
@@ -163,7 +187,10 @@ def _renaming(at: Position, named: Poly, x: Atom, renamed: Poly, signs: Signs) -
         simpler = cleared(renamed, signs)
         fewer = len(at.core.variables) - len(simpler.variables)
         if fewer > 0 or hardness(simpler) < at.base - 1:
-            yield Move(hardness(simpler) + (-2 * fewer if fewer else 3), build)
+            yield Move(
+                hardness(simpler) + (-2 - 3 * fewer if fewer and simpler.size <= at.core.size else -2 * fewer or 3),
+                build,
+            )
 
 
 def _contrapositions(at: Position) -> Iterator[Move]:

@@ -148,6 +148,11 @@ class Points:
         above, below = (sum(np.where(v * sign > 0, v * sign, self.zeros) for v in values) for sign in (1, -1))
         return floats(np.log(above + self._tiny) - np.log(below + self._tiny))
 
+    def least(self, poly: Poly) -> float:
+        """The least value that `poly` surely goes down to."""
+        value, error = self.value(poly)
+        return float(np.fmin.reduce(value + error * SURE, initial=inf))
+
     def signs(self, poly: Poly) -> Array:
         """1 or -1 where the sign is sure, and 0 elsewhere."""
         margin = self.margin(Literal(poly, ">"))

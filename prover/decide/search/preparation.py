@@ -1,8 +1,9 @@
 """Steps that are taken without weighing alternatives, since they lose nothing or next to nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import islice
+from functools import partial
+from itertools import combinations, islice
 from math import floor
 
 import numpy as np
@@ -14,6 +15,7 @@ from pacproof.prover.decide.kernel.logic import (
     FALSE,
     Literal,
     atoms_of,
+    conjuncts,
     literals,
     variables_of,
 )
@@ -22,6 +24,7 @@ from pacproof.prover.decide.search.numeric import SURE
 from pacproof.prover.decide.search.position import Chain, chain, points_of
 
 STIRLING_FROM = 6  # a claim that is too tight for Stirling's bounds is tight at a smaller integer than this
+MAX_REMAINDERS = 10  # of one division that are taken one by one
 MAX_CASES = 200  # values of one integer that are taken one by one
 
 
@@ -29,6 +32,16 @@ def plausible(goal: Goal) -> bool:
     if FALSE in goal.facts.formulas:
         return True
     points = points_of(goal)
+    if all(isinstance(fact, Literal) and fact.is_inequality for fact in goal.facts.formulas):
+        for part in conjuncts(goal.claim):
+            real = all(atom.kind not in (Kind.INTEGER, Kind.CEIL) for atom in atoms_of(part))
+            if (
+                real
+                and isinstance(part, Literal)
+                and part.comparison == "!="
+                and {1, -1} <= set(points.signs(part.poly))
+            ):
+                return False  # it is almost surely 0 on the way from one sign to the other
     return not (points.margin(goal.claim) < -SURE).any()
 
 
@@ -51,6 +64,8 @@ def focus(goal: Goal) -> Step | None:
 def leaner(goal: Goal) -> Step | None:
     """Forget facts with functions in them that the claim seems not to need."""
     kept = list(goal.facts.formulas)
+    if any(atom.kind is Kind.POW for atom in atoms_of(goal.claim)):
+        return None
     for fact in goal.facts.formulas if points_of(goal).count and variables_of(goal.claim) else ():
         if not isinstance(fact, Literal) or any(not atom.is_variable and atom.variables for atom in fact.poly.atoms):
             lean = Goal(Facts.of(other for other in kept if other != fact), goal.claim)
@@ -70,13 +85,15 @@ def substitution(goal: Goal) -> Step | None:
     chosen: dict[Atom, Poly] = {}
     for fact in facts.forms:
         if fact.comparison == "==" or (not fact.strict and Literal(-fact.poly, ">=") in facts.forms):
-            free = sorted(
-                fact.poly.variables - chosen.keys(),
-                key=lambda x: (x.kind is Kind.INTEGER, ((x, 1),) not in fact.poly.terms, x),
-            )
+            free = sorted(fact.poly.variables - chosen.keys(), key=partial(_awkwardness, fact.poly))
             if fact.comparison == "==" or -fact.poly not in chosen.values():
                 chosen.update(islice(((x, fact.poly) for x in free if facts.solved(fact, x)), 1))
     return rules.substitute(goal, *chosen) if chosen else None
+
+
+def _awkwardness(equation: Poly, x: Atom) -> tuple[bool, bool, bool, Atom]:
+    coefficient, integer = equation.terms.get(((x, 1),)), x.kind is Kind.INTEGER
+    return integer, integer and coefficient not in (1, -1), coefficient is None, x
 
 
 def log_step(goal: Goal) -> Chain | None:
@@ -100,11 +117,13 @@ def preparation(goal: Goal, is_easy: Callable[[Goal], object]) -> Step | None:
         if atom.variables and (step := _smoothing(goal, atom)):
             return step
     integers = [atom for atom in atoms if atom.kind is Kind.INTEGER]
-    for chosen in dict.fromkeys([tuple(integers), *zip(integers)]) if integers else ():
-        if (step := rules.relax(goal, *chosen)) and plausible(step.premises[0]):
-            return step
     if integers:
-        return _small_cases(goal, integers)
+        return (
+            _relaxed(goal, integers)
+            or _remainders(goal)
+            or _relaxed(goal, *zip(integers))
+            or _small_cases(goal, integers)
+        )
     mentioned = variables_of(goal.claim)
     for x in sorted(variables_of(*goal.facts.formulas) - mentioned) if mentioned else ():
         if plausible((step := calculus.project(goal, x)).premises[0]) and points_of(goal).count:
@@ -135,6 +154,19 @@ def _smoothing(goal: Goal, atom: Atom) -> Step | None:
             return rules.parity(goal, atom) or rules.split(goal, Literal(-base, ">"))
         test = base if 1 in signs.of(base) else exponent
         return rules.split(goal, Literal(test, ">")) if {0, 1} <= signs.of(test) else None
+    return None
+
+
+def _relaxed(goal: Goal, *choices: Sequence[Atom]) -> Step | None:
+    steps = (rules.relax(goal, *integers) for integers in choices)
+    return next((step for step in steps if step and plausible(step.premises[0])), None)
+
+
+def _remainders(goal: Goal) -> Step | None:
+    """An integer term with few values, such as the remainder that a ceiling leaves."""
+    for first, second in combinations((fact.poly for fact in goal.facts.forms if fact.comparison == ">="), 2):
+        if first.is_integer and len(first.variables) > 1 and 0 < ((first + second).rational or 0) < MAX_REMAINDERS:
+            return rules.split(goal, Literal(first, ">"))
     return None
 
 
