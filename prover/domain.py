@@ -3,11 +3,22 @@
 from collections.abc import Iterator
 from functools import cache
 
-from sympy import And, Ge, Gt, Implies, Ne, Pow, S, log
+from sympy import (
+    Abs, Add, And, Ge, Gt, Implies, Max, Min, Mul, Ne, Not, NumberSymbol, Or, Pow, Rational, S, Symbol, ceiling, cosh,
+    exp, floor, log, sinh, tanh,
+)  # fmt: skip
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import BooleanAtom
 
 from pacproof.prover.history import known_by
 from pacproof.prover.lemma import Goal, Misuse
-from pacproof.prover.terms import Binder, Binomial, Defined, Mean, Term
+from pacproof.prover.terms import Binder, Binomial, Defined, Ind, Mean, Quantity, Term
+
+# Of these, only powers and logarithms can be undefined. Anything else could be, unseen, or could bind a symbol.
+_KNOWN = (
+    *(Symbol, Rational, NumberSymbol, Add, Mul, Pow, exp, log, sinh, cosh, tanh, Abs, Max, Min, ceiling, floor),
+    *(BooleanAtom, Relational, And, Or, Not, Implies, Quantity, Defined, Binder, Ind, Mean, Binomial),
+)
 
 
 @cache
@@ -19,6 +30,8 @@ def domain(statement: Term) -> tuple[Goal, ...]:
 def _conditions(statement: Term, supposed: tuple[Term, ...]) -> Iterator[Goal]:
     if statement in (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity, S.ImaginaryUnit):
         raise Misuse(f"a term is {statement}, which is not a real number")
+    if not isinstance(statement, _KNOWN) or (isinstance(statement, log) and len(statement.args) > 1):
+        raise Misuse(f"{statement} is outside the language of proofs: write it with exp, log, powers, Total and Ind")
     if isinstance(statement, Defined):
         yield from _conditions(statement.unfold(), supposed)
     elif isinstance(statement, Implies):
@@ -33,11 +46,11 @@ def _conditions(statement: Term, supposed: tuple[Term, ...]) -> Iterator[Goal]:
             supposed = tuple(kept for kept in supposed if known_by(kept, statement.given))
         for arg in statement.args:
             yield from _conditions(arg, supposed)
-        if (condition := own_condition(statement)) is not None:
+        if (condition := _own_condition(statement)) is not None:
             yield Goal(condition, supposed, f"{statement} is defined")
 
 
-def own_condition(part: Term) -> Term | None:
+def _own_condition(part: Term) -> Term | None:
     """What a logarithm or a power asks of its arguments."""
     if not isinstance(part, log | Pow) or (part.args[0].is_Rational and part.args[0] > 0):
         return None

@@ -7,15 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import count
 
-from sympy import And, Eq, Float, Ge, Gt, Implies, Le, Mul, Not, Rational, Symbol
+from sympy import And, Eq, Ge, Gt, Implies, Le, Mul, Not, Symbol
 
 from pacproof.prover.domain import conjuncts, where_defined
-from pacproof.prover.lemma import Misuse
 from pacproof.prover.linearity import normal
 from pacproof.prover.terms import Binomial, Constant, ForAll, Ind, Index, Mean, Quantity, Term, Total, rebuild
-
-# A Float that prints in this many digits was typed as that decimal; a longer one is the residue of a calculation.
-MAX_TYPED_DIGITS = 10
 
 STANDS_FOR: dict[str, Term] = {}  # by the name of its variable
 _explained: dict[Term, tuple["Flat", ...]] = {}
@@ -39,8 +35,6 @@ def _flat(statement: Term) -> Flat:
     meanings: list[Flat] = []
 
     def plain(part: Term) -> Term:
-        if isinstance(part, Float):
-            return _decimal(part)
         if isinstance(part, Mul) and len(events := [arg.args[0] for arg in part.args if isinstance(arg, Ind)]) > 1:
             # One variable for all the events keeps a sum of probabilities linear.
             return plain(Ind(And(*events))) * plain(Mul(*(arg for arg in part.args if not isinstance(arg, Ind))))
@@ -106,10 +100,3 @@ def _sign_conditions(symbol: Term) -> list[Term]:
 
 def _between(low: Term, part: Term, high: Term) -> list[Term]:
     return [Ge(part, low, evaluate=False), Le(part, high, evaluate=False)]
-
-
-def _decimal(number: Float) -> Term:
-    typed = f"{float(number):.{MAX_TYPED_DIGITS}g}"
-    if float(typed) != float(number):
-        raise Misuse(f"{number} is a rounded number: write the exact one with Rational")
-    return Rational(typed)

@@ -45,8 +45,9 @@ def _moments(statement: Term) -> frozenset[Term]:
 
 
 def _latest(moment: Term, binder: Binder) -> Term:
-    slope = moment.diff(binder.index)
-    return moment.xreplace({binder.index: binder.upto}) if slope.is_Rational and slope >= 0 else S.Infinity
+    slope = moment.expand().coeff(binder.index)
+    rises = slope.is_Rational and slope >= 0 and not (moment - slope * binder.index).expand().has(binder.index)
+    return moment.xreplace({binder.index: binder.upto}) if rises else S.Infinity
 
 
 def is_fixed(statement: Term) -> bool:

@@ -6,7 +6,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import FrameType
 from typing import ClassVar
@@ -274,7 +274,9 @@ def _assumption(given: Assumption | Term) -> Assumption:
     statement = term(given.statement if isinstance(given, Assumption) else given)
     if not isinstance(statement, Boolean) or isinstance(statement, Symbol):
         raise InputError(f"the hypothesis {statement}, at {_caller()}, is not a relation")
-    return given if isinstance(given, Assumption) else Assumption(str(statement), statement)
+    return (
+        replace(given, statement=statement) if isinstance(given, Assumption) else Assumption(str(statement), statement)
+    )
 
 
 def _claim(claim: Term) -> Term:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
 
-from sympy import Add, And, Eq, Integer, Or
+from sympy import Add, And, Eq, Integer, Or, S, ceiling
 
 from pacproof.prover.terms import (
     Binder,
@@ -49,23 +49,33 @@ def candidate_runs(hypotheses: Sequence[Term], example: Mapping[Term, Term]) -> 
             sizes = {index: index.size if index.size.is_number else Integer(length) for index in indices}
             lengths = [Eq(index.size, size) for index, size in sizes.items()]
             ends = {index.size: size for index, size in sizes.items()}
-            yield (
-                suggested
-                + lengths
-                + [_written_out(each, sizes, ends) for s in statements for each in _instances(s, sizes)]
-            )
+            run = [_written_out(each, sizes, ends) for s in statements for each in _instances(s, sizes)]
+            # Otherwise w(j) and w(1) would get values of their own, though j may be 1.
+            if all(arg.is_Integer for each in run for part in each.atoms(Quantity) for arg in part.args):
+                yield suggested + lengths + run
 
 
-def _without_chance(statement: Term, everything: Sequence[Term]) -> Term:
+def _without_chance(hypothesis: Term, everything: Sequence[Term]) -> Term:
+    if isinstance(hypothesis, Binomial) and not hypothesis.has(Index):
+        share, n, mean, _ = hypothesis.args
+        unknown = isinstance(share, Quantity) and not share.args and share.known_at == S.Infinity
+        if unknown and everything.count(share) == 1:  # nothing else speaks of it, so it can simply be binomial
+            return _certain(And(_is_count(n), mean >= 0, mean <= 1))
+    return _certain(hypothesis)
+
+
+def _certain(statement: Term) -> Term:
+    args = [_certain(arg) for arg in statement.args]
     if isinstance(statement, Mean):
-        return _without_chance(statement.body, everything)
-    args = [_without_chance(arg, everything) for arg in statement.args]
-    if not isinstance(statement, Binomial):
-        return rebuild(statement, args)
-    share, n, mean, _ = args
-    if isinstance(share, Quantity) and not share.args and everything.count(share) == 1:
-        return And(n >= 1, mean >= 0, mean <= 1)  # nothing else speaks of it, so it can simply be binomial
-    return And(n >= 1, Eq(share, mean), Or(Eq(mean, 0), Eq(mean, 1)))
+        return args[0]
+    if isinstance(statement, Binomial):
+        share, n, mean, _ = args
+        return And(_is_count(n), Eq(share, mean), Or(Eq(mean, 0), Eq(mean, 1)))
+    return rebuild(statement, args)
+
+
+def _is_count(n: Term) -> Term:
+    return And(n >= 1, Eq(n, ceiling(n)))
 
 
 def _steady(statement: Term, example: Mapping[Term, Term]) -> Term:

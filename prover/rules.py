@@ -77,6 +77,7 @@ class averaging(_FromPremise):
 
 def markov(variable: Term, level: Term, given: Term = 0) -> Rule:
     """Pr[variable ≥ level] ≤ E[variable]/level."""
+    variable, level = term(variable), term(level)
     return averaging(Le(Ind(Ge(variable, level, evaluate=False)), variable / level, evaluate=False), given)
 
 

@@ -6,10 +6,13 @@ fixed before the run. Quantities are random, and each is known from a stated tim
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from functools import lru_cache
 from typing import Any, ClassVar
 
-from sympy import Basic, Expr, Rational, S, Symbol, sympify
+from sympy import Abs, Basic, Expr, Float, Max, Min, Rational, S, Symbol, ceiling, floor, sympify
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
@@ -17,13 +20,29 @@ from pacproof.prover.errors import InputError
 
 Term = Any  # a SymPy expression or Boolean, or a Python number; SymPy ships no types
 
+# A float that prints in this many digits was typed as that decimal; a longer one is the residue of a calculation.
+MAX_TYPED_DIGITS = 10
+# SymPy settles these by floating point once their arguments are numbers, and that is for the prover to do.
+_LEFT_UNEVALUATED = (Relational, Abs, Max, Min, ceiling, floor)
+
 
 def term(value: Term) -> Term:
-    """`value` as a SymPy object. Strict, so that text is never evaluated."""
+    """`value` as an exact SymPy object. Strict, so that text is never evaluated."""
     try:
-        return sympify(value, strict=True)
+        built = sympify(value, strict=True)
     except ValueError:
         raise InputError(f"{value!r} is not a formula: build it from SymPy symbols and numbers") from None
+    return _exact(built)
+
+
+@lru_cache(maxsize=2**14, typed=True)
+def _exact(statement: Term) -> Term:
+    if not isinstance(statement, Float):
+        return rebuild(statement, list(map(_exact, statement.args)))
+    typed = Decimal(str(statement)).normalize()
+    if len(typed.as_tuple().digits) > MAX_TYPED_DIGITS or abs(typed.adjusted()) > sys.float_info.max_10_exp:
+        raise InputError(f"{statement} is a rounded number: write the exact one, with Rational or whole numbers")
+    return Rational(*typed.as_integer_ratio())
 
 
 class Index(Symbol):  # type: ignore[misc]
@@ -230,10 +249,10 @@ class Binomial(_Truth):
 
 
 def rebuild(original: Term, args: list[Term]) -> Term:
-    """`original` with new arguments. A relation is left unevaluated: only the prover may settle one."""
+    """`original` with new arguments."""
     if all(new is old for new, old in zip(args, original.args, strict=True)):
         return original
-    return original.func(*args, evaluate=False) if isinstance(original, Relational) else original.func(*args)
+    return original.func(*args, evaluate=False) if isinstance(original, _LEFT_UNEVALUATED) else original.func(*args)
 
 
 def substitute(statement: Term, values: Mapping[Term, Term]) -> Term:

@@ -1,4 +1,8 @@
-"""The three theorems that the proof takes from elsewhere."""
+"""The three theorems that the proof takes from elsewhere.
+
+The two VC theorems speak of the quantities of `setting` as they are meant there: err_mix and err_S are the errors of a
+member of a class of VC dimension at most d. No formula says so; it is part of what is trusted.
+"""
 
 from sympy import And, Eq, exp, symbols
 

@@ -17,7 +17,7 @@ from pacproof.spec.sample_sizes import RELATIVE_SIZE, VC_SIZE, c_is_enough, vc_s
 from pacproof.spec.setting import accuracy, alpha, alpha1, d, delta, delta1, eps1, epsilon, k, m, n, t
 
 TOTAL = t * (m + k * n)
-HALF = Rational(1, 2)
+HALF, ABOUT_LN_2 = Rational(1, 2), Rational(69, 100)
 log_e, log_d, log_a = log(1 / epsilon), log(1 / delta), log(1 / alpha)
 
 
@@ -64,7 +64,7 @@ def _upper_bound(
     lemma.recall(lemma.step(t >= 1))
     lemma.recall(lemma.step(And(eps1 > 0, delta1 > 0, accuracy > 0 if realizable else alpha1 > 0)))
     for logarithm in (log(k), log_e, log_d, *([] if realizable else [log_a])):
-        lemma.recall(lemma.step(logarithm >= Rational(69, 100)))
+        lemma.recall(lemma.step(logarithm >= ABOUT_LN_2))
 
     few_rounds = lemma.step(t <= rounds.factor * rounds.order)
     leading = log(k / delta) if rounds.order.has(delta) else log(k)
@@ -73,10 +73,14 @@ def _upper_bound(
         le(log(rounds.factor * rounds.order), few_rounds, log_rises(x=t, y=rounds.factor * rounds.order)),
         le(log(rounds.factor * rounds.order / leading) + leading, log_below_line(x=leading)),
     )
+    hints = [log_below_line(x=k)]
+    if not realizable:
+        hints.append(lemma.step(log_a <= log(2 / epsilon), log_rises(x=1 / alpha, y=2 / epsilon)))
+        hints.append(lemma.step(And(k * test.order >= 2 * test.order, k * test.order >= ABOUT_LN_2 * k)))
     confident = lemma.chain(
         log(1 / delta1),
         le(log(algorithm.constants.delta_divisor / delta) + log(t)),
-        le(confidence.factor * confidence.order, in_logs, log_below_line(x=k)),
+        le(confidence.factor * confidence.order, in_logs, *hints),
     )
     small_tests = lemma.chain(n, le(algorithm.test_size + 1), le(test.factor * unit * test.order, confident))
 

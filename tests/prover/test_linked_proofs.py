@@ -1,7 +1,7 @@
 """Each rule proves what it should, and each way of misusing it proves nothing."""
 
 import pytest
-from sympy import And, Eq, Implies, Rational, Symbol, exp, log, sqrt, symbols
+from sympy import And, Eq, Implies, Piecewise, Rational, Symbol, atanh, ceiling, exp, factorial, log, sqrt, symbols
 
 from pacproof.prover.errors import InputError
 from pacproof.prover.language import (
@@ -181,6 +181,10 @@ def test_a_rule_cannot_vouch_for_a_supposition_being_defined():
         ([k >= 1, x(i) >= 1, Total(x(i), i) <= 0], "no run was found"),
         ([X >= 1, Mean(X) <= 0], "no run was found"),
         ([log(a) > 0], "defined"),
+        ([k >= 1, j >= 1, j <= k, x(i) > 0, x(j) < 0], "no run was found"),
+        ([k >= 2, Binomial(X, 1, i / k)], "no run was found"),
+        ([Binomial(quantity("Z", known=0), 1, Rational(1, 2))], "no run was found"),
+        ([Binomial(X, Rational(3, 2), 0)], "no run was found"),
     ],
     ids=str,
 )
@@ -270,7 +274,27 @@ def test_a_lemma_without_a_conclusion_is_not_proved():
 
 def test_a_typed_decimal_is_exact_and_a_computed_one_is_refused():
     assert proves(10 * a <= 1, given=[a <= 0.1])
-    assert not proves(3 * a <= 1, given=[a <= 1 / 3])
+    assert not proves(Mean(X + 1e-20) + 1 <= Mean(X) + 1)
+    for rounded in (1 / 3, exp(-800.0)):
+        with pytest.raises(InputError, match="rounded"):
+            proves(a >= rounded)
+
+
+def test_sympy_does_not_round_when_a_constant_is_filled_in():
+    assert not proves(a <= 1, given=[Eq(a, ceiling(exp(exp(-Constant("c", 1000)))))])
+
+
+@pytest.mark.parametrize("partial", [factorial(a), atanh(a), log(2, a, evaluate=False), sqrt(a)], ids=str)
+def test_a_supposition_does_not_vouch_for_its_own_terms(partial):
+    lemma = Lemma("L")
+    with lemma.suppose(a >= 0 if partial == sqrt(a) else partial > 1):
+        step = lemma.step(partial > -1 - a if partial == sqrt(a) else a > -1)
+    assert standing(lemma.conclude(a > -1, step)) is not Standing.PROVED
+
+
+def test_a_time_that_is_not_linear_is_never_known_early():
+    early = quantity("early", r, known=Piecewise((5, r < 2), (0, True)))
+    assert not proves(Eq(Mean(Total(early(r), r) ** 2), Total(early(r), r) ** 2), given=[Eq(t, 2)])
 
 
 @pytest.mark.parametrize("claim", ["a > 0", a + 1, a, True, a == b, And(a > 0, False)], ids=repr)
