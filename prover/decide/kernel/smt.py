@@ -64,7 +64,8 @@ class Problem:
         return self.names[monomial]
 
     def _factors(self, atom: Atom, exponent: Rational) -> list[str]:
-        unit = self._units.get(atom, 1)
+        # A whole power must not go through a root, which exists only for a base of at least 0.
+        unit = self._units.get(atom, 1) if atom.kind is Kind.EXP or exponent.denominator != 1 else 1
         count = exponent if unit == 1 else Fraction(exponent, unit)
         if count.denominator != 1 or magnitude(count) > MAX_DEGREE:
             return [self._unknown(((atom, exponent),))]

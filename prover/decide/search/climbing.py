@@ -37,8 +37,8 @@ def promising_points(
         gains = _scores(moved.points, facts)
         sample, scores = _merged(gains > scores, moved, sample), np.maximum(gains, scores)
     # Failing all else, the summit may be a round number whose neighbourhood is too small to land in.
-    chosen = _promising(sample.points, scores) or ([np.argmax(scores)] if rounds and len(scores) else [])
-    return [{x: sample.points[x][index] for x in variables} for index in chosen]
+    best = _promising(sample.points, scores) or ([int(np.argmax(scores))] if rounds and len(scores) else [])
+    return [{x: sample.points[x][index] for x in variables} for index in best]
 
 
 def _scores(points: Points, facts: Facts) -> Array:

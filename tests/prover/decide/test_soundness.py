@@ -43,6 +43,7 @@ VALUES = [
     ]
 ]
 RANGES = ["{0} > 0", "{0} >= 0", "{0} >= 1", "0 < {0} < 1", "-1 <= {0} <= 2", "{0} < 0", "{0} > -30"]
+GUARDED = [("x < 0", "sqrt(x)"), ("x <= 0", "log(x)"), ("x == 0", "1/x"), ("x > y", "(y - x)^(1/3)")]
 SHAPES = [
     *["({}+{})", "({}+{})", "({}-{})", "({}*{})", "({}*{})", "({}/{})", "({})^({})", "max({},{})"],
     *["exp({})", "log({})", "log(1+{})", "sqrt({})", "({})^2", "({})^(-1/3)", "abs({})", "ceil({})", "floor({})"],
@@ -65,6 +66,9 @@ def test_verdicts_on_generated_claims_agree_with_mpmath(holds, seed):
     rng = random.Random(seed)
     claim = f"{term(rng, 3)} {rng.choice(['<', '<=', '>=', '>'])} {term(rng, 2)}"
     assume = ", ".join(rng.choice(RANGES).format(name) for name in "xy")
+    if rng.random() < 0.4:
+        guard, guarded = rng.choice(GUARDED)
+        assume += f", {guard} or {guarded} {rng.choice('<>')} {rng.choice(['1', 'y', 'x + y'])}"
     decision = prove(claim, assume, seconds=0.5)
     if decision.verdict == "refuted":
         assert holds(assume, decision.witness)
@@ -97,6 +101,11 @@ def test_a_nudge_makes_a_tight_claim_false(holds, tight, digits):
     decision = prove(f"{gap} >= 10^-{digits}", assume, seconds=1)
     assert decision.verdict != "proved"
     assert decision.verdict == "unknown" or holds(f"{gap} >= 10^-{digits}", decision.witness) is False
+
+
+@pytest.mark.parametrize(("guard", "guarded"), GUARDED)
+def test_a_term_in_one_alternative_says_nothing_about_the_other(guard, guarded):
+    assert prove(f"not {guard}", f"{guard} or {guarded} > 1", seconds=60).verdict == "refuted"
 
 
 def goal_of(claim, assume):
