@@ -8,6 +8,8 @@ from typing import BinaryIO
 
 from pacproof.prover.errors import InputError
 
+FOLDER = Path(".pacproof")  # where failures are saved
+
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:

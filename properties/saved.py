@@ -13,11 +13,10 @@ from pacproof.impl.instance_file import InstanceFile, read_text
 from pacproof.impl.problem import require_fit
 from pacproof.properties.adversary import Aim
 from pacproof.properties.cases import Case
-from pacproof.properties.files import write_whole
+from pacproof.properties.files import FOLDER, write_whole
 from pacproof.prover.errors import InputError
 from pacproof.spec.schedule import Parameters, schedule_for
 
-FOLDER = Path(".pacproof")
 FORMAT = "pacproof-run"
 
 

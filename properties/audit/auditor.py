@@ -14,13 +14,14 @@ from pacproof.properties.audit.case import Case, Setting
 from pacproof.properties.audit.cases import PROFILES, Stagecraft
 from pacproof.properties.audit.result import Audit, Finding
 from pacproof.properties.audit.ruling import coverage, finding_of, is_covered, notes_on, rulings_on
-from pacproof.properties.audit.saved import FOLDER, load_failure, save_failure
+from pacproof.properties.audit.saved import load_failure, save_failure
 from pacproof.properties.audit.search import FULL_WORK, Search
 from pacproof.properties.audit.subject import Subject
 from pacproof.properties.audit.task import Learner
 from pacproof.properties.audit.trial import Order
 from pacproof.properties.audit.waivers import Waiver, waivers_for
 from pacproof.properties.audit.worker import PATIENCE, Worker
+from pacproof.properties.files import FOLDER
 from pacproof.properties.settings import project_settings
 from pacproof.prover.errors import InputError
 from pacproof.spec.algorithms import Algorithm, algorithm_named

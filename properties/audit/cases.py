@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
+from typing import get_args
 
 import numpy as np
 from hypothesis import strategies as st
@@ -12,6 +13,7 @@ from sympy import ceiling
 
 from pacproof.properties.audit.case import Answers, Case, Move, Setting
 from pacproof.properties.audit.demands import Demands
+from pacproof.properties.search import choice
 from pacproof.prover.errors import InputError
 from pacproof.spec.algorithms import Algorithm
 from pacproof.spec.schedule import Doubling
@@ -113,20 +115,20 @@ class Stagecraft:
         @st.composite
         def cases(draw: st.DrawFn) -> Case:
             setting = self.setting(
-                draw(st.integers(2, 12)),
-                draw(st.sampled_from((1, 2, 3, 5, 10))),
-                draw(st.sampled_from((0.75, 0.6, 0.5, 0.37, 0.3, 0.2, 0.1))),
-                draw(st.sampled_from((0.9, 0.5, 0.3, 0.1, 0.05, 0.01, 1e-3, 1e-6))),
-                draw(st.sampled_from((0.99, 0.9, 0.8, 0.65, 0.5, 0.3))) if not self.algorithm.realizable else 0,
+                draw(choice(range(2, 13))),
+                draw(choice((1, 2, 3, 5, 10))),
+                draw(choice((0.75, 0.6, 0.5, 0.37, 0.3, 0.2, 0.1))),
+                draw(choice((0.9, 0.5, 0.3, 0.1, 0.05, 0.01, 1e-3, 1e-6))),
+                draw(choice((0.99, 0.9, 0.8, 0.65, 0.5, 0.3))) if not self.algorithm.realizable else 0,
             )
-            training = draw(st.sampled_from(self._training_errors))
-            errors = st.sampled_from(_test_errors(setting, training))
+            training = draw(choice(self._training_errors))
+            errors = choice(_test_errors(setting, training))
             tests = st.lists(errors, min_size=1, max_size=setting.k).map(tuple)
             script = draw(
-                st.lists(st.builds(Move, tests, st.just(training), st.integers(1, 4)), min_size=1, max_size=4)
+                st.lists(st.builds(Move, tests, st.just(training), choice(range(1, 5))), min_size=1, max_size=4)
             )
-            answers: Answers = draw(st.sampled_from(("distinct", "recurring", "constant")))
-            return self._case(setting, script, draw(st.integers(1, 24)), answers)
+            answers: Answers = draw(choice(get_args(Answers)))
+            return self._case(setting, script, draw(choice(range(1, 25))), answers)
 
         return cases()
 

@@ -11,10 +11,9 @@ from pacproof.properties.audit import clauses
 from pacproof.properties.audit.case import Case
 from pacproof.properties.audit.evidence import Departure
 from pacproof.properties.audit.subject import Subject, is_own_code
-from pacproof.properties.files import write_whole
+from pacproof.properties.files import FOLDER, write_whole
 from pacproof.prover.errors import InputError
 
-FOLDER = Path(".pacproof")
 FORMAT: Final = "pacproof-audit"
 # A case is a few kilobytes, and one with an error for each of 100,000 players is under this.
 MAX_BYTES = 2**24

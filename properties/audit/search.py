@@ -1,10 +1,8 @@
 """Put cases to a learner, cheapest first, and keep the smallest that shows each departure."""
 
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 
-import hypothesis
 from msgspec.structs import replace
 
 from pacproof.properties.audit import clauses
@@ -15,6 +13,7 @@ from pacproof.properties.audit.evidence import Departure, Evidence
 from pacproof.properties.audit.ledger import CALL_WORK
 from pacproof.properties.audit.trial import Order
 from pacproof.properties.audit.worker import Worker
+from pacproof.properties.search import smallest_failure
 from pacproof.prover.errors import InputError
 
 # Budgets of work. The full run's is 80 million calls, or NR2-AVG on arrays; the others keep an audit to seconds.
@@ -32,10 +31,6 @@ HELD_SIZE, COUNTED_SIZE = 3_000_000, 300_000
 PLANNED_ROUNDS = 10**7
 # The longest honest run: NR1 with two players.
 HONEST_ROUNDS, HONEST_EPSILON = 70_000, 0.4
-
-
-class _Found(Exception):
-    pass
 
 
 @dataclass
@@ -151,29 +146,14 @@ class Search:
         failures: dict[str, bool] = {}
         shrinks = 0
 
-        @hypothesis.seed(self.craft.seed)
-        @hypothesis.settings(
-            max_examples=self.craft.profile.random_cases,
-            database=None,
-            deadline=None,
-            derandomize=False,
-            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
-            print_blob=False,
-            report_multiple_bugs=False,
-            suppress_health_check=list(hypothesis.HealthCheck),
-            verbosity=hypothesis.Verbosity.quiet,
-        )
-        @hypothesis.given(self.craft.random())
-        def holds(case: Case) -> None:
+        def fails(case: Case) -> bool:
             nonlocal shrinks
-            if (key := repr(case)) not in failures:  # the same answer again, even if the learner is erratic
+            if (key := repr(case)) not in failures:  # shrinking comes back to the same cases
                 shrinks += self.failed
                 failures[key] = shrinks <= SHRINKS and bool(self._try_affordable(case))
-            if failures[key]:
-                raise _Found
+            return failures[key]
 
-        with suppress(_Found):
-            holds()
+        smallest_failure(self.craft.random(), fails, self.craft.profile.random_cases, self.craft.seed)
 
     def _try_directed(self, case: Case) -> None:
         was_failing = self.failed

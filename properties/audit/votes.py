@@ -22,8 +22,9 @@ from pacproof.properties.audit.task import Classifier, Stage
 MOST_CELLS, MOST_ROWS = 2**24, 2**14
 # Each random order shows a weighted vote with a chance of about a half.
 RANDOM_ORDERS = 16
-# A probability may be a sum of t terms in float32. One round in t still shows, at a point where only it says 1.
-CHANCE_TOLERANCE = 1e-3
+# A probability may be rounded to six places or, if it is a float32, be a sum of t rounded terms. One round in t still
+# shows then, at a point where only it says 1.
+CHANCE_TOLERANCE, FLOAT32_TOLERANCE = 1e-6, 1e-3
 # Random labels wanted at each point, and the work that they may cost.
 WANTED_DRAWS, DRAW_WORK = 20_000, 10**8
 
@@ -117,7 +118,7 @@ class Ballot:
         chances, points = self._ones / self._t, np.arange(len(self._ones))
         first = self._ask(points)
         if len(self._counts) == 1 or (((first > 0) & (first < 1)).any() and (first == self._ask(points)).all()):
-            tolerance = CHANCE_TOLERANCE * np.minimum(chances, 1 - chances) + 1e-6 + CHANCE_TOLERANCE * (chances > 0.5)
+            tolerance = CHANCE_TOLERANCE + FLOAT32_TOLERANCE * chances * (first == first.astype(np.float32)).all()
             for point in np.flatnonzero(abs(first - chances) > tolerance)[:1]:
                 self._fail(point, f"a chance of {first[point]:.6g}", f"{chances[point]:.6g}")
             return
@@ -180,6 +181,6 @@ def labels_of(output: Classifier, X: Floats) -> Floats:
         raise Misuse(f"the returned classifier gave {answer!r:.60}, which is not an array of labels") from None
     if labels.shape not in ((len(X),), (len(X), 1)):
         raise Misuse(f"the returned classifier gave shape {labels.shape} for {len(X)} examples, and not one label each")
-    if len(bad := labels[~((labels > -CHANCE_TOLERANCE) & (labels < 1 + CHANCE_TOLERANCE))]):
+    if len(bad := labels[~((labels > -CHANCE_TOLERANCE) & (labels < 1 + FLOAT32_TOLERANCE))]):
         raise Misuse(f"the returned classifier gave {bad[0]:g}, which is neither a label, 0 or 1, nor a probability")
     return labels.reshape(-1).clip(0, 1, dtype=np.float64)

@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from mmap import mmap
-from multiprocessing import get_context, parent_process
+from multiprocessing import get_context
 from multiprocessing.connection import Connection, wait
 from typing import NoReturn, Self
 
@@ -19,6 +19,7 @@ from pacproof.properties.audit.evidence import Evidence
 from pacproof.properties.audit.task import Learner
 from pacproof.properties.audit.trial import Order, Trial, describe, own_frames
 from pacproof.prover.errors import InputError
+from pacproof.prover.workers import die_with
 
 # The last resort: a learner that makes no call for this many seconds is taken to hang.
 PATIENCE = 30.0
@@ -81,7 +82,9 @@ class Worker:
         context = get_context("fork")  # the child inherits what is imported, and a learner need not be picklable
         self._line, far_end = context.Pipe()
         self._output, writing_end = os.pipe()
-        self._process = context.Process(target=_serve, args=(self._load, far_end, writing_end, self._pulse))
+        self._process = context.Process(
+            target=_serve, args=(self._load, far_end, writing_end, self._pulse, os.getpid())
+        )
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # NumPy's idle threads
             self._process.start()
         self._pid = self._process.pid or 0
@@ -150,7 +153,7 @@ class Worker:
             self._pid = 0
 
 
-def _serve(load: Loader, line: Connection, output: int, pulse: memoryview) -> NoReturn:
+def _serve(load: Loader, line: Connection, output: int, pulse: memoryview, parent: int) -> NoReturn:
     os.setsid()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(output, 1)
@@ -164,16 +167,16 @@ def _serve(load: Loader, line: Connection, output: int, pulse: memoryview) -> No
         with sending:
             line.send(message)
 
-    def watch() -> NoReturn:
-        parent, work = parent_process(), 0
-        while parent and not wait([parent.sentinel], HEARTBEAT):
+    def beat() -> NoReturn:
+        work = 0
+        while True:
+            threading.Event().wait(HEARTBEAT)
             if trial and trial.ledger.work != work:
                 work = trial.ledger.work
                 send(None)
-        os.killpg(0, signal.SIGKILL)  # the auditor was killed, and cannot do it
-        os._exit(1)
 
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=beat, daemon=True).start()
+    die_with(parent, lambda: os.killpg(0, signal.SIGKILL))
     try:
         learner = load()
         while True:

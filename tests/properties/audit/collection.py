@@ -261,6 +261,7 @@ FAULTY = [Variant(name, algorithms, edits, clause) for clause, entries in {
         ("votes counted in int8", ("R2",), output("sum(h(X).astype(np.int8) for h in fs) > t / 2")),
         ("average for majority", MAJORITY, (RETURN, "return mean")),
         ("a random round for majority", MAJORITY, ONE_COIN),
+        ("divided by t + 1", AVG, ("votes.total()", "(t + 1)")),
         ("majority for average", AVG, (RETURN, "return mean > 0.5")),
         ("one round chosen once", AVG, (VOTES, "votes = Counter([fs[task.rng.integers(t)]])")),
         ("random labels without duplicates", AVG, (*ROW_BY_ROW, VOTES, "fs = list(set(fs))")),

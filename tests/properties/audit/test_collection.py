@@ -71,7 +71,7 @@ def test_a_faulty_learner_is_caught(variant, algorithm):
 @pytest.mark.parametrize("algorithm", CHEAPEST_FIRST if EVERY else CHEAPEST_FIRST[:3])
 def test_the_reference_passes_every_clause(algorithm):
     reference = getattr(learners, algorithm.lower().replace("-", "_"))
-    result = audit(reference, algorithm, profile="default" if EVERY else "quick")
+    result = audit(reference, algorithm, profile="default" if EVERY or algorithm == "R1" else "quick")
     assert {ruling.standing for ruling in result.rulings} == {Standing.HOLDS}, str(result)
 
 
