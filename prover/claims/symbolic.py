@@ -15,10 +15,14 @@ _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": 
 _CACHED = 8192  # the steps of one proof share most of their facts
 
 
-@lru_cache(_CACHED)
+@lru_cache(_CACHED, typed=True)
 def from_sympy(boolean: Any, integers: frozenset[str] = frozenset()) -> Statement:
     """The statement that a SymPy Boolean makes. Symbols named in `integers` are integers whatever they declare."""
-    if isinstance(boolean, bool | sympy.logic.boolalg.BooleanAtom):
+    if isinstance(boolean, bool):
+        raise InputError(
+            f"{boolean} is a Python bool, which is what == gives on SymPy terms: write Eq(a, b) or Ne(a, b)"
+        )
+    if isinstance(boolean, sympy.logic.boolalg.BooleanAtom):
         return Junction("and" if boolean else "or", ())
     if isinstance(boolean, sympy.Rel):
         return relation(_term(boolean.lhs, integers), boolean.rel_op, _term(boolean.rhs, integers))

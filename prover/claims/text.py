@@ -72,6 +72,10 @@ def variable_name(typed: str) -> str:
     return unicodedata.normalize("NFKC", typed).replace("′", "'").replace("’", "'")
 
 
+def _function_name(typed: str) -> str:
+    return variable_name(typed).lower().replace("_", "")
+
+
 def parse(text: str, integers: frozenset[str] = frozenset(), e_is_constant: bool = False) -> Statement:
     if len(text) > MAX_LENGTH:
         raise InputError(f"a claim of {len(text):,} characters is over the limit of {MAX_LENGTH:,}: split it up")
@@ -183,6 +187,9 @@ class _Parser:
                 parts.append(reciprocal(self.signed()) if divided else self.signed())
             elif self.next.kind == "name" or self.next.text in ("(", "√", "⌈", "⌊"):
                 before = self.tokens[self.index - 1]
+                spaced = self.text[self.next.column - 1].isspace()
+                if spaced and self.next.kind == "name" and _function_name(self.next.text) not in FUNCTIONS:
+                    self.expected("an operator")  # or the words of "x > 0 for all x" would multiply
                 if divided or (before.kind == "name" and self.next.text == "("):
                     self.fail("this could be read in two ways: write * for a product, and brackets round a divisor")
                 parts.append(self.power())
@@ -231,8 +238,8 @@ class _Parser:
         if token.kind == "number":
             return self.number(token, token.text)
         name = variable_name(token.text)
-        if name.lower().replace("_", "") in FUNCTIONS:
-            return self.application(token, name.lower().replace("_", ""))
+        if _function_name(name) in FUNCTIONS:
+            return self.application(token, _function_name(name))
         if self.next.text == "(" and self.next.column == token.column + len(token.text):
             self.fail(
                 f"{name} is not a function: write {name}*(...) for a product, or use {', '.join(FUNCTIONS)}", token

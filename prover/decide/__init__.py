@@ -43,4 +43,4 @@ def entails(facts: Iterable[Any], claim: Any, *, seconds: float = SECONDS, quick
 def satisfy(facts: Iterable[Any], *, seconds: float = SECONDS) -> Decision:
     """Proved, with a witness, if the facts can all hold; refuted if they cannot."""
     with time_limit(seconds):
-        return satisfiability(read(False, facts)[0], Search())
+        return satisfiability(read("0 == 0", facts)[0], Search())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import inf, nan
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -140,7 +140,8 @@ class Points:
         margins = [self.margin(part) for part in formula.parts]
         if isinstance(formula, All):
             return np.minimum.reduce([np.full(self.count, inf), *margins])
-        return np.fmax.reduce([np.full(self.count, nan if margins else -inf), *margins])
+        best = np.fmax.reduce([np.full(self.count, -inf), *margins])
+        return np.where(best > 0, best, np.maximum.reduce([best, *margins]))  # a part with no value may yet hold
 
     def balance(self, poly: Poly) -> Array:
         """The log of the ratio of the positive to the negative terms, which varies even where one side is tiny."""

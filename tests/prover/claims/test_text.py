@@ -56,6 +56,7 @@ def test_any_name_is_a_variable(name):
         ("x > 0 )", 7, "expected an operator"),
         ("sin(x) < 1", 1, "sin is not a function"),
         ("log x < 1", 1, "in brackets"),
+        ("x > 0 for all x", 7, "expected an operator"),
         ("1/2x < 1", 4, "two ways"),
         ("exp(x, y) > 0", 1, "takes 1 argument, not 2"),
         ("x < oo", 5, "not a real number"),
