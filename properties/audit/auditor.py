@@ -60,15 +60,20 @@ def audit(
         raise InputError(f"there is no profile {profile!r}: choose one of {', '.join(PROFILES)}")
     craft = Stagecraft(chosen, _settling(chosen, constants, schedule), PROFILES[profile], seed)
     granted = waivers_for(chosen.name, subject.name, waivers)
+    waived = frozenset(waiver.clause for waiver in granted)
+    # A rule that is known to be wrong must not stop the lopsided run.
+    tolerated = waived | {clauses.WEIGHT_RANGE.name} if clauses.UPDATE.name in waived else waived
     with Worker(subject.load, min(PATIENCE, time_limit / 2)) as worker:
-        search = Search(worker, craft, frozenset(waiver.clause for waiver in granted), time.monotonic() + time_limit)
+        search = Search(worker, craft, tolerated, time.monotonic() + time_limit)
         search.run()
-        blamed = {name for name in search.found.keys() - search.tolerated if clauses.CLAUSES[name].assumptions}
+        if clauses.UPDATE.name in search.found:  # a wrong rule also shows in lopsided runs, and is one fault
+            search.found.pop(clauses.WEIGHT_RANGE.name, None)
+        blamed = {name for name in search.found.keys() - waived if clauses.CLAUSES[name].assumptions}
         breach = search.breach() if blamed else ""
 
     findings = {}
     for name, (case, departure) in search.found.items():
-        saved = save_failure(save_in, subject, case, departure) if save_in and name not in search.tolerated else None
+        saved = save_failure(save_in, subject, case, departure) if save_in and name not in waived else None
         findings[name] = _placed(finding_of(departure, chosen, breach), case, subject, saved)
     total, unseen = search.total, dict(search.total.unseen)
     unreached = search.stuck or total.unfinished or "it takes a long run, which waits until the findings are mended"

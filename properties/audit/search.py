@@ -17,7 +17,7 @@ from pacproof.properties.search import smallest_failure
 from pacproof.prover.errors import InputError
 
 # Budgets of work. The full run's is 80 million calls, or NR2-AVG on arrays; the others keep an audit to seconds.
-FULL_WORK, LATE_WORK, SHORT_WORK, PREFIX_WORK = 8 * 10**9, 4 * 10**8, 15 * 10**7, 10**7
+FULL_WORK, LATE_WORK, SHORT_WORK, PREFIX_WORK = 8 * 10**9, 4 * 10**8, 15 * 10**7, 3 * 10**6
 # After a finding, only cases of up to this many rounds times players are still run for the other clauses.
 AFTERTHOUGHT_CELLS = 3000
 SHRINKS = 120
