@@ -76,7 +76,7 @@ def _upper_bound(
     hints = [log_below_line(x=k)]
     if not realizable:
         hints.append(lemma.step(log_a <= log(2 / epsilon), log_rises(x=1 / alpha, y=2 / epsilon)))
-        hints.append(lemma.step(And(k * test.order >= 2 * test.order, k * test.order >= ABOUT_LN_2 * k)))
+        hints.append(lemma.step(k * test.order >= ABOUT_LN_2 * k + 2 * test.order - 3 * HALF))
     confident = lemma.chain(
         log(1 / delta1),
         le(log(algorithm.constants.delta_divisor / delta) + log(t)),
