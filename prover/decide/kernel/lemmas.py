@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from math import inf
 
 from pacproof.prover.decide.kernel.factors import CACHED
@@ -66,7 +66,7 @@ def multiples(facts: Sequence[Literal], formulas: Sequence[Formula], signs: Sign
         varying = [monomial for monomial in fact.poly.terms if any(atom.variables for atom, _ in monomial)]
         for rest in cofactors.get(varying[0], ()) if varying and fact.comparison != "!=" else ():
             factor = Poly({rest: 1})
-            if all(product in known for monomial in varying[1:] for product in (Poly({monomial: 1}) * factor).terms):
+            if all(each in known for monomial in varying[1:] for each in (Poly({monomial: 1}) * factor).terms):
                 sign = signs.weak_sign(factor) if fact.is_inequality else 1
                 comparison = ">=" if fact.strict and not signs.strict_sign(factor) else fact.comparison
                 found += [_guarded(((factor,), Literal(fact.poly * factor * sign, comparison)), signs)] if sign else []
@@ -91,12 +91,21 @@ def _ranges(monomial: Monomial, signs: Signs) -> Iterator[Lemma]:
         yield (poly,), _above(-poly + high, high_open)
     if low < 0 < high and (sign := signs.weak_sign(poly)):
         yield (poly,), _above(poly * sign, bool(signs.strict_sign(poly)))
+    if len(monomial) == 2 and all(atom.variables for atom, _ in monomial):  # McCormick's bounds on a product
+        for first, second in product(*(_gaps((power,), signs) for power in monomial)):
+            yield (poly,), _above(first * second)
     constant = tuple(power for power in monomial if not power[0].variables)
     rest = Poly({tuple(power for power in monomial if power[0].variables): 1})
     if constant and rest != ONE and (sign := signs.weak_sign(rest)):
         low, high, _, _ = signs.monomial_range(constant)
         if low != -inf and high != inf:
             yield (poly,), all_of([_above((poly - rest * low) * sign), _above((rest * high - poly) * sign)])
+
+
+def _gaps(monomial: Monomial, signs: Signs) -> list[Poly]:
+    """Its distance from each finite end of its range."""
+    low, high, _, _ = signs.monomial_range(monomial)
+    return [(Poly({monomial: 1}) - end) * side for end, side in ((low, 1), (high, -1)) if abs(end) != inf]
 
 
 def _above(poly: Poly, strict: bool = False) -> Formula:

@@ -64,8 +64,8 @@ def focus(goal: Goal) -> Step | None:
 def leaner(goal: Goal) -> Step | None:
     """Forget facts with functions in them that the claim seems not to need."""
     kept = list(goal.facts.formulas)
-    if any(atom.kind is Kind.POW for atom in atoms_of(goal.claim)):
-        return None
+    if any(atom.kind in (Kind.POW, Kind.MAX, Kind.CEIL) for atom in atoms_of(goal.claim)):
+        return None  # it may need a fact only at a kink, where no sample falls
     for fact in goal.facts.formulas if points_of(goal).count and variables_of(goal.claim) else ():
         if not isinstance(fact, Literal) or any(not atom.is_variable and atom.variables for atom in fact.poly.atoms):
             lean = Goal(Facts.of(other for other in kept if other != fact), goal.claim)
