@@ -121,8 +121,8 @@ class Audit:
         if self.undecided:
             return f"{self.subject} was not seen to depart from {self.algorithm}, but is undecided ({effort})"
         held = sum(ruling.standing is Standing.HOLDS for ruling in self.rulings)
-        extent = f"all {held} clauses" if held == len(self.rulings) else f"{held} of {len(self.rulings)} clauses"
-        return f"{self.subject} follows {self.algorithm} on {extent} ({effort})"
+        rest = f"; {len(self.rulings) - held} more are waived or do not apply" * (held < len(self.rulings))
+        return f"{self.subject} follows {self.algorithm} on all {held} clauses checked ({effort}){rest}"
 
     def __str__(self) -> str:
         others = (ruling for ruling in self.rulings if ruling.standing not in (Standing.HOLDS, Standing.VIOLATED))
