@@ -186,11 +186,15 @@ def _renaming(at: Position, named: Poly, x: Atom, renamed: Poly, signs: Signs) -
     if renamed.size < 3 * at.core.size:
         simpler = cleared(renamed, signs)
         fewer = len(at.core.variables) - len(simpler.variables)
-        if fewer > 0 or hardness(simpler) < at.base - 1:
-            yield Move(
-                hardness(simpler) + (-2 - 3 * fewer if fewer and simpler.size <= at.core.size else -2 * fewer or 3),
-                build,
-            )
+        if any(atom.kind in FUNCTIONS and atom.variables for atom in named.atoms):
+            tangled = any(x in fact.poly.variables and not is_simple(fact) for fact in at.goal.facts.forms)
+            if tangled or len(simpler.terms) == 1:
+                yield Move(at.base + 3, build)  # it mostly moves the functions from the claim into the facts
+                return
+        if fewer > 0:
+            yield Move(hardness(simpler) - (2 + 3 * fewer if simpler.size <= at.core.size else 2 * fewer), build)
+        elif hardness(simpler) < at.base - 1:
+            yield Move(hardness(simpler) + 3, build)
 
 
 def _contrapositions(at: Position) -> Iterator[Move]:
