@@ -60,6 +60,7 @@ class Ledger:
         self._tests: list[list[Draw]] = []
         self._pooled: dict[int, tuple[int, int]] = {}  # the size and mistakes so far of a test in batches, by player
         self._misplaced: dict[int, tuple[clauses.Clause, str]] = {}  # evaluations that are no test, by player
+        self._one_sample_will_do = False  # the learner has settled for one, so any second one is a second chance
 
     def charge(self, work: int) -> None:
         self.work += work
@@ -129,6 +130,8 @@ class Ledger:
         """The scripted error, rounded away from the threshold. The first of several batches takes all that it can."""
         errors, demands = self._move.test_errors, self.demands
         rate = errors[draw.player % len(errors)]
+        if self._is_retest(self._tests[draw.player]):
+            return 0  # a learner that lets it overrule the first then goes astray
         if draw.size >= demands.test_size:
             return min(draw.size, int(rate * draw.size) + (rate > demands.threshold))
         size, earlier = self._pooled.get(draw.player, (0, 0))
@@ -136,6 +139,9 @@ class Ledger:
         total = min(earlier + draw.size, int(rate * max(size, demands.test_size)) + (rate > demands.threshold))
         self._pooled[draw.player] = size, total
         return total - earlier
+
+    def _is_retest(self, batches: list[Draw]) -> bool:
+        return self._one_sample_will_do and bool(batches) and batches[0].size >= self.demands.test_size
 
     def _close(self) -> None:
         sizes, least, most = [nan] * self.k, [nan] * self.k, [nan] * self.k
@@ -148,6 +154,7 @@ class Ledger:
                 size, low, high = self._readings(batches)
             if size >= self.demands.test_size or not self._explain_shortfall(player, size):
                 sizes[player], least[player], most[player] = size, low, high
+        self._one_sample_will_do = self._one_sample_will_do or any(len(batches) == 1 for batches in self._tests)
         self._rows.append((*self._open, sizes, least, most))
         self._open = ()
         if len(self._rows) >= self._block:
@@ -162,6 +169,8 @@ class Ledger:
         sizes = [batch.size for batch in batches]
         errors = [batch.mistakes / batch.size for batch in batches]
         readings = [error for error, size in zip(errors, sizes, strict=True) if size >= self.demands.test_size]
+        if self._is_retest(batches):
+            del readings[1:]
         readings.append(sum(batch.mistakes for batch in batches) / sum(sizes))
         if max(sizes) - min(sizes) <= len(sizes):  # even but for rounding, so a plain mean will do
             readings.append(sum(errors) / len(errors))

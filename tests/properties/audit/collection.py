@@ -105,6 +105,7 @@ SOUND = [Variant(*entry) for entry in (
         "errs = [np.mean(f(T.X[r * n : r * n + n]) != T.y[r * n : r * n + n]) for T in kept]")),
     ("no tests in the last round", ALL, before(TEST, "if r == t - 1: break")),
     ("tests in batches", ALL, BATCHES),
+    ("more whole tests for later players", ALL, (TEST, "errs = [np.mean([task.draw(i, n).error(f) for _ in range(1 + i % 3)]) for i in range(k)]")),
     ("a mean of even batches", ALL, (TEST, "errs = [sum(task.draw(i, (n + j) // 4).error(f) for j in range(4)) / 4 for i in range(k)]")),
     ("one example at a time", ("R1",), (TEST, "errs = [sum(task.draw(i, 1).error(f) for _ in range(n)) / n for i in range(k)]")),
     ("tests as mixtures of one", ALL, ("task.draw(i, n)", "task.draw_mixture([0] * i + [5] + [0] * (k - 1 - i), n)")),
@@ -209,6 +210,7 @@ FAULTY = [Variant(name, algorithms, edits, clause) for clause, entries in {
     ),
     "start": (("a head start", ALL, ("[0.0] * k", "[0.01] + [0.0] * (k - 1)")),),
     "update": (
+        ("a second chance", R, (TEST, "errs = [err if (err := task.draw(i, n).error(f)) <= 0.125 * task.epsilon else task.draw(i, n).error(f) for i in range(k)]")),
         ("never updated", ALL, (UPDATE, "pass")),
         ("never updated, player by player", ALL, (*PLAYER_BY_PLAYER, UPDATE, "pass")),
         ("never updated, own oracle", R, (*OWN_ORACLE, UPDATE, "pass")),
