@@ -21,6 +21,8 @@ FULL_WORK, LATE_WORK, SHORT_WORK, PREFIX_WORK = 8 * 10**9, 4 * 10**8, 15 * 10**7
 # After a finding, only cases of up to this many rounds times players are still run for the other clauses.
 AFTERTHOUGHT_CELLS = 3000
 SHRINKS = 120
+# The longest run that is made only to count its rounds: a fraction of a second.
+RECOUNTED_ROUNDS = 30_000
 # The size of S at which a learner's costs are measured: far above the noise in its memory and lines.
 MEASURING_SIZE = 60_000
 # Up to this many calls in a round are taken not to grow with the samples. Those that do slow a short case this much.
@@ -65,6 +67,7 @@ class Search:
         self._random()
         for case in self.craft.directed():
             self._try_directed(case)
+        self._look_behind_sizes()
         for number, case in enumerate(self.craft.long()):
             if not self.stuck and (not self.failed or _cells(case) <= AFTERTHOUGHT_CELLS):
                 evidence = self._try(case, LATE_WORK if number else FULL_WORK)
@@ -163,6 +166,13 @@ class Search:
             name = min(self.found.keys() - self.tolerated)
             self._lessen(name, 2, "k")
             self._lessen(name, 1, "d")
+
+    def _look_behind_sizes(self) -> None:
+        """δ′ depends on t, so too few rounds show first as samples that are too small. A full run tells which it is."""
+        sizes, case = {clauses.TRAINING_SIZE.name, clauses.TEST_SIZE.name}, Case(self.craft.cheapest)
+        only_sizes = self.failed and self.found.keys() - self.tolerated <= sizes
+        if only_sizes and not self.stuck and case.setting.schedule.rounds <= RECOUNTED_ROUNDS:
+            self.attempt(Order(case, SHORT_WORK, self.tolerated | sizes, self._draws_cost))
 
     def _lessen(self, name: str, low: int, parameter: str) -> None:
         """Bisect on one parameter of a directed case, which Hypothesis did not draw and so cannot shrink."""

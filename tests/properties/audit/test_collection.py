@@ -6,6 +6,7 @@ algorithm, with default options, which takes most of an hour.
 
 import os
 import runpy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -92,3 +93,10 @@ def test_other_styles(style, algorithm, bug):
     learner = partial(STYLES[style], bug=bug, **({"name": algorithm} if style == "nr_vectorised" else {}))
     result = audit(learner, algorithm, profile="default" if EVERY else "quick", save_in=None)
     assert result.findings if bug else result.passed, str(result)
+
+
+def test_too_few_rounds_are_named_though_they_show_first_in_a_size():
+    (variant,) = (each for each in COLLECTION["SOUND"] if each.name == "plain")
+    fewer = replace(variant, edits=("150 * math", "100 * math"))
+    result = audit(fewer.learner("R2"), "R2", profile="quick", save_in=None)
+    assert {finding.clause for finding in result.findings} == {"rounds", "training-size"}
