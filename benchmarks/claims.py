@@ -1,7 +1,7 @@
 """Deciding claims: reach and speed, beside z3, cvc5 and SymPy.
 
 claims.jsonl holds model-labelled claims from textbook proofs, and slips of them. The search was tuned on those named
-"dev" and not on those named "unseen".
+"dev". Those named "unseen" were held out until the first measurement; one has since served to find a slowdown.
 """
 
 import json

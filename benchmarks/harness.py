@@ -41,14 +41,21 @@ def seconds(job: Callable[[], object], repeats: int = 1) -> float:
     return min(times)
 
 
+# A child's peak memory starts from its parent's, so commands are started from this small process.
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:])
+print(f"\\n{status} {time.perf_counter() - start} {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss}", end="")
+"""
+
+
 def command(*arguments: object, status: int = 0, env: dict[str, str] | None = None) -> Usage:
     """Run `pacproof` in a new process, which must end with `status`."""
     line = [str(Path(sys.executable).with_name("pacproof")), *map(str, arguments)]
-    start = time.perf_counter()
-    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, env=os.environ | (env or {})) as process:
-        output = process.stdout.read() if process.stdout else ""
-        _, ending, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(ending)
-    if process.returncode != status:
-        raise RuntimeError(f"{line} ended with {process.returncode}, not {status}:\n{output}")
-    return Usage(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
+    launched = [sys.executable, "-c", LAUNCHER, *line]
+    output, _, usage = subprocess.check_output(launched, text=True, env=os.environ | (env or {})).rpartition("\n")
+    ended, took, kilobytes = map(float, usage.split())
+    if ended != status:
+        raise RuntimeError(f"{line} ended with {ended:.0f}, not {status}:\n{output}")
+    return Usage(took, kilobytes / 1024, output)

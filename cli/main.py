@@ -1,5 +1,6 @@
 """The `pacproof` command: its subcommands, and every way in which it can end."""
 
+import gc
 import io
 import os
 import re
@@ -20,6 +21,9 @@ from pacproof.cli.text import visible
 from pacproof.prover.errors import InputError
 
 COMMANDS = ("check", "verify", "prove", "tighten", "plan", "run", "predict", "audit", "replay", "campaign")
+
+# SymPy builds millions of small objects that stay alive, and Python's default of 700 would scan them over and over.
+YOUNG_OBJECTS = 50_000
 
 UsageError: Any = typer.BadParameter.__base__  # Typer exports only this subclass of it
 
@@ -57,6 +61,7 @@ for name in COMMANDS:
 
 
 def main() -> None:
+    gc.set_threshold(YOUNG_OBJECTS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # not every locale has ε

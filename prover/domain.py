@@ -4,8 +4,30 @@ from collections.abc import Iterator
 from functools import cache
 
 from sympy import (
-    Abs, Add, And, Ge, Gt, Implies, Max, Min, Mul, Ne, Not, NumberSymbol, Or, Pow, Rational, S, Symbol, ceiling, cosh,
-    exp, floor, log, sinh, tanh,
+    Abs,
+    Add,
+    And,
+    Ge,
+    Gt,
+    Implies,
+    Max,
+    Min,
+    Mul,
+    Ne,
+    Not,
+    NumberSymbol,
+    Or,
+    Pow,
+    Rational,
+    S,
+    Symbol,
+    ceiling,
+    cosh,
+    exp,
+    floor,
+    log,
+    sinh,
+    tanh,
 )  # fmt: skip
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom

@@ -16,7 +16,7 @@ from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from pacproof.prover.assumption import Assumption
 from pacproof.prover.errors import InputError
-from pacproof.prover.terms import Term, term
+from pacproof.prover.terms import Constant, Term, parts, term
 
 
 class Misuse(Exception):
@@ -187,6 +187,11 @@ class Lemma:
         adapted = [rule.conclusion for step in self.steps for rule in step.reasons if isinstance(rule, Rule)]
         return list(dict.fromkeys(fact.lemma for fact in (*named, *adapted) if fact and fact.lemma is not self))
 
+    @property
+    def constants(self) -> set[Constant]:
+        statements = [*(each.statement for each in self.assumptions), *(step.statement for step in self.steps)]
+        return {part for statement in statements for part in parts(statement) if isinstance(part, Constant)}
+
     @contextmanager
     def suppose(self, *conditions: Term) -> Iterator[None]:
         """Steps in this block claim to hold only where the conditions do: on an event, or in one case of several."""
@@ -274,9 +279,8 @@ def _assumption(given: Assumption | Term) -> Assumption:
     statement = term(given.statement if isinstance(given, Assumption) else given)
     if not isinstance(statement, Boolean) or isinstance(statement, Symbol):
         raise InputError(f"the hypothesis {statement}, at {_caller()}, is not a relation")
-    return (
-        replace(given, statement=statement) if isinstance(given, Assumption) else Assumption(str(statement), statement)
-    )
+    named = given if isinstance(given, Assumption) else Assumption(str(statement), statement)
+    return replace(named, statement=statement)
 
 
 def _claim(claim: Term) -> Term:

@@ -10,7 +10,7 @@ from itertools import chain
 from pacproof.prover import linearity
 from pacproof.prover.checker import Outcome, check_step
 from pacproof.prover.lemma import Lemma, Step, lemmas_in
-from pacproof.prover.terms import Constant, Term, parts, substitute
+from pacproof.prover.terms import Constant, Term, substitute
 from pacproof.prover.verdict import Verdict
 from pacproof.prover.workers import on_every_core
 
@@ -95,9 +95,7 @@ class Proof:
     @cached_property
     def constants(self) -> dict[str, Constant]:
         """Every named constant in the lemmas' statements."""
-        statements = [each.statement for lemma in self.lemmas for each in lemma.assumptions]
-        statements += [step.statement for step in self.steps]
-        return {part.name: part for statement in statements for part in parts(statement) if isinstance(part, Constant)}
+        return {each.name: each for lemma in self.lemmas for each in sorted(lemma.constants, key=str)}
 
     def shown(self, statement: Term) -> str:
         return str(self.with_numbers(statement))

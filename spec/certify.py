@@ -1,5 +1,6 @@
 """Whether the proof stands: at the paper's constants, at others, or for one tuned schedule."""
 
+import threading
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -29,4 +30,9 @@ def proof_of(schedule: Schedule) -> Proof:
 
 def covers(schedule: Schedule) -> bool:
     """Whether the guarantee is proved for this schedule. That of the paper's own constants is the job of `verify`."""
-    return not schedule.changes or proof_of(schedule).standing(THEOREMS[schedule.name]) is Standing.PROVED
+    if not schedule.changes:
+        return True
+    proof = proof_of(schedule)
+    if threading.active_count() == 1:  # a fork is safe only in a program without threads
+        proof.checked()
+    return proof.standing(THEOREMS[schedule.name]) is Standing.PROVED
