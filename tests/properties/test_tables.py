@@ -94,5 +94,5 @@ def test_an_estimators_warning_comes_once():
 
 def test_without_scikit_learn_the_extra_is_named(monkeypatch):
     monkeypatch.setattr(estimator, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"pacproof\[sklearn\]"):
+    with pytest.raises(InputError, match="pip install scikit-learn"):
         learn_table(X, GROUPS, XOR, oracle="SVC", **LOOSE)
