@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -29,6 +30,17 @@ def writable(path: Path | None) -> Path | None:
     except OSError as error:
         raise BadParameter(f"cannot write {path}: {error.strerror}") from None
     return path
+
+
+def writable_as(suffix: str) -> Callable[[Path | None], Path | None]:
+    """`verify --smt proof.py` is an easy slip. Only a file of the same kind is replaced."""
+
+    def checked(path: Path | None) -> Path | None:
+        if path and path.is_file() and path.suffix.lower() != suffix:
+            raise BadParameter(f"{path} exists and is no {suffix} file: remove it, or name another")
+        return writable(path)
+
+    return checked
 
 
 def _markup_file(context: Context, path: Path | None) -> Path | None:
@@ -69,3 +81,7 @@ Html = Annotated[
     Path | None, Option("--html", metavar="FILE", callback=_markup_file, help="Also write a self-contained page.")
 ]
 Verbose = Annotated[bool, Option("--verbose", "-v", help="List what holds too, and every row.")]
+Smt = Annotated[
+    Path | None,
+    Option("--smt", metavar="FILE.smt2", callback=writable_as(".smt2"), help="Write what z3 was trusted with."),
+]

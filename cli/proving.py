@@ -2,12 +2,13 @@
 
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pacproof.cli.output import say
 from pacproof.cli.report import Exit, Item, Report, Status
 from pacproof.cli.text import visible
+from pacproof.properties.files import write_whole
 from pacproof.prover.claims.files import Entry
 from pacproof.prover.decide.batch import Result, decide_all
 from pacproof.prover.decide.kernel.clock import checked_seconds
@@ -27,10 +28,7 @@ def claims_report(entries: Sequence[Entry], seconds: float, explain: bool, smt: 
     for error in errors:
         say(f"error: {visible(error)}", sys.stderr)
     if smt:
-        from pacproof.properties.files import write_whole
-
-        scripts = dict.fromkeys(script for result in results for script in result.obligations)
-        write_whole(smt, ("; pacproof obligations, version 1: each is unsat\n" + "(reset)\n".join(scripts)).encode())
+        write_obligations(smt, (script for result in results for script in result.obligations))
     counts = Counter(result.verdict for result in results)
     tally = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict if counts[verdict])
     headline = (
@@ -40,6 +38,11 @@ def claims_report(entries: Sequence[Entry], seconds: float, explain: bool, smt: 
     if errors:
         data |= {"status": "error", "exit": Exit.BAD_INPUT, "error": errors[0]}
     return Report("prove", headline, [_item(*pair, len(pairs) > 1) for pair in pairs], data=data), bool(errors)
+
+
+def write_obligations(path: Path, scripts: Iterable[str]) -> None:
+    header = "; pacproof obligations, version 1: each is unsat\n"
+    write_whole(path, (header + "(reset)\n".join(dict.fromkeys(scripts))).encode())
 
 
 def _stated(entry: Entry) -> str:

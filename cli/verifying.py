@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pacproof.cli.proofs import proof_report
+from pacproof.cli.proving import write_obligations
 from pacproof.cli.report import Item, Report, Status, Table
 from pacproof.properties.files import write_whole
 from pacproof.prover.errors import InputError
@@ -71,5 +72,5 @@ def saved_schedules(path: Path) -> Report:
 
 def _checked(proof: Proof, smt: Path | None) -> Proof:
     if smt:
-        write_whole(smt, "(reset)\n".join(proof.obligations()).encode())
+        write_obligations(smt, proof.obligations())
     return proof.checked()

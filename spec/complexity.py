@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sympy import And, Eq, Rational, log, sqrt, symbols
 
 from pacproof.prover.language import Lemma, Step, Term, ge, le
+from pacproof.prover.lemma import Rule
 from pacproof.prover.terms import substitute
 from pacproof.spec import constants as c
 from pacproof.spec.algorithms import NR1, NR1_AVG, NR2, NR2_AVG, R1, R2, Algorithm
@@ -73,7 +74,7 @@ def _upper_bound(
         le(log(rounds.factor * rounds.order), few_rounds, log_rises(x=t, y=rounds.factor * rounds.order)),
         le(log(rounds.factor * rounds.order / leading) + leading, log_below_line(x=leading)),
     )
-    hints = [log_below_line(x=k)]
+    hints: list[Step | Rule] = [log_below_line(x=k)]
     if not realizable:
         hints.append(lemma.step(log_a <= log(2 / epsilon), log_rises(x=1 / alpha, y=2 / epsilon)))
         hints.append(lemma.step(k * test.order >= ABOUT_LN_2 * k + 2 * test.order - 3 * HALF))

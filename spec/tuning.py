@@ -6,10 +6,11 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import product
-from math import ceil, floor, inf, log, log10
+from math import ceil, exp, floor, log, log10
+from typing import Any
 
 import numpy as np
-from scipy.optimize import NonlinearConstraint, minimize
+from scipy.optimize import minimize
 
 from pacproof.spec.algorithms import Algorithm
 from pacproof.spec.certify import covers
@@ -19,6 +20,8 @@ from pacproof.spec.schedule import Parameters, Schedule, schedule_for
 # Constants are rounded up to this many digits, so the search keeps every condition this far from its limit.
 DIGITS = 6
 MARGIN = 2e-4
+# How far the search may take a free number from where it starts, as a logarithm.
+REACH = 12
 
 
 @lru_cache(maxsize=64)
@@ -49,25 +52,26 @@ def _whole_rounds(design: Callable[..., Design], point: Sequence[float]) -> Iter
 
 def _minimise(design: Callable[..., Design], start: Sequence[float]) -> list[float]:
     """In logarithms, since the unknowns are positive and span many orders of magnitude."""
+    first = design(*start, up=float)
 
     @lru_cache(maxsize=64)
-    def at(logs: tuple[float, ...]) -> tuple[float, list[float]]:
+    def cost_and_slack(*logs: float) -> tuple[float, list[float]]:
         try:
-            found = design(*np.exp(logs).tolist(), up=float)
+            found = design(*map(exp, logs), up=float)
             return log(found.total), [-log(ratio) - MARGIN for ratio in found.ratios]
-        except (ArithmeticError, ValueError):
-            return inf, [-1.0] * len(at(first)[1]) if logs != first else []
+        except (ArithmeticError, ValueError):  # outside the design's domain: dear, and against every condition
+            return log(first.total) + REACH, [-1.0] * len(first.ratios)
 
-    first = tuple(map(log, start))
-    result = minimize(
-        lambda logs: min(at(tuple(logs))[0], at(first)[0] + 50),
-        np.array(first),
-        method="SLSQP",
-        bounds=[(x - 12, x + 12) for x in first],
-        constraints=NonlinearConstraint(lambda logs: at(tuple(logs))[1], 0, inf),
-        options={"maxiter": 100, "ftol": 1e-7},
-    )
-    return list(np.exp(result.x).tolist())
+    logs = np.log(np.array(start, float))
+    problem: dict[str, Any] = {
+        "fun": lambda point: cost_and_slack(*point)[0],
+        "x0": logs,
+        "method": "SLSQP",
+        "bounds": [(x - REACH, x + REACH) for x in logs],
+        "constraints": {"type": "ineq", "fun": lambda point: cost_and_slack(*point)[1]},
+        "options": {"maxiter": 100, "ftol": 1e-7},
+    }
+    return list(map(exp, minimize(**problem).x))
 
 
 def _round_up(value: float) -> float:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from pacproof.cli.options import Alpha, Changes, Delta, Epsilon, Json, ScheduleKind, ScheduleOption
+from pacproof.cli.options import Alpha, Changes, Delta, Epsilon, Json, ScheduleKind, ScheduleOption, writable_as
 
 
 def plan(
@@ -17,7 +17,9 @@ def plan(
     algorithms: Annotated[list[str] | None, Option("--algorithm", metavar="NAME", help="Only this one.")] = None,
     schedule: ScheduleOption = ScheduleKind.PAPER,
     changes: Changes = None,
-    save: Annotated[Path | None, Option(metavar="FILE", help="Write the schedules as JSON.")] = None,
+    save: Annotated[
+        Path | None, Option(metavar="FILE", callback=writable_as(".json"), help="Write the schedules as JSON.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Show the rounds and samples of each algorithm."""

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from pacproof.cli.options import Html, Json, Junit, Verbose, writable
+from pacproof.cli.options import Html, Json, Junit, Smt, Verbose
 from pacproof.cli.report import Exit
 from pacproof.prover.errors import InputError
 
@@ -16,9 +16,7 @@ def prove(
     integer: Annotated[list[str] | None, Option(metavar="NAME", help="A variable that is an integer.")] = None,
     file: Annotated[Path | None, Option(metavar="CLAIMS.jsonl", help="Decide each claim of a file.")] = None,
     explain: Annotated[bool, Option("--explain", help="Print each proof as steps.")] = False,
-    smt: Annotated[
-        Path | None, Option(metavar="FILE.smt2", callback=writable, help="Write what z3 was trusted with, as SMT-LIB.")
-    ] = None,
+    smt: Smt = None,
     seconds: Annotated[float, Option(metavar="S", help="The time limit for each claim.")] = 5.0,
     as_json: Json = False,
     junit: Junit = None,
@@ -30,8 +28,6 @@ def prove(
         raise InputError('give either one claim, in quotes, or --file: pacproof prove "log(x) < x" --assume "x > 0"')
     if file and (assume or integer):
         raise InputError('--assume and --integer are for one claim: in a file, use the keys "assume" and "integer"')
-    if smt and smt.is_file() and smt.suffix.lower() != ".smt2":
-        raise InputError(f"{smt} exists and is no .smt2 file: remove it, or name another")
 
     from pacproof.cli.output import Finished, finish
     from pacproof.cli.proving import claims_report

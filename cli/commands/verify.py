@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from pacproof.cli.options import Changes, Html, Json, Junit, Verbose
+from pacproof.cli.options import Changes, Html, Json, Junit, Smt, Verbose, writable_as
 
 
 def verify(
@@ -14,8 +14,11 @@ def verify(
     ] = None,
     changes: Changes = None,
     as_printed: Annotated[bool, Option("--as-printed", help="Check the appendix without its repairs.")] = False,
-    markdown: Annotated[Path | None, Option(metavar="FILE", help="With --as-printed, write the errata page.")] = None,
-    smt: Annotated[Path | None, Option(metavar="FILE", help="Write the polynomial obligations as SMT-LIB.")] = None,
+    markdown: Annotated[
+        Path | None,
+        Option(metavar="FILE", callback=writable_as(".md"), help="With --as-printed: the errata page."),
+    ] = None,
+    smt: Smt = None,
     as_json: Json = False,
     junit: Junit = None,
     html: Html = None,

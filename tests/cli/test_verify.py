@@ -105,13 +105,14 @@ def test_obligations_are_exported(pacproof, tmp_path):
         (["verify", "--set", "fasttest.sample=1"], "fasttest.samples"),
         (["verify", "missing.py"], "no proof file"),
         (["verify", "--as-printed", "--set", "r1.rounds=4"], "as it stands"),
+        (["verify", "--smt", EXAMPLE], "no .smt2 file"),
+        (["plan", *STANDARD, "--save", EXAMPLE], "no .json file"),
         (["tighten", "r1.round"], "r1.rounds"),
         (["tighten", "test.samples", "--epsilon-prime", "2"], "between 0 and 1"),
         (["plan", "-k", 1, *STANDARD[2:]], "--algorithm R2"),
         (["plan", *STANDARD[:-1], 0.11], "α > 7ε/6"),
         (["plan", *STANDARD[:-1], "nan"], "not a finite number"),
     ],
-    ids=str,
 )
 def test_bad_input_names_its_cause(pacproof, arguments, says):
     outcome = pacproof(*arguments)
