@@ -32,7 +32,7 @@ def plan_report(
     compared = any(schedule.changes for schedule in chosen)
     header = ["algorithm", "schedule", "rounds", "size of S", "size of T_i", "total samples", "saving"]
     rows = [
-        _row(schedule, paper)[: None if compared else -1]
+        _row(schedule, paper, bool(changes))[: None if compared else -1]
         for paper, own in zip(papers, chosen, strict=True)
         for schedule in dict.fromkeys((paper, own))
     ]
@@ -72,8 +72,8 @@ def _paper_schedules(algorithms: Sequence[Algorithm], point: Parameters) -> list
     return schedules
 
 
-def _row(schedule: Schedule, paper: Schedule) -> list[str]:
-    kind = "tuned" if schedule.tuned else "changed" if schedule.changes else "paper"
+def _row(schedule: Schedule, paper: Schedule, changed: bool) -> list[str]:
+    kind = "paper" if not schedule.changes else "changed" if changed else "tuned"
     sizes = (schedule.rounds, schedule.training_samples, schedule.test_samples, schedule.total_samples)
     saving = f"{float(Fraction(paper.total_samples, schedule.total_samples)):,.1f}×" if schedule.changes else ""
     return [schedule.name + " †" * bool(schedule.algorithm.reconstructed), kind, *map(_figure, sizes), saving]

@@ -39,7 +39,12 @@ class InstanceFile(msgspec.Struct, omit_defaults=True):
 def read_instance(path: Path) -> Instance:
     try:
         text = read_text(path)
-        return msgspec.json.decode(text, type=InstanceFile).instance()
+        given = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
+        fields = {key.strip().lower(): value for key, value in given.items()}
+        if len(fields) < len(given):
+            raise InputError(f"two of the keys {', '.join(given)} differ only in letter case or spaces: keep one")
+        respelled = text if fields.keys() == given.keys() else msgspec.json.encode(fields)
+        return msgspec.json.decode(respelled, type=InstanceFile).instance()
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except (msgspec.DecodeError, RecursionError) as error:

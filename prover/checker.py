@@ -1,6 +1,7 @@
 """Check one step at a time: turn its reasons into goals, and have the prover decide each."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
@@ -15,7 +16,8 @@ from pacproof.prover.history import is_fixed
 from pacproof.prover.lemma import Goal, Misuse, Rule, Step
 from pacproof.prover.models import candidate_runs
 from pacproof.prover.premises import Background, Problem, Reach, problem
-from pacproof.prover.terms import Constant, Index, Term, parts, substitute
+from pacproof.prover.rules import at
+from pacproof.prover.terms import Constant, Index, Quantity, Term, free_indices, parts, substitute
 from pacproof.prover.verdict import Verdict
 
 # For one question to the prover. The paper's hardest takes under a second, so a loaded CI machine never meets this.
@@ -178,7 +180,7 @@ class _Check:
         """Cheap tries first. Only a witness that meets every fact that bears on the goal refutes it."""
         decision = Decision(Verdict.UNKNOWN)
         for reach, quick in QUICK_TRIES + (FULL_TRIES if self.thorough else ()):
-            asked = problem(goal, facts, background, reach)
+            asked = problem(goal, facts if quick else [*facts, *self.at_the_ends(goal, facts)], background, reach)
             if reach is Reach.EVERYTHING and (decision := self.extended(decision, asked)).verdict is Verdict.REFUTED:
                 break
             # Most steps hold for all parameters, and proved that way they need not be proved again at the next point.
@@ -186,6 +188,18 @@ class _Check:
             if decision.verdict is Verdict.PROVED:
                 return
         raise _Failure(decision.verdict, goal, decision.reason, decision.witness)
+
+    def at_the_ends(self, goal: Goal, facts: Sequence[Term]) -> Iterator[Term]:
+        """What holds at every index holds at the first and the last, which a step about w(t) may need."""
+        inside = (part for statement in (goal.statement, *facts) for part in parts(statement))
+        named = {arg for part in inside if isinstance(part, Quantity) for arg in part.args}
+        for fact in (*facts, *(each.statement for each in self.lemma.assumptions)):
+            for index in sorted(free_indices(fact), key=str):
+                for end in sorted(named & {S.One, index.size}, key=str):
+                    with suppress(Misuse):  # a sum up to the one before the last has no normal form
+                        flatten(instance := substitute(fact, {index: end}))
+                        self.trusts.add(at.trusts)
+                        yield instance
 
     def extended(self, earlier: Decision, whole: Problem) -> Decision:
         """A witness against fewer facts, with the lemma's example for the other variables, usually meets them all."""

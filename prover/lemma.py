@@ -11,7 +11,7 @@ from pathlib import Path
 from types import FrameType
 from typing import ClassVar
 
-from sympy import Eq, Ge, Gt, Implies, Le, Lt, Symbol
+from sympy import Eq, Ge, Gt, Implies, Le, Lt, S, Symbol
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from pacproof.prover.assumption import Assumption
@@ -279,6 +279,8 @@ def _assumption(given: Assumption | Term) -> Assumption:
     statement = term(given.statement if isinstance(given, Assumption) else given)
     if not isinstance(statement, Boolean) or isinstance(statement, Symbol):
         raise InputError(f"the hypothesis {statement}, at {_caller()}, is not a relation")
+    if statement is S.false:
+        raise InputError(f"a hypothesis at {_caller()} is False as it stands: write an equation as Eq(left, right)")
     named = given if isinstance(given, Assumption) else Assumption(str(statement), statement)
     return replace(named, statement=statement)
 

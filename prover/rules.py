@@ -6,6 +6,7 @@ A rule that ranges over an index or over outcomes keeps only those suppositions 
 from sympy import And, Ge, Gt, Le, Lt, Mul, Not, Or, S
 from sympy.core.relational import Eq, Relational
 
+from pacproof.prover.errors import InputError
 from pacproof.prover.history import is_fixed, known_by, no_later
 from pacproof.prover.lemma import Goal, Inference, Misuse, Rule, Step
 from pacproof.prover.terms import ForAll, Ind, Index, Mean, Pr, Term, Total, free_indices, substitute, term
@@ -102,6 +103,8 @@ class union_bound(_FromPremise):
 
     def __init__(self, premise: Step | Term, *over: Index) -> None:
         super().__init__(premise)
+        if not over:
+            raise InputError("union_bound needs the index to run over, as in union_bound(step, i)")
         self.indices = over
 
     def apply(self, step: Step) -> Inference:

@@ -28,6 +28,9 @@ _LEFT_UNEVALUATED = (Relational, Abs, Max, Min, ceiling, floor)
 
 def term(value: Term) -> Term:
     """`value` as an exact SymPy object. Strict, so that text is never evaluated."""
+    if isinstance(value, type) and issubclass(value, Quantity | Defined):
+        name = value.__name__
+        raise InputError(f"{name} needs its indices: write {name}({', '.join(map(str, value.indices))})")
     try:
         built = sympify(value, strict=True)
     except ValueError:

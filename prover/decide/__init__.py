@@ -25,10 +25,13 @@ def prove(claim: Any, assume: Any = (), *, integer: Any = (), seconds: float = S
     assumptions, statement = read(claim, assume, integer)
     with time_limit(seconds):
         decision = validity(assumptions, statement, Search())
-    if decision.verdict is not Verdict.PROVED and isinstance(claim, str) and has_free_e(assumptions, statement):
-        hint = "e was read as a variable: write E for 2.718..."
-        return replace(decision, reason="; ".join(filter(None, [hint, decision.reason])))
-    return decision
+    if decision.verdict is Verdict.PROVED or not isinstance(claim, str):
+        return decision
+    names = set(decision.witness_text)
+    products = sorted(name for name in names if len(name) > 1 and set(name) <= names)
+    hints = [f"{name} was read as one variable: write {'*'.join(name)} for a product" for name in products]
+    hints += ["e was read as a variable: write E for 2.718..."] * has_free_e(assumptions, statement)
+    return replace(decision, reason="; ".join(filter(None, [*hints, decision.reason])))
 
 
 def entails(facts: Iterable[Any], claim: Any, *, seconds: float = SECONDS, quick: bool = False) -> Decision:

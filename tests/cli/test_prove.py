@@ -83,3 +83,7 @@ def test_input_past_the_limits_is_refused_under_caps_on_memory_and_time(tmp_path
         line = [sys.executable, "-m", "pacproof.cli.main", "prove", "--file", path]
         ended = subprocess.run(line, preexec_fn=capped, capture_output=True, text=True, check=False)
         assert (ended.returncode, ended.stderr.count("error: ")) == (2, count)
+
+
+def test_two_variables_typed_as_one_get_a_hint(pacproof):
+    assert "write x*y" in pacproof("prove", "2xy <= x^2 + y^2").out

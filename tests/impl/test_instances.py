@@ -137,3 +137,11 @@ def test_any_file_is_read_or_refused(tmp_path_factory, players, classifiers, d):
         assert 0 <= read_instance(path).opt <= 1
     except InputError as error:
         assert str(path) in str(error)
+
+
+def test_keys_may_be_in_any_letter_case(tmp_path):
+    (file := tmp_path / "instance.json").write_text('{"Players": [[[1, 0]]], "CLASSIFIERS": [[0]], "D": 7}')
+    assert read_instance(file).d == 7
+    file.write_text('{"players": [[[1, 0]]], "classifiers": [[0]], "d": 1, "D": 7}')
+    with pytest.raises(InputError, match="keep one"):
+        read_instance(file)

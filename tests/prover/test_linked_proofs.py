@@ -123,6 +123,9 @@ def test_a_chain_relates_its_ends_strictly_only_if_a_link_is_strict():
         (z(t) <= t, [induction(z(r) <= r, r)], [z(r) <= z(r - 1) + 1], [], False),
         (z(t) <= t, [induction(z(r) <= r, r)], [z(0) <= 0, z(r) <= z(r - 1) + 2], [], False),
         (z(t) <= t, [induction(z(r) <= r, r)], [z(0) <= 0], [z(r) <= z(r - 1) + 1], False),
+        (z(t) + z(1) <= 2, [], [z(r) <= 1], [], True),
+        (z(t) <= 1, [], [], [z(r) <= 1], False),
+        (z(0) <= 1, [], [z(r) <= 1], [], False),
         (z(t + 1) <= 1, [], [z(r) <= 1], [], False),
         (z(r) <= 1, [], [], [ForAll(z(r) <= 1, r, upto=r - 1)], False),
         (Eq(Total(1, r, upto=j), j), [], [], [], False),
@@ -301,6 +304,19 @@ def test_a_time_that_is_not_linear_is_never_known_early():
 def test_what_is_not_a_relation_is_refused(claim):
     with pytest.raises(InputError):
         Lemma("L").step(claim)
+
+
+@pytest.mark.parametrize(
+    ("slip", "says"),
+    [
+        (lambda: Mean(x), r"x\(i\)"),
+        (lambda: union_bound(Pr(x(i) > 1) <= a), "needs the index"),
+        (lambda: Lemma("L", given=[z(0) == 1]), "Eq"),
+    ],
+)
+def test_a_common_slip_is_named(slip, says):
+    with pytest.raises(InputError, match=says):
+        slip()
 
 
 def test_checking_on_all_cores_gives_the_same_outcomes():
