@@ -74,7 +74,7 @@ def run(
     if save and (oracle or not data):
         raise InputError("--save writes the stumps learned from a table: give it with --data, and without --oracle")
     p.require_other_file(save, "--save", data)
-    p.require_other_file(trace, "--trace", data)
+    p.require_other_file(trace, "--trace", data, Path(instance) if instance else None)
     point, problem, seed = p.chosen_point(epsilon, delta, alpha), p.chosen_problem(context.params), seed or 0
     chosen = chosen_schedule(algorithm, Parameters.of(problem.k, problem.d, *point), schedule, changes)
     require_fit(problem, chosen)

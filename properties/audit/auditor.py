@@ -98,7 +98,7 @@ def audit(
 
 
 def replay(file: Path, learner: Learner | str | Subject | None = None, *, time_limit: float = TIME_LIMIT) -> Audit:
-    """Run a saved case again, on the learner that the file names unless another is given."""
+    """Run a saved case again, on the learner that the file names unless another is given. No waiver applies."""
     saved = load_failure(file)
     subject, case = Subject.of(learner or saved.subject), saved.case
     chosen, deadline = case.setting.schedule.algorithm, time.monotonic() + time_limit
@@ -112,9 +112,8 @@ def replay(file: Path, learner: Learner | str | Subject | None = None, *, time_l
         for name, departure in evidence.departures.items()
     }
     undecided = {saved.clause: f"not reached: {evidence.unfinished}"} if evidence.unfinished else {}
-    granted = waivers_for(chosen.name, subject.name, None)
     rulings, _ = rulings_on(
-        findings, reached=evidence.reached, undecided=undecided, unseen=evidence.unseen, waivers=granted,
+        findings, reached=evidence.reached, undecided=undecided, unseen=evidence.unseen, waivers=(),
         unreached="this case no longer gets as far",
     )  # fmt: skip
     shown = tuple(ruling for ruling in rulings if ruling.finding or ruling.clause == saved.clause)

@@ -121,8 +121,9 @@ class Audit:
         if self.undecided:
             return f"{self.subject} was not seen to depart from {self.algorithm}, but is undecided ({effort})"
         held = sum(ruling.standing is Standing.HOLDS for ruling in self.rulings)
-        rest = f"; {len(self.rulings) - held} more are waived or do not apply" * (held < len(self.rulings))
-        return f"{self.subject} follows {self.algorithm} on all {held} clauses checked ({effort}){rest}"
+        rest = f"; waived or not applicable: {len(self.rulings) - held}" * (held < len(self.rulings))
+        checked = "the one clause" if held == 1 else f"all {held} clauses"
+        return f"{self.subject} follows {self.algorithm} on {checked} checked ({effort}){rest}"
 
     def __str__(self) -> str:
         others = (ruling for ruling in self.rulings if ruling.standing not in (Standing.HOLDS, Standing.VIOLATED))

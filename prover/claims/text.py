@@ -242,7 +242,8 @@ class _Parser:
             return self.application(token, _function_name(name))
         if self.next.text == "(" and self.next.column == token.column + len(token.text):
             self.fail(
-                f"{name} is not a function: write {name}*(...) for a product, or use {', '.join(FUNCTIONS)}", token
+                f"{name} is not a function that is known here ({', '.join(FUNCTIONS)}); a product is {name}*(...)",
+                token,
             )
         if name.lower() in _NOT_NUMBERS:
             self.fail(f"{name} is not a real number: leave out a bound that is infinite", token)

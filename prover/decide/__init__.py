@@ -23,14 +23,20 @@ def prove(claim: Any, assume: Any = (), *, integer: Any = (), seconds: float = S
     A claim with a term that may be undefined, or with assumptions that contradict each other, is never proved.
     """
     assumptions, statement = read(claim, assume, integer)
+    ambiguous = isinstance(claim, str) and has_free_e(assumptions, statement)
     with time_limit(seconds):
         decision = validity(assumptions, statement, Search())
+        if ambiguous and decision.verdict is Verdict.REFUTED:
+            eulers = [*assumptions, read("e == E")[1]]
+            if validity(eulers, statement, Search()).verdict is Verdict.PROVED:
+                reason = "true if e is 2.718..., and false if it is a variable: write E, or give e a range"
+                return Decision(Verdict.UNKNOWN, reason)
     if decision.verdict is Verdict.PROVED or not isinstance(claim, str):
         return decision
     names = set(decision.witness_text)
     products = sorted(name for name in names if len(name) > 1 and set(name) <= names)
     hints = [f"{name} was read as one variable: write {'*'.join(name)} for a product" for name in products]
-    hints += ["e was read as a variable: write E for 2.718..."] * has_free_e(assumptions, statement)
+    hints += ["e was read as a variable: write E for 2.718..."] * ambiguous
     return replace(decision, reason="; ".join(filter(None, [*hints, decision.reason])))
 
 
