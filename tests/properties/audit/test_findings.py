@@ -86,6 +86,11 @@ def test_a_saved_failure_replays_until_the_learner_is_mended():
     assert replay(finding.saved, f"{EXAMPLES}/mended.py:learn").passed
 
 
+def test_a_waived_case_still_fails_when_replayed():
+    Path("pyproject.toml").write_text('[[tool.pacproof.waivers]]\nclause = "update"\nreason = "Known."')
+    assert not replay(SAMPLES / "failure-1.json", f"{EXAMPLES}/learner.py:learn").passed
+
+
 def test_a_failure_saved_in_version_1_opens():
     result = replay(SAMPLES / "failure-1.json", f"{EXAMPLES}/learner.py:learn")
     assert [finding.clause for finding in result.findings] == ["update"]
