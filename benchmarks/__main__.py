@@ -10,7 +10,7 @@ TOPICS = ("proofs", "claims", "runs", "audit", "data", "campaign", "reports", "f
 
 def row(figure: Figure) -> str:
     bounds = [
-        f"{sign} {bound:g}" for sign, bound in (("≤", figure.at_most), ("≥", figure.at_least)) if bound is not None
+        f"{sign} {bound:.4g}" for sign, bound in (("≤", figure.at_most), ("≥", figure.at_least)) if bound is not None
     ]
     target = ", ".join(bounds) + ("" if figure.met else " **missed**")
     value = f"{figure.value:,.0f}" if abs(figure.value) >= 100 else f"{figure.value:.3g}"
