@@ -5,7 +5,8 @@ from importlib import import_module
 
 from benchmarks.harness import Figure
 
-TOPICS = ("proofs", "claims", "runs", "audit", "data", "campaign", "reports", "false_alarms")
+# Campaigns come last: starting a Dask cluster changes this process's environment, which later commands would inherit.
+TOPICS = ("proofs", "runs", "audit", "claims", "data", "reports", "false_alarms", "campaign")
 
 
 def row(figure: Figure) -> str:
