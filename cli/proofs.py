@@ -36,7 +36,7 @@ def proof_report(proof: Proof, results: Sequence[Lemma], notes: Iterable[str] = 
                 {"name": each.name, "verdict": standing, "says": each.says, "cites": [c.name for c in each.cites]}
                 for each, standing in standings.items()
             ],
-            "failures": [_failure_data(proof, step) for step in failures],
+            "failures": [_failure_data(proof, step) | {"falls": _fallen_with(proof, step)} for step in failures],
             "trusted": {"theorems": cited, "rules": proof.trusted_rules},
         },
         [proof],
@@ -62,7 +62,7 @@ def _lemma_item(proof: Proof, lemma: Lemma) -> Item:
 
 
 def _failed_steps(proof: Proof, lemmas: Iterable[Lemma]) -> list[Step]:
-    steps = (step for lemma in lemmas for step in (lemma.hypotheses, *lemma.steps))
+    steps = (step for lemma in lemmas for step in lemma.checks)
     return [step for step in steps if proof.outcome(step).verdict is not Verdict.PROVED]
 
 
@@ -99,8 +99,11 @@ def _failure_data(proof: Proof, step: Step) -> dict[str, object]:
         "needed for": outcome.goal.role if outcome.goal else "",
         "reason": outcome.reason,
         "witness": witness_text(outcome.witness, proof),
-        "falls": [lemma.name for lemma in proof.lemmas if step in proof.failures(*lemma.steps)],
     }
+
+
+def _fallen_with(proof: Proof, step: Step) -> list[str]:
+    return [lemma.name for lemma in proof.lemmas if step in proof.failures(*lemma.steps)]
 
 
 def witness_text(witness: Mapping[Term, object], proof: Proof) -> dict[str, str]:

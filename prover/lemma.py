@@ -178,6 +178,11 @@ class Lemma:
         return f"Lemma({self.name!r})"
 
     @property
+    def checks(self) -> tuple[Step, ...]:
+        """All that gets a verdict: the hypotheses, then each step."""
+        return (self.hypotheses, *self.steps)
+
+    @property
     def conclusions(self) -> list[Step]:
         return [step for step in self.steps if step.label is not None]
 

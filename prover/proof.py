@@ -40,7 +40,7 @@ class Proof:
 
         def proved_steps(position: int) -> list[tuple[int, list[int], frozenset[str], frozenset[Constant]]]:
             lemma = waiting[-1 - position]  # the last are the longest, and should not be left to the end
-            outcomes = {step: self.outcome(step) for step in (lemma.hypotheses, *lemma.steps)}
+            outcomes = {step: self.outcome(step) for step in lemma.checks}
             return [
                 (number[step], [number[used] for used in each.uses], each.trusts, each.constants)
                 for step, each in outcomes.items()
@@ -76,7 +76,7 @@ class Proof:
 
     def standing(self, result: Step | Lemma) -> Standing:
         lemma = result if isinstance(result, Lemma) else result.lemma
-        steps = (lemma.hypotheses, *lemma.steps) if isinstance(result, Lemma) else (result,)
+        steps = lemma.checks if isinstance(result, Lemma) else (result,)
         verdicts = {self.outcome(step).verdict for step in self.failures(*steps)}
         if Verdict.REFUTED in verdicts:
             return Standing.BROKEN
@@ -86,7 +86,7 @@ class Proof:
 
     @property
     def steps(self) -> list[Step]:
-        return [step for lemma in self.lemmas for step in (lemma.hypotheses, *lemma.steps)]
+        return [step for lemma in self.lemmas for step in lemma.checks]
 
     @property
     def trusted_rules(self) -> list[str]:
