@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from pacproof.errors import InputError
 from pacproof.properties.settings import Settings, project_settings
-from pacproof.prover.errors import InputError
 
 # These ask about a proof or a saved failure as it stands, and a team's variant of the constants is not part of that.
 WITHOUT_SETTINGS = ("verify", "prove", "tighten", "replay")

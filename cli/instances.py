@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
 
 if TYPE_CHECKING:
     from pacproof.impl.instance import Instance

@@ -14,11 +14,12 @@ from typing import Annotated, Any
 import typer
 
 from pacproof.cli.defaults import option_defaults
+from pacproof.cli.destinations import discard_reports, guarded
 from pacproof.cli.document import error_json
 from pacproof.cli.output import Finished, say
 from pacproof.cli.report import Exit
 from pacproof.cli.text import visible
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError, SetupError
 
 COMMANDS = ("check", "verify", "prove", "tighten", "plan", "run", "predict", "audit", "replay", "campaign")
 
@@ -39,6 +40,10 @@ app = typer.Typer(
 )
 
 
+class _Error(Finished):
+    """An end with no verdict."""
+
+
 def _show_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
@@ -57,7 +62,7 @@ def _before_any_command(
 
 
 for name in COMMANDS:
-    app.command()(getattr(import_module(f"pacproof.cli.commands.{name}"), name))
+    app.command()(guarded(getattr(import_module(f"pacproof.cli.commands.{name}"), name)))
 
 
 def main() -> None:
@@ -66,6 +71,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # not every locale has ε
     as_json = "--json" in sys.argv[1:]
+    discard_reports(sys.argv[1:])
     with _others_to_stderr() if as_json else nullcontext():
         end = _ending(as_json)
     try:
@@ -73,7 +79,9 @@ def main() -> None:
             say(end.text, sys.stdout)
     except InputError as error:
         say(f"error: {error}", sys.stderr)
-        sys.exit(Exit.BAD_INPUT)
+        end = _Error("", Exit.BAD_INPUT)
+    if isinstance(end, _Error):  # one report may have been written before the error
+        discard_reports(sys.argv[1:])
     sys.exit(end.status)
 
 
@@ -95,14 +103,14 @@ def _ending(as_json: bool) -> Finished:
         status, message = Exit.INTERRUPTED, "interrupted"
     except UsageError as error:
         error.show()
-        return Finished(error_json(error.format_message(), Exit.BAD_INPUT) * as_json, Exit.BAD_INPUT)
-    except InputError as error:
+        return _Error(error_json(error.format_message(), Exit.BAD_INPUT) * as_json, Exit.BAD_INPUT)
+    except (InputError, SetupError) as error:
         status, message = Exit.BAD_INPUT, str(error)
     except BaseException as error:  # a stray sys.exit(0) too, which would read as a pass
         say(visible(traceback.format_exc()), sys.stderr)
         status, message = Exit.CRASHED, f"pacproof stopped on {error!r} and has no verdict: please report this as a bug"
     say(f"error: {visible(message)}", sys.stderr)
-    return Finished(error_json(message, status) * as_json, status)
+    return _Error(error_json(message, status) * as_json, status)
 
 
 @contextmanager

@@ -2,12 +2,12 @@
 
 import os
 import sys
-from pathlib import Path
 from typing import NoReturn, TextIO
 
 from pacproof.cli.document import report_json
 from pacproof.cli.report import Exit, Report
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
+from pacproof.outputs import Output
 
 
 class Finished(Exception):
@@ -36,8 +36,8 @@ def finish(
     report: Report,
     *,
     as_json: bool = False,
-    junit: Path | None = None,
-    html: Path | None = None,
+    junit: Output | None = None,
+    html: Output | None = None,
     verbose: bool | None = None,
 ) -> NoReturn:
     from pacproof.cli.terminal import Screen, terminal_text
@@ -50,14 +50,12 @@ def finish(
     raise Finished(report_json(report) if as_json else terminal_text(report, Screen.attached(), verbose), report.exit)
 
 
-def _write_files(report: Report, junit: Path | None, html: Path | None) -> None:
-    from pacproof.properties.files import write_whole
-
+def _write_files(report: Report, junit: Output | None, html: Output | None) -> None:
     if junit:
         from pacproof.cli.junit import junit_xml
 
-        write_whole(junit, junit_xml(report))
+        junit.write(junit_xml(report))
     if html:
         from pacproof.cli.html.page import page
 
-        write_whole(html, page(report).encode())
+        html.write(page(report).encode())

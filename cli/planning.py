@@ -3,21 +3,25 @@
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
-from pathlib import Path
 
 import msgspec
 
 from pacproof.cli.options import ScheduleKind
 from pacproof.cli.report import Report, Status, Table
 from pacproof.cli.schedules import chosen_schedule, coverage_items
-from pacproof.properties.files import write_whole
+from pacproof.errors import InputError
+from pacproof.outputs import Output
 from pacproof.spec.algorithms import ALGORITHMS, Algorithm, algorithm_named
 from pacproof.spec.saved import described, encode_schedules
-from pacproof.spec.schedule import InputError, Parameters, Schedule, schedule_for
+from pacproof.spec.schedule import Parameters, Schedule, schedule_for
 
 
 def plan_report(
-    point: Parameters, names: Sequence[str] | None, kind: ScheduleKind, changes: Sequence[str] | None, save: Path | None
+    point: Parameters,
+    names: Sequence[str] | None,
+    kind: ScheduleKind,
+    changes: Sequence[str] | None,
+    save: Output | None,
 ) -> Report:
     every = [algorithm for algorithm in ALGORITHMS.values() if algorithm.realizable or point.alpha is not None]
     papers = _paper_schedules([algorithm_named(name) for name in names] if names else every, point)
@@ -25,9 +29,9 @@ def plan_report(
     items = [item for schedule in chosen for item in coverage_items(schedule)]
     covered = all(item.status is Status.HOLDS for item in items)
     if save and not covered:
-        raise InputError(f"the proof does not cover these constants, so {save} is not written: see `verify --set`")
+        raise InputError(f"the proof does not cover these constants, so {save.path} is not written: see `verify --set`")
     if save:
-        write_whole(save, encode_schedules(chosen))
+        save.write(encode_schedules(chosen))
 
     compared = any(schedule.changes for schedule in chosen)
     header = ["algorithm", "schedule", "rounds", "size of S", "size of T_i", "total samples", "saving"]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from pacproof.cli.instances import chosen_instance
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
 
 if TYPE_CHECKING:
     from pacproof.impl.instance import Instance
@@ -64,9 +64,3 @@ def chosen_problem(options: Mapping[str, Any]) -> "Instance | Table":
     table = load_table(options["data"], d=options["d"], **given)
     require_realizable(table, options["algorithm"])  # before tuning, which takes seconds
     return table
-
-
-def require_other_file(output: Path | None, flag: str, *inputs: Path | None) -> None:
-    for source in inputs:
-        if output and source and output.exists() and source.exists() and output.samefile(source):
-            raise InputError(f"{flag} would overwrite {source}: name another file")

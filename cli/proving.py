@@ -3,22 +3,21 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from pacproof.cli.output import say
 from pacproof.cli.report import Exit, Item, Report, Status
 from pacproof.cli.text import visible
-from pacproof.properties.files import write_whole
+from pacproof.errors import InputError
+from pacproof.outputs import Output
 from pacproof.prover.claims.files import Entry
 from pacproof.prover.decide.batch import Result, decide_all
 from pacproof.prover.decide.kernel.clock import checked_seconds
-from pacproof.prover.errors import InputError
 from pacproof.prover.verdict import Verdict
 
 STATUSES = {Verdict.PROVED: Status.HOLDS, Verdict.REFUTED: Status.FAILS, Verdict.UNKNOWN: Status.UNDECIDED}
 
 
-def claims_report(entries: Sequence[Entry], seconds: float, explain: bool, smt: Path | None) -> tuple[Report, bool]:
+def claims_report(entries: Sequence[Entry], seconds: float, explain: bool, smt: Output | None) -> tuple[Report, bool]:
     """The report, and whether some claim could not be read. Such a claim does not cost the others their verdicts."""
     results = decide_all(entries, checked_seconds(seconds), steps=explain, obligations=smt is not None)
     pairs = list(zip(entries, results, strict=True))
@@ -40,9 +39,9 @@ def claims_report(entries: Sequence[Entry], seconds: float, explain: bool, smt: 
     return Report("prove", headline, [_item(*pair, len(pairs) > 1) for pair in pairs], data=data), bool(errors)
 
 
-def write_obligations(path: Path, scripts: Iterable[str]) -> None:
+def write_obligations(file: Output, scripts: Iterable[str]) -> None:
     header = "; pacproof obligations, version 1: each is unsat\n"
-    write_whole(path, (header + "(reset)\n".join(dict.fromkeys(scripts))).encode())
+    file.write((header + "(reset)\n".join(dict.fromkeys(scripts))).encode())
 
 
 def _stated(entry: Entry) -> str:

@@ -8,13 +8,13 @@ from pathlib import Path
 from pacproof.cli.progress import progress
 from pacproof.cli.report import Item, Report, Status, Table
 from pacproof.cli.schedules import coverage_items
+from pacproof.errors import InputError
 from pacproof.impl.problem import Problem
 from pacproof.impl.rounds import Rounds
 from pacproof.properties.cases import Case
 from pacproof.properties.findings import Finding
 from pacproof.properties.runs import Run, checked_run
 from pacproof.properties.saved import load_cases, save_cases
-from pacproof.prover.errors import InputError
 from pacproof.spec.schedule import Schedule
 
 

@@ -7,13 +7,13 @@ from math import ceil
 from pathlib import Path
 
 from pacproof.cli.report import Item, Report, Status, Table
+from pacproof.errors import InputError
 from pacproof.prover.loading import load_lemmas
 from pacproof.prover.proof import Proof
 from pacproof.prover.terms import Term
 from pacproof.prover.tightening import FARTHEST, Bracket, tighten_all
 from pacproof.spec import constants as c
 from pacproof.spec.exact_tails import ExactTest, exact_test
-from pacproof.spec.schedule import InputError
 from pacproof.spec.values import constant_named, constant_values, exact, read_changes
 
 

@@ -7,14 +7,14 @@ from pathlib import Path
 from pacproof.cli.proofs import proof_report
 from pacproof.cli.proving import write_obligations
 from pacproof.cli.report import Item, Report, Status, Table
-from pacproof.properties.files import write_whole
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
+from pacproof.outputs import Output
 from pacproof.prover.loading import load_lemmas
 from pacproof.prover.proof import Proof
 from pacproof.spec.values import constant_values, read_changes
 
 
-def paper(assignments: Sequence[str], smt: Path | None) -> Report:
+def paper(assignments: Sequence[str], smt: Output | None) -> Report:
     changes = read_changes(assignments)
     from pacproof.spec.algorithms import ALGORITHMS
     from pacproof.spec.certify import verify_paper
@@ -36,7 +36,7 @@ def _with_sample_bounds(report: Report, proof: Proof) -> Report:
     return replace(report, tables=[theorems, table, trust], data={**report.data, "sample_bounds": bounds})
 
 
-def own_proof(path: Path, assignments: Sequence[str], smt: Path | None) -> Report:
+def own_proof(path: Path, assignments: Sequence[str], smt: Output | None) -> Report:
     proof = Proof(load_lemmas(path))
     proof = Proof(proof.lemmas, constant_values(read_changes(assignments, proof.constants), proof.constants))
     if all(lemma.source for lemma in proof.lemmas):
@@ -45,7 +45,7 @@ def own_proof(path: Path, assignments: Sequence[str], smt: Path | None) -> Repor
     return proof_report(_checked(proof, smt), [lemma for lemma in proof.lemmas if lemma not in cited])
 
 
-def printed_appendix(page: Path | None) -> Report:
+def printed_appendix(page: Output | None) -> Report:
     from pacproof.cli.errata import errata_page, errata_report
     from pacproof.spec.as_printed import check_errata
     from pacproof.spec.certify import verify_paper
@@ -53,7 +53,7 @@ def printed_appendix(page: Path | None) -> Report:
     proof = verify_paper().checked()
     errata = check_errata(proof)
     if page:
-        write_whole(page, errata_page(proof, errata).encode())
+        page.write(errata_page(proof, errata).encode())
     return errata_report(proof, errata)
 
 
@@ -70,7 +70,7 @@ def saved_schedules(path: Path) -> Report:
     return Report("verify", f"The proof covers {proved} of the {len(items)} schedules in {path}.", items)
 
 
-def _checked(proof: Proof, smt: Path | None) -> Proof:
+def _checked(proof: Proof, smt: Output | None) -> Proof:
     if smt:
         write_obligations(smt, proof.obligations())
     return proof.checked()

@@ -9,9 +9,9 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from pacproof.errors import InputError
 from pacproof.impl.instance import Instance
 from pacproof.impl.rounds import Floats
-from pacproof.spec.schedule import InputError
 
 POINTS = 16
 # With this many the largest built-in table of errors still has fewer than instance.MAX_CELLS.

@@ -5,7 +5,7 @@ from math import comb
 import numpy as np
 from numpy.typing import NDArray
 
-from pacproof.spec.schedule import InputError
+from pacproof.errors import InputError
 
 Labels = NDArray[np.uint8]
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pacproof.errors import InputError
 from pacproof.impl.dimension import dimension_for
 from pacproof.impl.rounds import Floats
-from pacproof.spec.schedule import InputError
 
 if TYPE_CHECKING:
     from pacproof.impl.counts import Counts

@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from pacproof.errors import InputError
 from pacproof.impl.instance import Instance
-from pacproof.spec.schedule import InputError
 
 # Room for 10,000 classifiers on 10,000 points, at three bytes a label.
 MAX_BYTES = 2**29

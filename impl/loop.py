@@ -9,9 +9,10 @@ from typing import Protocol
 
 import numpy as np
 
+from pacproof.errors import InputError
 from pacproof.impl.rounds import Floats, Rounds
 from pacproof.impl.rules import Rule
-from pacproof.spec.schedule import InputError, Schedule
+from pacproof.spec.schedule import Schedule
 
 # Rounds times players in one record: small enough for the checker's arrays to stay in the processor's cache.
 CHUNK_CELLS = 2**16

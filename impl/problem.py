@@ -8,11 +8,12 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pacproof.errors import InputError
 from pacproof.impl.learners import combine
 from pacproof.impl.loop import World, require_drawable
 from pacproof.impl.rounds import Floats, Outcome
 from pacproof.spec.algorithms import ALGORITHMS, algorithm_named
-from pacproof.spec.schedule import InputError, Schedule
+from pacproof.spec.schedule import Schedule
 
 
 class Problem(Protocol):

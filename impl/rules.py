@@ -5,7 +5,8 @@ from __future__ import annotations
 from math import floor, inf
 from typing import NamedTuple
 
-from pacproof.spec.schedule import Doubling, InputError, Schedule
+from pacproof.errors import InputError
+from pacproof.spec.schedule import Doubling, Schedule
 
 # Products of a few numbers up to this, or down to its inverse, stay within floats.
 LIMIT = 1e60

@@ -17,13 +17,13 @@ import numpy as np
 from hypothesis.strategies import SearchStrategy
 from sympy import Symbol
 
+from pacproof.errors import InputError
 from pacproof.properties.clauses import Clause, clauses_of
 from pacproof.properties.expectations import ExactScope, Laws
 from pacproof.properties.findings import Finding, merged
 from pacproof.properties.monitor import Tally
 from pacproof.properties.scope import TOLERANCE, Scope, Table, Unbound
 from pacproof.properties.search import smallest_failure
-from pacproof.prover.errors import InputError
 from pacproof.prover.lemma import Lemma, Step
 from pacproof.prover.terms import Binomial, Constant, Index, Quantity, Term, parts
 

@@ -9,12 +9,12 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from pacproof.errors import InputError
 from pacproof.impl.instance_file import InstanceFile, read_text
 from pacproof.impl.problem import require_fit
+from pacproof.outputs import FAILURE, FOLDER, Output
 from pacproof.properties.adversary import Aim
 from pacproof.properties.cases import Case
-from pacproof.properties.files import FOLDER, write_whole
-from pacproof.prover.errors import InputError
 from pacproof.spec.schedule import Parameters, schedule_for
 
 FORMAT = "pacproof-run"
@@ -48,7 +48,7 @@ def save_cases(cases: list[Case], folder: Path = FOLDER) -> Path:
     algorithm = cases[0].schedule.name
     content = msgspec.json.encode(SavedFailure("pacproof-run", 1, algorithm, list(map(_saved, cases)))) + b"\n"
     path = folder / f"{algorithm.lower()}-{hashlib.sha256(content).hexdigest()[:8]}.json"
-    write_whole(path, content)
+    Output(path, FAILURE).write(content)
     return path
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
 
 # The largest projects' files, with all their tools' settings, are under a tenth of this.
 MAX_BYTES = 2**20

@@ -9,6 +9,7 @@ from functools import partial
 
 from hypothesis import strategies as st
 
+from pacproof.errors import InputError
 from pacproof.impl.builtin import built_in
 from pacproof.impl.loop import require_drawable
 from pacproof.properties.adversary import LADDER_DIMENSION
@@ -19,7 +20,6 @@ from pacproof.properties.lemmas import check_run, check_runs
 from pacproof.properties.search import choice, smallest_failure
 from pacproof.properties.statements import about_runs
 from pacproof.properties.strategies import Recipe, landmarks, recipes
-from pacproof.prover.errors import InputError
 from pacproof.prover.lemma import Lemma
 from pacproof.prover.terms import Binomial
 from pacproof.spec.algorithms import ALGORITHMS

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from pacproof.errors import InputError
 from pacproof.impl.loop import CHUNK_CELLS
 from pacproof.impl.problem import require_realizable
 from pacproof.impl.rounds import Floats, Rounds
@@ -17,7 +18,6 @@ from pacproof.impl.tables.dataset import read_dataset
 from pacproof.impl.tables.estimator import FittedTable, estimator_from
 from pacproof.impl.tables.table import Table
 from pacproof.properties.runs import Run, checked_run
-from pacproof.prover.errors import InputError
 from pacproof.spec.paper import lemmas_behind
 from pacproof.spec.schedule import Parameters, Schedule, schedule_for
 from pacproof.spec.setting import eps1

@@ -7,10 +7,10 @@ from functools import lru_cache, partial
 
 from sympy import And, Eq, Ge, Implies, S
 
+from pacproof.errors import InputError
 from pacproof.prover.citing import Citation
 from pacproof.prover.decide import Decision, entails, satisfy
 from pacproof.prover.domain import conjuncts, domain
-from pacproof.prover.errors import InputError
 from pacproof.prover.flatten import STANDS_FOR, Flat, flatten
 from pacproof.prover.history import is_fixed
 from pacproof.prover.lemma import Goal, Misuse, Rule, Step

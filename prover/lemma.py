@@ -14,8 +14,8 @@ from typing import ClassVar
 from sympy import Eq, Ge, Gt, Implies, Le, Lt, S, Symbol
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
+from pacproof.errors import InputError
 from pacproof.prover.assumption import Assumption
-from pacproof.prover.errors import InputError
 from pacproof.prover.terms import Constant, Term, parts, term
 
 

@@ -6,7 +6,7 @@ import traceback
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
 from pacproof.prover.lemma import Lemma, lemmas_in, recording
 
 

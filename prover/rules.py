@@ -6,7 +6,7 @@ A rule that ranges over an index or over outcomes keeps only those suppositions 
 from sympy import And, Ge, Gt, Le, Lt, Mul, Not, Or, S
 from sympy.core.relational import Eq, Relational
 
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
 from pacproof.prover.history import is_fixed, known_by, no_later
 from pacproof.prover.lemma import Goal, Inference, Misuse, Rule, Step
 from pacproof.prover.terms import ForAll, Ind, Index, Mean, Pr, Term, Total, free_indices, substitute, term

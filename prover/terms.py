@@ -16,7 +16,7 @@ from sympy import Abs, Basic, Expr, Float, Max, Min, Rational, S, Symbol, ceilin
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
 
 Term = Any  # a SymPy expression or Boolean, or a Python number; SymPy ships no types
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from sympy import And, E, Eq, Min, ceiling, exp, log, sqrt
 
 from pacproof.prover.assumption import Assumption
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
 from pacproof.prover.terms import Ind, Term, define
 from pacproof.spec import constants as c
 from pacproof.spec.setting import (

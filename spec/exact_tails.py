@@ -6,7 +6,7 @@ from math import ceil, floor, log
 
 from flint import arb, ctx, fmpq
 
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
 from pacproof.spec import constants as c
 from pacproof.spec.rigorous import GUARD_BITS
 

@@ -6,7 +6,7 @@ from math import prod
 from flint import arb, ctx, fmpq
 from sympy import Add, E, Mul, Pow, Rational, ceiling, exp, log
 
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
 from pacproof.prover.terms import Term
 
 # Bits beyond the length of the inputs. A ball this narrow holds an integer only if the value is one, bar a freak.

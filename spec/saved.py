@@ -6,7 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from pacproof.spec.schedule import Doubling, InputError, Parameters, Schedule, schedule_for
+from pacproof.errors import InputError
+from pacproof.spec.schedule import Doubling, Parameters, Schedule, schedule_for
 
 FORMAT, VERSION = "pacproof-schedules", 1
 # All six schedules take 6 kB.

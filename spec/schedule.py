@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 
 from sympy import Rational
 
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
 from pacproof.prover.terms import Term, substitute
 from pacproof.spec import constants as c
 from pacproof.spec import setting
@@ -17,8 +17,6 @@ from pacproof.spec.algorithms import Algorithm, algorithm_named
 from pacproof.spec.rigorous import at_most, exact_value, round_up
 from pacproof.spec.setting import OPT, alpha1, cap, delta1, eps1, m, n, step, t
 from pacproof.spec.values import Number, constant_values, exact
-
-__all__ = ["Doubling", "InputError", "Parameters", "Proportional", "Schedule", "schedule_for"]
 
 
 @dataclass(frozen=True)

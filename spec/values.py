@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from sympy import Rational
 
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
 from pacproof.prover.terms import Constant, Term
 from pacproof.spec.constants import CONSTANTS
 

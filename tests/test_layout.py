@@ -8,7 +8,9 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 SCHEDULES = ("pacproof.spec.schedule", "pacproof.spec.algorithms")
+CORE = tuple(f"pacproof.{file.stem}" for file in (ROOT / "core").glob("*.py"))
 MAY_IMPORT = {
+    "core": (),
     "prover": (),
     "spec": ("pacproof.prover",),
     "impl": SCHEDULES,
@@ -27,7 +29,7 @@ def imports(folder):
 
 @pytest.mark.parametrize("folder", MAY_IMPORT)
 def test_imports_go_one_way(folder):
-    allowed = (f"pacproof.{folder}", *MAY_IMPORT[folder])
+    allowed = (f"pacproof.{folder}", *CORE, *MAY_IMPORT[folder])
     ours = [(file, name) for file, name in imports(folder) if name.startswith("pacproof")]
     assert ours and [(file, name) for file, name in ours if not name.startswith(allowed)] == []
 
@@ -35,4 +37,10 @@ def test_imports_go_one_way(folder):
 def test_every_package_is_listed_for_the_wheel():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
     folders = {file.parent.relative_to(ROOT) for top in MAY_IMPORT for file in (ROOT / top).rglob("*.py")}
-    assert sorted(listed) == sorted(".".join(("pacproof", *folder.parts)) for folder in folders)
+    names = (".".join(("pacproof", *folder.parts)).replace(".core", "") for folder in folders)
+    assert sorted(listed) == sorted(names)
+
+
+def test_mypy_sees_every_module():
+    linked = {link.resolve() for link in (ROOT / ".typing/pacproof").iterdir()}
+    assert linked == {*(ROOT / "core").glob("*.py"), *(ROOT / top for top in MAY_IMPORT if top != "core")}

@@ -38,8 +38,8 @@ def audit(
 ) -> None:
     """Audit someone else's implementation, and name the lemmas that it breaks. The learner is code, and is run."""
     from pacproof.cli.auditing import audit_report
+    from pacproof.errors import InputError
     from pacproof.properties.audit import Subject, audit_trace, auditor
-    from pacproof.prover.errors import InputError
     from pacproof.spec.algorithms import ALGORITHMS
     from pacproof.spec.values import read_changes
 

@@ -1,11 +1,12 @@
 """`pacproof plan`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from pacproof.cli.options import Alpha, Changes, Delta, Epsilon, Json, ScheduleKind, ScheduleOption, writable_as
+from pacproof.cli.destinations import output_option
+from pacproof.cli.options import Alpha, Changes, Delta, Epsilon, Json, ScheduleKind, ScheduleOption
+from pacproof.outputs import SCHEDULES, Output
 
 
 def plan(
@@ -17,9 +18,7 @@ def plan(
     algorithms: Annotated[list[str] | None, Option("--algorithm", metavar="NAME", help="Only this one.")] = None,
     schedule: ScheduleOption = ScheduleKind.PAPER,
     changes: Changes = None,
-    save: Annotated[
-        Path | None, Option(metavar="FILE", callback=writable_as(".json"), help="Write the schedules as JSON.")
-    ] = None,
+    save: Annotated[Output | None, output_option("--save", SCHEDULES, "Write the schedules as JSON.")] = None,
     as_json: Json = False,
 ) -> None:
     """Show the rounds and samples of each algorithm."""

@@ -3,16 +3,18 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
-from pacproof.cli.options import Seed, writable
-from pacproof.cli.problems import Encoding, require_other_file
+from pacproof.cli.destinations import output_option
+from pacproof.cli.options import Seed
+from pacproof.cli.problems import Encoding
+from pacproof.outputs import PREDICTIONS, Output
 
 
 def predict(
     classifier: Annotated[Path, Argument(metavar="CLASSIFIER", help="A file that `run --save` wrote.")],
     rows: Annotated[Path, Argument(metavar="FILE", help="A CSV, TSV or Parquet table of new rows.")],
-    output: Annotated[Path | None, Option(metavar="FILE", callback=writable, help="Write the CSV here.")] = None,
+    output: Annotated[Output | None, output_option("--output", PREDICTIONS, "Write the CSV here.")] = None,
     encoding: Encoding = None,
     seed: Seed = 0,
 ) -> None:
@@ -22,11 +24,9 @@ def predict(
     from pacproof.cli.report import Exit
     from pacproof.impl.tables.classifier import load_classifier
     from pacproof.impl.tables.reading import read_sheet
-    from pacproof.properties.files import write_whole
 
-    require_other_file(output, "--output", classifier, rows)
     vote = load_classifier(classifier)
     text = predictions_csv(vote, read_sheet(rows, list(vote.columns), encoding or "utf-8"), seed)
     if output:
-        write_whole(output, text.encode())
+        output.write(text.encode())
     raise Finished("" if output else text.removesuffix("\n"), Exit.HOLDS)

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from pacproof.cli.options import Html, Json, Junit, Smt, Verbose
 from pacproof.cli.report import Exit
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
 
 
 def prove(

@@ -23,8 +23,8 @@ def replay(
 ) -> None:
     """Run a saved failure again."""
     from pacproof.cli.auditing import audit_report
+    from pacproof.errors import InputError
     from pacproof.properties.audit import Subject, auditor, saved
-    from pacproof.prover.errors import InputError
 
     if learner and command:
         raise InputError("--learner and --exec both name a learner: keep one")

@@ -1,12 +1,12 @@
 """`pacproof run`."""
 
 from contextlib import nullcontext
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Context, Option
 
 from pacproof.cli import problems as p
+from pacproof.cli.destinations import output_option
 from pacproof.cli.instances import Dimension, InstanceOption, Players
 from pacproof.cli.options import (
     Alpha,
@@ -18,9 +18,9 @@ from pacproof.cli.options import (
     ScheduleOption,
     Seed,
     Verbose,
-    writable,
 )
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
+from pacproof.outputs import CLASSIFIER, TRACE, Output
 
 
 def run(
@@ -46,11 +46,11 @@ def run(
     oracle: Annotated[
         str | None, Option(metavar="CLASS", help='A scikit-learn classifier: "DecisionTreeClassifier(max_depth=3)".')
     ] = None,
-    save: Annotated[Path | None, Option(metavar="FILE", callback=writable, help="Write the learned stumps.")] = None,
+    save: Annotated[Output | None, output_option("--save", CLASSIFIER, "Write the learned stumps.")] = None,
     schedule: ScheduleOption = ScheduleKind.PAPER,
     changes: Changes = None,
     seed: Seed = 0,
-    trace: Annotated[Path | None, Option(metavar="FILE", callback=writable, help="Also record every round.")] = None,
+    trace: Annotated[Output | None, output_option("--trace", TRACE, "Also record every round.")] = None,
     as_json: Json = False,
     junit: Junit = None,
     html: Html = None,
@@ -68,13 +68,10 @@ def run(
     from pacproof.impl.problem import require_fit
     from pacproof.properties.audit.trace import trace_writer
     from pacproof.properties.cases import Case
-    from pacproof.properties.files import write_whole
     from pacproof.spec.schedule import Parameters
 
     if save and (oracle or not data):
         raise InputError("--save writes the stumps learned from a table: give it with --data, and without --oracle")
-    p.require_other_file(save, "--save", data)
-    p.require_other_file(trace, "--trace", data, Path(instance) if instance else None)
     point, problem, seed = p.chosen_point(epsilon, delta, alpha), p.chosen_problem(context.params), seed or 0
     chosen = chosen_schedule(algorithm, Parameters.of(problem.k, problem.d, *point), schedule, changes)
     require_fit(problem, chosen)
@@ -90,5 +87,5 @@ def run(
             result = watched_table_run(problem, chosen, seed, write)
             report = table_report(result)
     if save:
-        write_whole(save, result.classifier.to_json())
+        save.write(result.classifier.to_json())
     finish(report, as_json=as_json, junit=junit, html=html, verbose=verbose)

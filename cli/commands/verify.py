@@ -5,7 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from pacproof.cli.options import Changes, Html, Json, Junit, Smt, Verbose, writable_as
+from pacproof.cli.destinations import output_option
+from pacproof.cli.options import Changes, Html, Json, Junit, Smt, Verbose
+from pacproof.outputs import ERRATA, Output
 
 
 def verify(
@@ -14,10 +16,7 @@ def verify(
     ] = None,
     changes: Changes = None,
     as_printed: Annotated[bool, Option("--as-printed", help="Check the appendix without its repairs.")] = False,
-    markdown: Annotated[
-        Path | None,
-        Option(metavar="FILE", callback=writable_as(".md"), help="With --as-printed: the errata page."),
-    ] = None,
+    markdown: Annotated[Output | None, output_option("--markdown", ERRATA, "With --as-printed: the errata.")] = None,
     smt: Smt = None,
     as_json: Json = False,
     junit: Junit = None,
@@ -27,7 +26,7 @@ def verify(
     """Check the paper's proofs, or your own."""
     from pacproof.cli import verifying
     from pacproof.cli.output import finish
-    from pacproof.prover.errors import InputError
+    from pacproof.errors import InputError
 
     if as_printed and (file or changes or smt):
         raise InputError("--as-printed checks the appendix as it stands: it takes no file, --set or --smt")

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from pacproof.errors import InputError
 from pacproof.impl.rounds import Floats, Integers
 from pacproof.impl.tables.reading import Sheet
-from pacproof.spec.schedule import InputError
 
 MISSING = ("na", "n/a", "#n/a", "#na", "<na>", "nan", "nat", "null", "\\n", "?")
 # Each of these can be a category, but not a number.

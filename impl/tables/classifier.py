@@ -16,12 +16,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from pacproof.errors import InputError
 from pacproof.impl.learners import combine
 from pacproof.impl.rounds import Floats, Integers
 from pacproof.impl.tables.cells import Digits, Spelling, as_text, keys_of, shown_mark
 from pacproof.impl.tables.dataset import Label
 from pacproof.impl.tables.reading import Sheet, read_sheet
-from pacproof.spec.schedule import InputError
 
 FORMAT, VERSION = "pacproof-classifier", 1
 # A stump takes under 200 bytes, and no table that can be run in a day votes for more than a million of them.

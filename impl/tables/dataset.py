@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from pacproof.errors import InputError
 from pacproof.impl.rounds import Floats, Integers
 from pacproof.impl.tables.cells import (
     MISSING,
@@ -22,7 +23,6 @@ from pacproof.impl.tables.cells import (
     shown_mark,
 )
 from pacproof.impl.tables.reading import Sheet, as_cells, listed, read_sheet
-from pacproof.spec.schedule import InputError
 
 # Every round tests each group, and records a few numbers for it.
 MAX_GROUPS = 100_000

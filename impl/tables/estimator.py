@@ -15,12 +15,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from pacproof.errors import InputError
 from pacproof.impl.loop import World
 from pacproof.impl.rounds import Floats, Integers
 from pacproof.impl.tables.classifier import Classifier, Columns
 from pacproof.impl.tables.dataset import Dataset, Feature
 from pacproof.impl.tables.table import Table
-from pacproof.spec.schedule import InputError
 
 # A column of ids would otherwise become as many columns as there are rows. Rarer categories have no column.
 MAX_CATEGORIES = 100

@@ -18,8 +18,8 @@ from unicodedata import normalize
 import numpy as np
 import polars as pl
 
+from pacproof.errors import InputError
 from pacproof.impl.rounds import Integers
-from pacproof.spec.schedule import InputError
 
 # A table at these limits takes a few GB to encode, and a few tenths of a second a round.
 MAX_BYTES = 2**29

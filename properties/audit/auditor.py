@@ -9,6 +9,8 @@ from pathlib import Path
 
 import msgspec
 
+from pacproof.errors import InputError
+from pacproof.outputs import FOLDER
 from pacproof.properties.audit import clauses
 from pacproof.properties.audit.case import Case, Setting
 from pacproof.properties.audit.cases import PROFILES, Stagecraft
@@ -21,9 +23,7 @@ from pacproof.properties.audit.task import Learner
 from pacproof.properties.audit.trial import Order
 from pacproof.properties.audit.waivers import Waiver, waivers_for
 from pacproof.properties.audit.worker import PATIENCE, Worker
-from pacproof.properties.files import FOLDER
 from pacproof.properties.settings import project_settings
-from pacproof.prover.errors import InputError
 from pacproof.spec.algorithms import Algorithm, algorithm_named
 from pacproof.spec.schedule import Parameters
 from pacproof.spec.values import Number, constant_named

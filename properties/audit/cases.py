@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from sympy import ceiling
 
+from pacproof.errors import InputError
 from pacproof.properties.audit.case import Answers, Case, Move, Setting
 from pacproof.properties.audit.demands import Demands
 from pacproof.properties.search import choice
-from pacproof.prover.errors import InputError
 from pacproof.spec.algorithms import Algorithm
 from pacproof.spec.schedule import Doubling
 from pacproof.spec.setting import t

@@ -9,10 +9,10 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+from pacproof.errors import InputError
 from pacproof.impl.rounds import Floats
 from pacproof.properties.audit.rows import Misuse
 from pacproof.properties.audit.task import Classifier, Hypothesis, Sample, Task
-from pacproof.prover.errors import InputError
 
 VERSION = 1
 # Room for the weights of 100,000 players, or for a few hundred thousand examples.

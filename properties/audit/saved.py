@@ -7,12 +7,12 @@ from typing import Final, Literal, TypeVar
 
 import msgspec
 
+from pacproof.errors import InputError
+from pacproof.outputs import FAILURE, FOLDER, Output
 from pacproof.properties.audit import clauses
 from pacproof.properties.audit.case import Case
 from pacproof.properties.audit.evidence import Departure
 from pacproof.properties.audit.subject import Subject, is_own_code
-from pacproof.properties.files import FOLDER, write_whole
-from pacproof.prover.errors import InputError
 
 FORMAT: Final = "pacproof-audit"
 # A case is a few kilobytes, and one with an error for each of 100,000 players is under this.
@@ -46,7 +46,7 @@ def save_failure(folder: Path, subject: Subject, case: Case, departure: Departur
     text = msgspec.json.encode(failure) + b"\n"
     file = folder / f"{case.setting.algorithm.lower()}-{departure.clause}-{hashlib.sha256(text).hexdigest()[:8]}.json"
     try:
-        write_whole(file, text)
+        Output(file, FAILURE).write(text)
     except InputError:
         return None
     return file

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from pacproof.errors import InputError
 from pacproof.properties.audit import clauses
 from pacproof.properties.audit.case import Case
 from pacproof.properties.audit.cases import Stagecraft
@@ -14,7 +15,6 @@ from pacproof.properties.audit.ledger import CALL_WORK
 from pacproof.properties.audit.trial import Order
 from pacproof.properties.audit.worker import Worker
 from pacproof.properties.search import smallest_failure
-from pacproof.prover.errors import InputError
 
 # Budgets of work. The full run's is 80 million calls, or NR2-AVG on arrays; the others keep an audit to seconds.
 FULL_WORK, LATE_WORK, SHORT_WORK, PREFIX_WORK = 8 * 10**9, 4 * 10**8, 15 * 10**7, 3 * 10**6

@@ -11,9 +11,9 @@ from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
 from types import ModuleType
 
+from pacproof.errors import InputError
 from pacproof.properties.audit.protocol import Remote
 from pacproof.properties.audit.task import Learner
-from pacproof.prover.errors import InputError
 
 
 @dataclass(frozen=True)

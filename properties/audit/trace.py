@@ -13,7 +13,9 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+from pacproof.errors import InputError
 from pacproof.impl.rounds import Floats, Rounds
+from pacproof.outputs import Output
 from pacproof.properties.audit import clauses
 from pacproof.properties.audit.case import Setting
 from pacproof.properties.audit.demands import Demands
@@ -22,11 +24,10 @@ from pacproof.properties.audit.judge import Judge, Observed
 from pacproof.properties.audit.result import Audit
 from pacproof.properties.audit.ruling import coverage, finding_of, notes_on, rulings_on
 from pacproof.properties.audit.waivers import Waiver, waivers_for
-from pacproof.properties.files import whole_file
-from pacproof.prover.errors import InputError
 from pacproof.spec.algorithms import algorithm_named
 from pacproof.spec.schedule import Schedule
 from pacproof.spec.values import Number
+from pacproof.spelling import near_miss
 
 FORMAT = "pacproof-trace"
 # Room for a round of 100,000 players.
@@ -63,6 +64,18 @@ class Line(Struct, omit_defaults=True, gc=False):
     end: bool = False
 
 
+# A slip in any other key is refused anyway, since that key is then missing.
+OPTIONAL_KEYS: dict[type, dict[str, tuple[str, ...]]] = {
+    Header: {"constants": ("set", "changes", "overrides"), "tuned": (), "alpha": ()},
+    Line: {"training_mistakes": (), "training_size": (), "test_mistakes": (), "test_size": (), "end": ()},
+}
+
+
+def _without_other_keys(form: Any) -> Any:
+    """Most logs have none, and are then decoded once."""
+    return msgspec.defstruct(form.__name__, [], bases=(form,), forbid_unknown_fields=True)
+
+
 class TraceWriter:
     def __init__(self, stream: Any, schedule: Schedule) -> None:
         self._stream, self._m, self._n = stream, schedule.training_samples, schedule.test_samples
@@ -77,10 +90,10 @@ class TraceWriter:
 
 
 @contextmanager
-def trace_writer(path: Path, schedule: Schedule) -> Iterator[TraceWriter]:
+def trace_writer(file: Output, schedule: Schedule) -> Iterator[TraceWriter]:
     """The file takes its name only if the run ends well."""
-    with whole_file(path) as stream:
-        header = {"format": FORMAT, "version": 1, **msgspec.to_builtins(Setting.of(schedule))}
+    with file.open() as stream:
+        header = {"format": FORMAT, "version": 1, "writer": "pacproof", **msgspec.to_builtins(Setting.of(schedule))}
         stream.write(msgspec.json.encode(header) + b"\n")
         yield TraceWriter(stream, schedule)
         stream.write(msgspec.json.encode(Line(end=True)) + b"\n")
@@ -141,13 +154,21 @@ class _Reader:
         return InputError(f"{self._name}, line {self._number:,}: {why}")
 
     def _decoded(self, form: Any) -> Iterator[Any]:
-        decode = msgspec.json.Decoder(form, strict=False).decode
+        decode, any_keys = (msgspec.json.Decoder(each, strict=False).decode for each in (form, dict[str, Any]))
+        known_keys = msgspec.json.Decoder(_without_other_keys(form), strict=False).decode
         for self._number, text in self._lines:  # noqa: B020
             if len(text) >= MAX_LINE:
                 raise self._refuse(f"it is longer than the limit of {MAX_LINE:,} characters: write a line a round")
             try:
-                if not text.isspace():
-                    yield decode(text)
+                if text.isspace():
+                    continue
+                try:
+                    decoded = known_keys(text)
+                except msgspec.ValidationError:
+                    if slip := near_miss(any_keys(text), OPTIONAL_KEYS[form]):
+                        raise self._refuse(slip) from None
+                    decoded = decode(text)
+                yield decoded
             except msgspec.ValidationError as error:
                 raise self._refuse(f"{error} (see docs/audit-formats.md)") from None
             except (msgspec.DecodeError, RecursionError) as error:

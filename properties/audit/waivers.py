@@ -5,9 +5,9 @@ from pathlib import Path
 
 import msgspec
 
+from pacproof.errors import InputError
 from pacproof.properties.audit import clauses
 from pacproof.properties.settings import project_settings
-from pacproof.prover.errors import InputError
 from pacproof.spec.algorithms import algorithm_named
 
 

@@ -14,11 +14,11 @@ from multiprocessing import get_context
 from multiprocessing.connection import Connection, wait
 from typing import NoReturn, Self
 
+from pacproof.errors import InputError
 from pacproof.properties.audit import clauses
 from pacproof.properties.audit.evidence import Evidence
 from pacproof.properties.audit.task import Learner
 from pacproof.properties.audit.trial import Order, Trial, describe, own_frames
-from pacproof.prover.errors import InputError
 from pacproof.prover.workers import die_with
 
 # The last resort: a learner that makes no call for this many seconds is taken to hang.

@@ -10,10 +10,10 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any
 
+from pacproof.errors import InputError
 from pacproof.properties.campaign.batches import Batches, Made, timed
 from pacproof.properties.campaign.learner import TURN
 from pacproof.properties.campaign.trials import Result, Trials
-from pacproof.prover.errors import InputError
 
 CONNECT_SECONDS = 10
 # A cluster that scales from nothing, or replaces its workers, gets this long to have one.

@@ -11,9 +11,9 @@ from multiprocessing import get_context
 from multiprocessing.connection import Connection, wait
 from typing import NoReturn
 
+from pacproof.errors import InputError
 from pacproof.properties.campaign.batches import Batches, timed
 from pacproof.properties.campaign.trials import Result, Trials
-from pacproof.prover.errors import InputError
 from pacproof.prover.workers import PULSE, die_with
 
 # A worker may be killed by chance. A run that has taken this many with it is the cause.

@@ -11,8 +11,9 @@ from typing import Self
 
 import msgspec
 
+from pacproof.errors import InputError
+from pacproof.outputs import require_writable
 from pacproof.properties.campaign.trials import MAX_RUNS, Result
-from pacproof.prover.errors import InputError
 
 FORMAT, VERSION = "pacproof-campaign", 1
 # The header is the longest line, and takes under 2 kB with every constant changed.
@@ -34,6 +35,7 @@ class Journal:
         try:
             if self.path.exists() and not self.path.is_file():
                 raise InputError(f"the journal {self.path} is not a regular file: give a file's name")
+            require_writable(self.path)
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._file = self.path.open("a+b")
         except OSError as error:

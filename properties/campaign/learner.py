@@ -16,10 +16,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from pacproof.errors import InputError
 from pacproof.properties.audit.subject import Subject
 from pacproof.properties.audit.task import Learner
 from pacproof.properties.audit.trial import describe
-from pacproof.prover.errors import InputError
 
 # A learner may use the global random generators and may print, so a process runs one at a time.
 TURN = threading.RLock()

@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pacproof.errors import InputError
 from pacproof.impl.instance import Instance
 from pacproof.impl.problem import require_fit
 from pacproof.properties.audit.task import Learner
@@ -18,7 +19,6 @@ from pacproof.properties.campaign.journal import Journal
 from pacproof.properties.campaign.learner import Entrant
 from pacproof.properties.campaign.tally import Tally
 from pacproof.properties.campaign.trials import MAX_RUNS, Result, Trials
-from pacproof.prover.errors import InputError
 from pacproof.prover.workers import available_cores
 from pacproof.spec.schedule import Schedule
 

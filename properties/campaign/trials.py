@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal
 import msgspec
 import numpy as np
 
+from pacproof.errors import InputError
 from pacproof.impl.instance import Instance
 from pacproof.impl.loop import count_votes, rounds_of
 from pacproof.impl.problem import outcome_of
@@ -24,7 +25,6 @@ from pacproof.properties.audit.votes import labels_of
 from pacproof.properties.campaign.grounds import InstanceGround, TableGround
 from pacproof.properties.campaign.learner import Entrant, learners_turn
 from pacproof.properties.campaign.task import Ground, Task
-from pacproof.prover.errors import InputError
 from pacproof.spec.schedule import Schedule
 
 if TYPE_CHECKING:

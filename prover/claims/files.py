@@ -6,11 +6,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
+from pacproof.spelling import near_miss
 
 MAX_BYTES = 16 * 2**20  # some 50,000 claims, which take about an hour to decide
 _EXAMPLE = '{"id": "a", "claim": "log(x) < x", "assume": ["x > 0"]}'
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff\x1a]*")  # so that a JSON list of claims, or several files joined, reads alike
+_SYNONYMS = {
+    "assume": (
+        *("assuming", "assumptions", "given", "hypotheses", "hyps", "premises", "conditions", "preconditions"),
+        *("constraints", "requires", "suppose", "where", "when", "if", "provided", "domain", "such_that", "subject_to"),
+        *("side_conditions", "for_all"),
+    ),
+    "integer": ("ints", "integer_variables", "integer_vars", "is_integer", "naturals", "nats", "whole"),
+}
 
 
 class Entry(NamedTuple):
@@ -64,8 +73,8 @@ def _entry(pairs: Any, line: int, place: str) -> Entry:
         fields[key] = value
     if not isinstance(claim := fields.get("claim"), str):
         raise InputError(f'{place}: "claim" is missing or is not text: write it as in {_EXAMPLE}')
-    if "assume" not in fields and (near := next((key for key in fields if key.startswith("assum")), None)):
-        raise InputError(f'{place}: "{near}" would be ignored: name it "assume"')
+    if slip := near_miss(fields, _SYNONYMS):
+        raise InputError(f"{place}: {slip}")
     name = fields.get("id")
     if not isinstance(name, str | int | None):
         raise InputError(f'{place}: "id" must be text or a whole number')

@@ -5,8 +5,8 @@ from fractions import Fraction
 from itertools import islice
 from typing import NamedTuple
 
+from pacproof.errors import InputError
 from pacproof.prover.claims.terms import Relation, Term, call, negative, reciprocal, subterms
-from pacproof.prover.errors import InputError
 
 ONE, TWO, HALF = Fraction(1), Fraction(2), Fraction(1, 2)
 E = call("exp", ONE)

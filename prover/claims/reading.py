@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
+from pacproof.errors import InputError
 from pacproof.prover.claims.functions import PI, E
 from pacproof.prover.claims.terms import Call, Junction, Statement, Term, Variable, relations, subterms, variables
 from pacproof.prover.claims.text import parse, variable_name
-from pacproof.prover.errors import InputError
 
 _E = Variable("e")
 MAX_ASSUMPTIONS = 500  # the largest lemma of a long paper has about 50

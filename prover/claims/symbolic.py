@@ -7,9 +7,9 @@ from typing import Any
 
 import sympy
 
+from pacproof.errors import InputError
 from pacproof.prover.claims.functions import FUNCTIONS, PI, E
 from pacproof.prover.claims.terms import Junction, Statement, Term, Variable, call, opposite, relation
-from pacproof.prover.errors import InputError
 
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
 _CACHED = 8192  # the steps of one proof share most of their facts

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from flint import arb
 
+from pacproof.errors import InputError
 from pacproof.prover.claims.functions import FUNCTIONS, PI, E
 from pacproof.prover.claims.terms import (
     Call,
@@ -23,7 +24,6 @@ from pacproof.prover.claims.terms import (
     reciprocal,
     relation,
 )
-from pacproof.prover.errors import InputError
 
 MAX_LENGTH = 10_000  # characters; the longest step of a paper has a few hundred
 MAX_DEPTH = 40  # brackets, signs and powers inside one another; people stop near 10

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from time import perf_counter
 
+from pacproof.errors import InputError
 from pacproof.prover.claims.files import Entry
 from pacproof.prover.decide import prove
-from pacproof.prover.errors import InputError
 from pacproof.prover.verdict import Verdict
 from pacproof.prover.workers import on_every_core
 

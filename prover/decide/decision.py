@@ -18,6 +18,7 @@ class Decision:
     reason: str = ""
     point: Mapping[Atom, Poly] = field(default_factory=dict, repr=False)
     proof: Proof | None = field(default=None, repr=False)
+    timed_out: bool = field(default=False, repr=False)
 
     def __bool__(self) -> NoReturn:
         raise TypeError("a decision is proved, refuted or unknown, not true or false: compare its .verdict")

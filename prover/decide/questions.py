@@ -6,13 +6,12 @@ from functools import cache, partial
 
 import numpy as np
 
+from pacproof.prover import trusted
 from pacproof.prover.claims.terms import Junction, Statement, opposite, requirements
 from pacproof.prover.decide.decision import Decision
-from pacproof.prover.decide.kernel.clock import OutOfTime
-from pacproof.prover.decide.kernel.goal import Facts, Goal, Proof
-from pacproof.prover.decide.kernel.logic import conjuncts
+from pacproof.prover.decide.kernel.clock import OutOfTime, seconds_left
+from pacproof.prover.decide.kernel.goal import Proof
 from pacproof.prover.decide.kernel.poly import Intractable
-from pacproof.prover.decide.kernel.translate import translate
 from pacproof.prover.decide.printing import show_term
 from pacproof.prover.decide.search.proofs import Search
 from pacproof.prover.decide.search.rounding import Point
@@ -33,14 +32,17 @@ def entailment(facts: Sequence[Statement], claim: Statement, search: Search, qui
         with np.errstate(all="ignore"):
             for method, attempt in _attempts(facts, claim, search, quick):
                 tried[method] = None
-                found = attempt()
-                if isinstance(found, Proof):
+                if (found := attempt()) is None:
+                    continue
+                if isinstance(found, Proof) and trusted.proves(found, facts, claim):
                     return Decision(Verdict.PROVED, proof=found)
-                if found is not None:
+                if not isinstance(found, Proof) and trusted.refutes(found, facts, claim):
                     return Decision(Verdict.REFUTED, point=found)
+                return Decision(Verdict.UNKNOWN, f"the kernel rejected the result of {method}: please report this")
+        seconds_left()  # z3 says nothing when it is stopped
         ending = "found neither a proof nor a counterexample"
     except OutOfTime:
-        ending = "ran out of time"
+        return Decision(Verdict.UNKNOWN, f"ran out of time; tried {', '.join(tried) or 'nothing'}", timed_out=True)
     except RecursionError:
         ending = "gave up, since a term is nested too deeply"
     except Intractable as error:
@@ -51,8 +53,8 @@ def entailment(facts: Sequence[Statement], claim: Statement, search: Search, qui
 def _attempts(
     facts: Sequence[Statement], claim: Statement, search: Search, quick: bool
 ) -> Iterator[tuple[str, Callable[[], Proof | Point | None]]]:
-    given = Goal(Facts(tuple(part for fact in facts for part in conjuncts(translate(fact)))), translate(claim))
-    goal = cache(lambda: Goal.of(Facts.of(given.facts.formulas), given.claim))
+    given = trusted.goal_of(facts, claim)
+    goal = cache(partial(trusted.simplified, given))
     finder = cache(lambda: Finder([*facts, opposite(claim)]))
     algebra = (
         "algebra with the standard bounds on exp and log",

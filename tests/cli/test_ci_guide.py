@@ -21,7 +21,7 @@ def test_the_commands_of_the_job_parse(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lines = [shlex.split(line) for line in re.findall("run: pacproof (.*)", fenced("yaml"))]
     parsed = [get_command(app).commands[name].make_context(name, flags).params for name, *flags in lines]
-    assert [Path(each["junit"]).name for each in parsed] == ["audit.xml", "check.xml"]
+    assert [each["junit"].path.name for each in parsed] == ["audit.xml", "check.xml"]
 
 
 def test_the_settings_are_read_and_every_key_is_listed(tmp_path, monkeypatch):

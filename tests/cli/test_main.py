@@ -13,8 +13,7 @@ import pytest
 
 from pacproof.cli import verifying
 from pacproof.cli.report import Item, Report, Status
-from pacproof.properties import files
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
 
 COMMAND = [sys.executable, "-m", "pacproof.cli.main"]
 
@@ -120,11 +119,10 @@ def test_reports_go_into_new_folders_and_over_old_reports(pacproof, verify_does)
     assert "<failure" in Path("a/junit").read_text() and "verify: fails" in Path("a/b/page.html").read_text("utf-8")
 
 
-def test_a_file_that_fails_at_the_end_does_not_cost_the_result(pacproof, verify_does, monkeypatch):
-    verify_does(report)
-    monkeypatch.setattr(files, "write_whole", lambda *_: raising(InputError("the disk is full"))())
+def test_a_file_that_fails_at_the_end_does_not_cost_the_result(pacproof, verify_does):
+    verify_does(lambda: Path("out.xml").write_text("made meanwhile") and report())
     outcome = pacproof("verify", "--junit", "out.xml")
-    assert outcome.status == 2 and "The verdict." in outcome.err and "the disk is full" in outcome.err
+    assert outcome.status == 2 and "The verdict." in outcome.err and Path("out.xml").read_text() == "made meanwhile"
 
 
 def test_a_locale_without_greek_letters_is_no_crash():

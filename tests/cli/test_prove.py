@@ -35,7 +35,7 @@ def test_one_claim(pacproof, arguments, status, said):
         (["--file", "missing.jsonl"], "cannot read missing.jsonl"),
         (["x > > 0"], "column 5"),
         (["x > 0", "--seconds", "0"], "time limit"),
-        (["x > 0", "--smt", __file__], "no .smt2 file"),
+        (["x > 0", "--smt", __file__], "left as it is"),
     ],
 )
 def test_bad_input(pacproof, arguments, cause):

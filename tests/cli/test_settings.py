@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from pacproof.cli import checking, verifying
 from pacproof.cli.options import Profile, ScheduleKind
 from pacproof.cli.report import Report
+from pacproof.errors import InputError
 from pacproof.properties.settings import CHOICES, KEYS, MAX_BYTES, Settings, project_settings
-from pacproof.prover.errors import InputError
 
 FILE = Path("pyproject.toml")
 TEAM = '[tool.pacproof]\nprofile = "Quick"\nseed = 7\nworkers = 1\nset.r1.rounds = 6.1\nset."test.samples" = "65/2"\n'

@@ -32,7 +32,7 @@ def test_a_saved_classifier_labels_new_rows_and_no_label_is_a_formula(pacproof, 
     assert printed == "line,label,chance of no\n2,'=yes,0.0\n4,no,1.0\n"
     assert pacproof("predict", "vote.json", "new.tsv", "--output", "out.csv").status == 0
     assert (tmp_path / "out.csv").read_text() == printed
-    assert "overwrite" in pacproof("predict", "vote.json", "new.tsv", "--output", "new.tsv").err
+    assert "both name" in pacproof("predict", "vote.json", "new.tsv", "--output", "new.tsv").err
 
 
 @pytest.mark.parametrize(("oracle", "status"), [("DecisionTreeClassifier", 0), ("DummyClassifier", 3)])
@@ -51,7 +51,7 @@ def test_another_oracle_says_what_rests_on_an_assumption(pacproof, oracle, statu
         (TABLE[2:], "--data FILE"),
         ((*TABLE, "-k", 3), "its own players"),
         ((*TABLE, "-d", 3), "d is proved"),
-        ((*TABLE, "--save", "rows.csv"), "overwrite"),
+        ((*TABLE, "--save", "rows.csv"), "both name"),
         ((*TABLE, "--save", "vote.json", "--oracle", "SVC"), "without --oracle"),
     ],
 )

@@ -7,13 +7,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from pacproof.errors import InputError
 from pacproof.impl import learners
 from pacproof.impl.dimension import dimension_for
 from pacproof.impl.instance import Instance
 from pacproof.impl.loop import CHUNK_DOUBLINGS, rounds_of
 from pacproof.impl.rules import Rule
 from pacproof.properties.audit.demands import Demands
-from pacproof.spec.schedule import InputError, Parameters, schedule_for
+from pacproof.spec.schedule import Parameters, schedule_for
 
 # Player 0 is always wrong, and player 1 never.
 LOPSIDED = SimpleNamespace(

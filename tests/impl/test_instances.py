@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pacproof.errors import InputError
 from pacproof.impl import instance_file
 from pacproof.impl.builtin import BUILT_IN, built_in
 from pacproof.impl.dimension import dimension_for
 from pacproof.impl.instance import Instance
 from pacproof.impl.instance_file import read_instance
-from pacproof.spec.schedule import InputError
 
 PLAYERS = [[[0.5, 0], [0.25, 0.25]], [[0, 0.1], [0, 0.9]]]
 CLASSIFIERS = [[0, 0], [0, 1], [1, 1]]

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from pacproof.errors import InputError
 from pacproof.impl import compiled, learners
 from pacproof.impl.builtin import built_in
 from pacproof.impl.counts import Counts
@@ -15,7 +16,7 @@ from pacproof.impl.instance import Instance
 from pacproof.impl.loop import rounds_of
 from pacproof.impl.rules import Rule
 from pacproof.spec.algorithms import ALGORITHMS
-from pacproof.spec.schedule import InputError, Parameters, schedule_for
+from pacproof.spec.schedule import Parameters, schedule_for
 
 
 def schedule(name, k=3, changes=None, epsilon=0.5):

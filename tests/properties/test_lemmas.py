@@ -7,9 +7,9 @@ import pytest
 from hypothesis import strategies as st
 from sympy import Abs, Eq, Max, Or, Piecewise, Rational, ceiling, exp, log, sin, sqrt, symbols
 
+from pacproof.errors import InputError
 from pacproof.properties.lemmas import check_run, check_runs, lemma_test
 from pacproof.prover.assumption import Assumption
-from pacproof.prover.errors import InputError
 from pacproof.prover.lemma import Lemma
 from pacproof.prover.terms import Binomial, Count, ForAll, Ind, Index, Mean, Pr, Total, define, quantity
 

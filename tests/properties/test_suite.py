@@ -3,13 +3,13 @@ from pathlib import Path
 
 import pytest
 
+from pacproof.errors import InputError
 from pacproof.impl.rules import Rule
 from pacproof.properties import suite
 from pacproof.properties.adversary import Aim
 from pacproof.properties.chances import EXACT
 from pacproof.properties.saved import load_cases, save_cases
 from pacproof.properties.statements import about_runs, assumptions_of
-from pacproof.prover.errors import InputError
 from pacproof.prover.workers import results_of
 from pacproof.spec.algorithms import ALGORITHMS
 from pacproof.spec.paper import LEMMAS, lemmas_behind

@@ -7,10 +7,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from pacproof.errors import InputError
 from pacproof.impl.tables import estimator
 from pacproof.impl.tables.table import Table
 from pacproof.properties.tables import learn_table
-from pacproof.prover.errors import InputError
 
 LOOSE = {"epsilon": 0.5, "delta": 0.1, "alpha": 0.9, "schedule": "paper"}
 X = np.array([[0, 0], [0, 1], [1, 0], [1, 1]] * 3)

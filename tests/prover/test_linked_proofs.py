@@ -3,7 +3,7 @@
 import pytest
 from sympy import And, Eq, Implies, Piecewise, Rational, Symbol, atanh, ceiling, exp, factorial, log, sqrt, symbols
 
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
 from pacproof.prover.language import (
     Binomial,
     Constant,

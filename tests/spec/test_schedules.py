@@ -9,11 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binom
 
+from pacproof.errors import InputError
 from pacproof.spec import constants
 from pacproof.spec.algorithms import ALGORITHMS
 from pacproof.spec.exact_tails import exact_test
 from pacproof.spec.saved import encode_schedules, read_schedules
-from pacproof.spec.schedule import InputError, Parameters, schedule_for
+from pacproof.spec.schedule import Parameters, schedule_for
 from pacproof.spec.values import read_changes
 
 STANDARD = Parameters.of(8, 4, 0.1, 0.1, 0.5)

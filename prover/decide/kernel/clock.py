@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from math import inf
 from time import monotonic
 
-from pacproof.prover.errors import InputError
+from pacproof.errors import InputError
 
 RESERVE = 0.05  # of the limit, for the step that is under way when the time is up
 MAX_SECONDS = 10**6  # z3 counts its limit in 32 bits of milliseconds

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from types import CodeType
 
 from pacproof.prover.decide.kernel.factors import cancelled, content
 from pacproof.prover.decide.kernel.forms import Bound, cleared, growth, logged, solve
@@ -179,7 +181,7 @@ class Goal:
 
 @dataclass(frozen=True)
 class Step:
-    """One use of a rule: the goal is true if the premises are. Only the kernel's rules make steps."""
+    """One use of a rule: the goal is true if the premises are. It counts only if `trusted` lists its maker."""
 
     goal: Goal
     reason: str  # a format string over `terms`
@@ -187,13 +189,13 @@ class Step:
     premises: tuple[Goal, ...] = ()
     roles: tuple[str, ...] = ()  # what each premise is, also over `terms`
     obligation: str = ""  # SMT-LIB text that z3 found unsatisfiable
+    maker: CodeType = field(init=False, repr=False, compare=False)  # the function that built it
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "maker", sys._getframe(2).f_code)
 
 
 @dataclass(frozen=True)
 class Proof:
     step: Step
     proofs: tuple[Proof, ...] = ()
-
-    def __post_init__(self) -> None:
-        if tuple(proof.step.goal for proof in self.proofs) != self.step.premises:
-            raise AssertionError("a step was closed by proofs of other goals than its premises")

@@ -7,25 +7,35 @@ import threading
 import weakref
 from contextlib import suppress
 from pathlib import Path
-from subprocess import DEVNULL, PIPE, Popen
+from subprocess import PIPE, Popen
+from tempfile import TemporaryFile
 from typing import Any
 
-import z3
-
+from pacproof.errors import SetupError
 from pacproof.prover.decide.kernel.clock import seconds_left
 from pacproof.prover.decide.kernel.smt import Problem
 
-OVERRUN = 2e-6  # seconds for each step of effort, ten times the usual: z3 is then stuck where it counts no steps
+# Processor seconds for each step of effort, ten times the usual: z3 is then stuck where it counts no steps.
+OVERRUN = 2e-6
 
 
-class _Helper:
-    """The process that runs nlsat.py. It ends with this object."""
+class _Server:
+    """The process that runs z3_server.py. It ends with this object."""
 
     def __init__(self) -> None:
-        program = Path(__file__).with_name("nlsat.py")
-        self.process: Any = Popen([sys.executable, "-P", program], stdin=PIPE, stdout=PIPE, stderr=DEVNULL, text=True)
+        command = [sys.executable, "-P", str(Path(__file__).with_name("z3_server.py"))]
         self.owner = os.getpid()
-        weakref.finalize(self, _end, self.process, self.owner)
+        try:
+            with TemporaryFile("w+", errors="replace") as errors:
+                self.process: Any = Popen(command, stdin=PIPE, stdout=PIPE, stderr=errors, text=True)
+                self.end = weakref.finalize(self, _end, self.process, self.owner)
+                if "ready\n" in self.process.stdout:
+                    return
+                errors.seek(0)
+                cause = errors.read().strip().rpartition("\n")[2] or f"it ended with status {self.process.wait()}"
+        except OSError as error:
+            cause = str(error)
+        raise SetupError(f"z3 cannot be started ({cause}): check that {sys.executable} can import z3")
 
 
 def _end(process: Any, owner: int) -> None:
@@ -34,37 +44,33 @@ def _end(process: Any, owner: int) -> None:
             process.kill()
 
 
-class _Sessions(threading.local):
-    """Each is taken out while in use, and put back only after a clean answer, so no answer is ever a stale one."""
+class _Idle(threading.local):
+    """A server is taken out while in use, and put back only after a clean answer, so no answer is ever a stale one."""
 
-    linear: Any = None
-    helper: _Helper | None = None
+    server: _Server | None = None
 
 
-_sessions = _Sessions()
+_idle = _Idle()
 
 
 def is_unsatisfiable(problem: Problem, effort: int) -> bool:
-    if not problem.linear:
-        return solve(problem, effort, wants_model=False)[0] == "unsat"
-    context, _sessions.linear = _sessions.linear or z3.Context(), None
-    script = f"(set-option :reproducible-resource-limit {effort})(push){problem.body}(check-sat)(pop)"
-    answer = z3.Z3_eval_smtlib2_string(context.ref(), script)
-    if answer in ("sat\n", "unsat\n"):
-        _sessions.linear = context
-    return bool(answer == "unsat\n")
+    return solve(problem, effort, wants_model=False)[0] == "unsat"
 
 
 def solve(problem: Problem, effort: int, wants_model: bool = True) -> tuple[str, dict[str, str]]:
-    """The answer (sat, unsat or unknown), and the values of a model as fractions."""
-    request = json.dumps([problem.body, effort, min(seconds_left(), 1 + effort * OVERRUN), wants_model])
-    helper, _sessions.helper = _sessions.helper, None
-    if not helper or helper.owner != os.getpid():  # a fork must not share its parent's pipes
-        helper = _Helper()
-    with suppress(BrokenPipeError):
-        print(request, file=helper.process.stdin, flush=True)
-        if (line := helper.process.stdout.readline()).endswith("\n"):
-            _sessions.helper = helper
-            answer, values = json.loads(line)
-            return answer, values
-    return "unknown", {}
+    """The answer (sat, unsat or unknown) and, for a polynomial problem, the values of a model as fractions."""
+    request = json.dumps([problem.body, problem.linear, effort, seconds_left(), 1 + effort * OVERRUN, wants_model])
+    server, _idle.server = _idle.server, None
+    if not server or server.owner != os.getpid():  # a fork must not share its parent's pipes
+        server = _Server()
+    try:
+        with suppress(BrokenPipeError):
+            print(request, file=server.process.stdin, flush=True)
+            if (line := server.process.stdout.readline()).endswith("\n"):
+                _idle.server = server
+                answer, values = json.loads(line)
+                return answer, values
+        return "unknown", {}
+    finally:
+        if _idle.server is not server:
+            server.end()

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from pacproof.errors import InputError
 from pacproof.impl.tables.classifier import load_classifier
-from pacproof.prover.errors import InputError
 
 SAMPLE = Path(__file__).with_name("classifier-1.json")
 ROWS = {

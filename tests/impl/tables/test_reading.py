@@ -13,10 +13,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pacproof.errors import InputError
 from pacproof.impl.tables import reading
 from pacproof.impl.tables.dataset import read_dataset
 from pacproof.impl.tables.table import Table
-from pacproof.prover.errors import InputError
 
 CLEAN = "site,mass,colour,sick\nOslo,1250.5,red,yes\nOslo,,blue,no\nZürich,-3.25,red,no\nZürich,980,,yes\n"
 

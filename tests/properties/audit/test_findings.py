@@ -7,11 +7,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from pacproof.errors import InputError
 from pacproof.impl.learners import learn
 from pacproof.properties.audit import Kind, Standing, Waiver, audit, clauses, replay
 from pacproof.properties.audit.saved import load_failure
 from pacproof.properties.statements import assumptions_of
-from pacproof.prover.errors import InputError
 from pacproof.spec.algorithms import ALGORITHMS
 from pacproof.spec.paper import THEOREMS
 from pacproof.spec.schedule import Parameters, schedule_for

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from pacproof.errors import InputError
 from pacproof.properties.audit import Kind, Waiver, audit
-from pacproof.prover.errors import InputError
 
 
 def after_a_round(action):

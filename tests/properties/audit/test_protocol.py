@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pacproof.errors import InputError
 from pacproof.properties.audit import Kind, Subject, audit
 from pacproof.properties.audit.protocol import MAX_LINE_BYTES, decode
 from pacproof.properties.audit.rows import Misuse
-from pacproof.prover.errors import InputError
 
 JAVASCRIPT = Path(__file__).parents[3] / "examples" / "audit" / "learner.js"
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")

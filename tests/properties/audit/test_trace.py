@@ -6,10 +6,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from pacproof.errors import InputError
 from pacproof.impl.loop import rounds_of
+from pacproof.outputs import TRACE, Output
 from pacproof.properties.audit import Standing, audit_trace
 from pacproof.properties.audit.trace import MAX_LINE, trace_writer
-from pacproof.prover.errors import InputError
 from pacproof.spec.schedule import Parameters, schedule_for
 
 SAMPLE = Path(__file__).with_name("samples") / "trace-1.jsonl"
@@ -33,7 +34,7 @@ class Noisy:
 def recorded(name, parameters, training_mistakes=0):
     schedule, world = schedule_for(name, Parameters.of(*parameters)), Noisy()
     world.training_mistakes = training_mistakes
-    with trace_writer(Path("run.jsonl"), schedule) as writer:
+    with trace_writer(Output(Path("run.jsonl"), TRACE), schedule) as writer:
         for record in rounds_of(schedule, world):
             writer.write(record)
     return lines_of(Path("run.jsonl"))

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from pacproof.errors import InputError
 from pacproof.properties.campaign.journal import Journal
 from pacproof.properties.campaign.trials import Result
-from pacproof.prover.errors import InputError
 
 SAMPLE = Path(__file__).with_name("journal-1.jsonl").read_bytes()
 IDENTITY = {"algorithm": "R1", "seed": 0}

@@ -4,6 +4,7 @@ import random
 import numpy as np
 import pytest
 
+from pacproof.errors import InputError
 from pacproof.impl.instance import Instance
 from pacproof.impl.learners import r1
 from pacproof.impl.tables.dataset import read_dataset
@@ -12,7 +13,6 @@ from pacproof.properties.campaign.running import run_campaign
 from pacproof.properties.campaign.tally import Verdict
 from pacproof.properties.campaign.trials import seed_of
 from pacproof.properties.runs import checked_run
-from pacproof.prover.errors import InputError
 from pacproof.spec.schedule import Parameters, schedule_for
 
 # Each player has a point of its own, and only the last classifier is right for both.

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pacproof.errors import InputError
 from pacproof.prover.claims.files import MAX_BYTES, read_claims
-from pacproof.prover.errors import InputError
 
 CLAIMS = [
     {"id": "a", "claim": "ε < 1", "assume": ["ε < 0"], "note": [1]},

@@ -4,8 +4,8 @@ import pytest
 import sympy
 from sympy import Eq, Function, Implies, Max, Rational, Symbol, ceiling, exp, log, symbols
 
+from pacproof.errors import InputError
 from pacproof.prover.decide import entails, prove, satisfy
-from pacproof.prover.errors import InputError
 
 x, y, k = symbols("x y k", real=True)
 t = Symbol("t", integer=True)

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pacproof.errors import InputError
 from pacproof.prover.claims.reading import MAX_ASSUMPTIONS, read
 from pacproof.prover.claims.terms import Variable, variables
 from pacproof.prover.claims.text import MAX_DEPTH, MAX_LENGTH, parse
-from pacproof.prover.errors import InputError
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ import cvc5
 import pytest
 import sympy
 
+from pacproof.errors import InputError
 from pacproof.prover.decide import prove
 from pacproof.prover.decide.kernel import solvers
-from pacproof.prover.errors import InputError
 
 KL = "p*log(p/q) + (1-p)*log((1-p)/(1-q))"
 COINS = "0 < p < 1, 0 < q < 1"
@@ -134,7 +134,7 @@ def test_running_out_of_time_is_unknown():
 
 def test_the_prover_outlives_a_crash_of_z3():
     assert prove("a^2 + 3*b^2 >= 3*a*b", seconds=60).verdict == "proved"
-    solvers._sessions.helper.process.kill()
+    solvers._idle.server.process.kill()
     assert prove("a^2 + 3*b^2 >= 4*a*b", seconds=60).verdict == "refuted"
     assert prove("a^2 + 4*b^2 >= 3*a*b", seconds=60).verdict == "proved"
 

@@ -1,0 +1,1 @@
+"""Check a learning-theory proof, then hold code to it."""
