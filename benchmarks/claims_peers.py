@@ -8,7 +8,7 @@ import cvc5
 import sympy
 import z3
 
-from pacproof.prover.claims.reading import read
+from pacproof.prover.claims.reading import readings
 from pacproof.prover.claims.terms import Junction, Statement, Term, Variable, opposite, variables
 
 _VERDICTS = {"unsat": "proved", "sat": "refuted"}
@@ -100,7 +100,7 @@ PEERS = {"z3": _z3, "cvc5": _cvc5, "SymPy": _sympy}
 
 
 def _answer(peer: str, claim: dict[str, Any]) -> str:
-    return PEERS[peer](*read(claim["claim"], claim["assume"], claim.get("integer", ())))
+    return PEERS[peer](*readings(claim["claim"], claim["assume"], claim.get("integer", ()))[0][:2])
 
 
 def verdict_of(peer: str, claim: dict[str, Any], seconds: float) -> str:

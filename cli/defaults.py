@@ -1,5 +1,6 @@
 """`[tool.pacproof]` as the defaults of a command's options, so that a flag wins over a setting."""
 
+from collections.abc import Container, Sequence
 from typing import Any
 
 from pacproof.errors import InputError
@@ -19,6 +20,23 @@ def option_defaults(command: Any) -> dict[str, object]:
     return {
         option.name: by_flag[flag] for option in command.params for flag in option.opts if by_flag.get(flag) is not None
     }
+
+
+def unapplied_settings(assignments: Sequence[str], known: Container[str] | None = None) -> list[str]:
+    """A note on the constants of the settings, for a command that does not read them. `known` are its proof's."""
+    try:
+        settings = project_settings()
+    except InputError as error:
+        return [f"The settings were not read: {error}."]
+    given = {each.partition("=")[0] for each in assignments}
+    left = [
+        f"--set {name}={value}"
+        for name, value in settings.changes.items()
+        if name not in given and (known is None or name in known)
+    ]
+    return [f"The constants in {settings.file} are NOT applied here. To check under them, add {' '.join(left)}"] * bool(
+        left
+    )
 
 
 def _assignments(settings: Settings) -> list[str] | None:

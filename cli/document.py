@@ -17,7 +17,10 @@ def report_json(report: Report) -> str:
             "status": report.status,
             "exit": report.exit,
             "headline": report.headline,
-            "items": [vars(item) for item in report.items],
+            "items": [
+                {key: value for key, value in vars(item).items() if value or key != "statement"}
+                for item in report.items
+            ],
             "notes": list(report.notes),
             **report.data,
         }

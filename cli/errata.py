@@ -1,9 +1,11 @@
 """The errata, as a report and as a page of the docs."""
 
 from collections.abc import Sequence
+from textwrap import indent
 
 from pacproof.cli.proofs import witness_text
 from pacproof.cli.report import Item, Report, Status
+from pacproof.cli.statements import statement_text
 from pacproof.prover.proof import Proof, Standing
 from pacproof.spec.as_printed import CheckedErratum, Evidence
 from pacproof.spec.errata import Kind
@@ -84,7 +86,7 @@ def _evidence(proof: Proof, checked: CheckedErratum) -> str:
         point = ", ".join(f"{name} = {value}" for name, value in witness_text(checked.witness, proof).items())
         return f"counterexample: {point}"
     if checked.evidence is Evidence.LEMMA and (lemma := checked.erratum.prove):
-        return f"proved: {lemma.lemma.says if checked.erratum.kind is Kind.FALSE else proof.shown(lemma.claim)}"
+        return "proved:\n" + indent(statement_text(proof, lemma.lemma), "  ")
     return "read, not machine-checked" if checked.evidence is Evidence.READ else "the prover could not confirm this"
 
 

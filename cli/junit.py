@@ -43,5 +43,5 @@ def _case(item: Item) -> Element:
         result = SubElement(case, "system-out")
     else:
         result = SubElement(case, _TAGS[item.status], message=one_line(item.summary))
-    result.text = visible(f"{item.summary}\n{item.detail}".rstrip())
+    result.text = visible("\n".join(filter(None, (item.summary, item.detail, item.statement))))
     return case

@@ -36,6 +36,7 @@ Workers = Annotated[
 TimeLimit = Annotated[
     float | None, Option("--time-limit", min=1, max=10**6, metavar="SECONDS", help="When an audit gives up, undecided.")
 ]
+StepSeconds = Annotated[float, Option("--seconds", metavar="S", help="The time limit for each step of a proof.")]
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
 Junit = Annotated[Output | None, output_option("--junit", JUNIT, "Also write JUnit XML.")]

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from pacproof.cli.report import Item, Report, Status, Table
+from pacproof.cli.report import Item, Report, Status
+from pacproof.cli.statements import statement_blocks, statement_data, statement_text
 from pacproof.prover.lemma import Lemma, Step
 from pacproof.prover.proof import Proof, Standing
 from pacproof.prover.terms import Term
@@ -14,33 +15,49 @@ STATUS = {
     Standing.BROKEN: Status.FAILS,
     Standing.UNKNOWN: Status.UNDECIDED,
 }
-NOT_A_DISPROOF = "A failed step is not a false theorem: it means that this proof no longer shows it."
+NOT_A_DISPROOF = "A failed step means that this proof does not show the theorem, which may still be true."
+FEW_LEMMAS = 12
+NON_SEQUITUR = "does not follow"
+FREE_NUMBERS = (
+    "the witness takes each sum, probability and quantity for a free number, so the claim may still be true: "
+    "name the step or rule that rules these values out"
+)
 
 
 def proof_report(proof: Proof, results: Sequence[Lemma], notes: Iterable[str] = ()) -> Report:
     """`results` are the lemmas that the reader came for."""
     failures = _failed_steps(proof, proof.lemmas)
     standings = {lemma: proof.standing(lemma) for lemma in proof.lemmas}
-    cited = [f"{lemma.name}: {lemma.source}" for lemma in proof.lemmas if lemma.source]
+    cited = [lemma for lemma in proof.lemmas if lemma.source]
+    shown = dict.fromkeys((*results, *cited))
     return Report(
         "verify",
         _headline(proof, results, failures),
         [item for item in proof_items(proof) if item.status is not Status.NOTED],
-        [
-            Table("", ("result", "verdict", "says"), [(each.name, standings[each], each.says) for each in results]),
-            Table("", ("taken on trust",), [(each,) for each in (*cited, f"Rules: {'; '.join(proof.trusted_rules)}")]),
-        ],
-        [*([NOT_A_DISPROOF] if failures else []), *notes],
+        [],
+        [f"Rules taken on trust: {'; '.join(proof.trusted_rules)}.", *([NOT_A_DISPROOF] if failures else []), *notes],
         {
             "lemmas": [
-                {"name": each.name, "verdict": standing, "says": each.says, "cites": [c.name for c in each.cites]}
+                {"name": each.name, "verdict": standing, "cites": [c.name for c in each.cites]}
+                | statement_data(proof, each)
                 for each, standing in standings.items()
             ],
             "failures": [_failure_data(proof, step) | {"falls": _fallen_with(proof, step)} for step in failures],
-            "trusted": {"theorems": cited, "rules": proof.trusted_rules},
+            "trusted": {"theorems": [f"{each.name}: {each.source}" for each in cited], "rules": proof.trusted_rules},
         },
         [proof],
+        statements=statement_blocks(proof, ((_heading(each, standings[each]), each) for each in shown)),
     )
+
+
+def main_results(proof: Proof) -> list[Lemma]:
+    """All of a short proof. Of a long one, the lemmas that no other cites."""
+    cited = {lemma for each in proof.lemmas for lemma in each.cites} if len(proof.lemmas) > FEW_LEMMAS else set()
+    return [lemma for lemma in reversed(proof.lemmas) if lemma not in cited]
+
+
+def _heading(lemma: Lemma, standing: Standing) -> str:
+    return f"{lemma.name}: " + (f"taken on trust, from {lemma.source}" if standing is Standing.TRUSTED else standing)
 
 
 def proof_items(proof: Proof) -> list[Item]:
@@ -58,7 +75,8 @@ def _lemma_item(proof: Proof, lemma: Lemma) -> Item:
         summary = "concludes nothing: end it with conclude(...)"
     else:
         summary = f"taken on trust: {lemma.source}" if lemma.source else f"proved in {_count(len(lemma.steps), 'step')}"
-    return Item("proof", lemma.name, STATUS[standing], summary, "\n".join(failure_detail(proof, step) for step in own))
+    detail = "\n".join(failure_detail(proof, step) for step in own)
+    return Item("proof", lemma.name, STATUS[standing], summary, detail, statement_text(proof, lemma))
 
 
 def _failed_steps(proof: Proof, lemmas: Iterable[Lemma]) -> list[Step]:
@@ -74,15 +92,35 @@ def _headline(proof: Proof, results: Sequence[Lemma], failures: Sequence[Step]) 
         trust = f", from {_count(cited, 'cited theorem')}" if cited else ""
         return f"Proved: {_count(len(proved), 'result')} in {_count(steps, 'linked step')}{trust}."
     refuted = [step for step in failures if proof.outcome(step).verdict is Verdict.REFUTED]
-    cause = f"Refuted: {refuted[0].name}." if refuted else f"Unknown: {failures[0].name}." if failures else "Unknown."
-    return f"{cause} No longer proved: {', '.join(fallen)}." if fallen else cause
+    first = next(iter((*refuted, *failures)), None)
+    cause = f"{step_verdict(proof, first).capitalize()}: {first.name}." if first else "Unknown."
+    return f"{cause} {'No longer' if proof.changes else 'Not'} proved: {', '.join(fallen)}." if fallen else cause
+
+
+def step_verdict(proof: Proof, step: Step) -> str:
+    """ "Refuted" is kept for what is false on a real run."""
+    verdict = proof.outcome(step).verdict
+    return NON_SEQUITUR if verdict is Verdict.REFUTED and proof.counterexample(step) is None else verdict
+
+
+def step_witness(proof: Proof, step: Step) -> Mapping[Term, object]:
+    return proof.counterexample(step) or proof.outcome(step).witness
+
+
+def step_reason(proof: Proof, step: Step) -> str:
+    return "; ".join(
+        filter(None, (proof.outcome(step).reason, FREE_NUMBERS * (step_verdict(proof, step) == NON_SEQUITUR)))
+    )
 
 
 def failure_detail(proof: Proof, step: Step) -> str:
     data = _failure_data(proof, step)
-    lines = [f"{step.name} ({step.place}) is {proof.outcome(step).verdict}"]
+    verdict = step_verdict(proof, step)
+    lines = [
+        f"{step.name} ({step.place}) " + (f"{verdict} from its reasons" if verdict == NON_SEQUITUR else f"is {verdict}")
+    ]
     lines += [f"  {key}: {data[key]}" for key in ("claim", "supposing", "needed for", "reason") if data[key]]
-    if witness := witness_text(proof.outcome(step).witness, proof):
+    if witness := witness_text(step_witness(proof, step), proof):
         lines.append(f"  witness: {', '.join(f'{name} = {value}' for name, value in witness.items())}")
     return "\n".join(lines)
 
@@ -93,12 +131,12 @@ def _failure_data(proof: Proof, step: Step) -> dict[str, object]:
     return {
         "step": step.name,
         "place": step.place,
-        "verdict": outcome.verdict,
+        "verdict": step_verdict(proof, step),
         "claim": proof.shown(goal.claim) if goal else "",
         "supposing": ", ".join(map(proof.shown, goal.supposed)) if goal else "",
         "needed for": outcome.goal.role if outcome.goal else "",
-        "reason": outcome.reason,
-        "witness": witness_text(outcome.witness, proof),
+        "reason": step_reason(proof, step),
+        "witness": witness_text(step_witness(proof, step), proof),
     }
 
 

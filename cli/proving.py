@@ -31,7 +31,7 @@ def claims_report(entries: Sequence[Entry], seconds: float, explain: bool, smt: 
     counts = Counter(result.verdict for result in results)
     tally = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict if counts[verdict])
     headline = (
-        f"{len(results):,} claims: {tally}" if len(results) > 1 else f"{results[0].verdict}: {_stated(entries[0])}"
+        f"{len(results):,} claims: {tally}" if len(results) > 1 else f"{results[0].verdict}: {results[0].read_as}"
     )
     data: dict[str, object] = {"results": [_document(entry, result) for entry, result in pairs]}
     if errors:
@@ -44,25 +44,23 @@ def write_obligations(file: Output, scripts: Iterable[str]) -> None:
     file.write((header + "(reset)\n".join(dict.fromkeys(scripts))).encode())
 
 
-def _stated(entry: Entry) -> str:
-    conditions = [*entry.assume, *(f"integer {name}" for name in entry.integer)]
-    return f"{entry.claim}, given {', '.join(conditions)}" if conditions else entry.claim
-
-
 def _item(entry: Entry, result: Result, among_others: bool) -> Item:
     at = ", ".join(f"{name} = {value}" for name, value in result.witness.items())
     refuted = f"false at {at}" if at else "false"
     summary = {Verdict.PROVED: "proved", Verdict.REFUTED: refuted, Verdict.UNKNOWN: "unknown"}[result.verdict]
-    lines = [_stated(entry) if among_others else "", result.reason, *result.steps]
+    lines = [result.reason, *result.steps]
+    summary += f": {result.read_as}" if among_others and result.read_as else ""
     return Item(
         "claims",
         str(entry.id) if entry.place else "claim",
         STATUSES[result.verdict],
         summary,
         "\n".join(filter(None, lines)),
+        "" if among_others else result.read_as,
     )
 
 
 def _document(entry: Entry, result: Result) -> dict[str, object]:
     document = {"id": entry.id, "verdict": result.verdict, "witness": result.witness, "reason": result.reason}
+    document["read_as"] = result.read_as
     return {**document, "seconds": round(result.seconds, 4), **({"steps": result.steps} if result.steps else {})}

@@ -30,6 +30,7 @@ class Item:
     status: Status
     summary: str
     detail: str = ""
+    statement: str = ""  # of a lemma or a claim: what was checked, formally
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Report:
     data: Mapping[str, object] = field(default_factory=dict)  # the command's own keys under --json
     exhibits: Sequence[object] = ()  # results that the HTML page draws: a proof, a run, an audit
     seed: int | None = None
+    statements: Sequence[str] = ()  # those of the main results, for a reader who has not asked for every item
 
     @property
     def status(self) -> Status:

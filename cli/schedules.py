@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pacproof.cli.options import ScheduleKind
 from pacproof.cli.report import Item, Status
+from pacproof.prover.verdict import STEP_SECONDS
 from pacproof.spec.schedule import Parameters, Schedule, schedule_for
 from pacproof.spec.values import read_changes
 
@@ -22,18 +23,21 @@ def chosen_schedule(
     return replace(schedule_for(algorithm, parameters, dict(tuned.changes) | changes), tuned=tuned.tuned)
 
 
-def coverage_items(schedule: Schedule) -> list[Item]:
+def coverage_items(schedule: Schedule, seconds: float = STEP_SECONDS) -> list[Item]:
     """Whether the proof covers constants that are not the paper's. If not, the command cannot end with status 0."""
     if not schedule.changes:
         return []
     from pacproof.cli.proofs import failure_detail
+    from pacproof.cli.statements import statement_text
     from pacproof.spec.certify import covers, proof_of
     from pacproof.spec.paper import THEOREMS
 
     name, theorem = f"{schedule.name} constants", THEOREMS[schedule.name]
-    if covers(schedule):
+    covered, proof = covers(schedule, seconds), proof_of(schedule, seconds)
+    stated = statement_text(proof, theorem.lemma)
+    if covered:
         scope = "at these parameters" if schedule.tuned else "under these constants"
-        return [Item("constants", name, Status.HOLDS, f"{theorem.name} is proved {scope}")]
-    proof = proof_of(schedule)
+        return [Item("constants", name, Status.HOLDS, f"{theorem.name} is proved {scope}", "", stated)]
     summary = f"not covered by the proof, so {theorem.name} guarantees nothing here"
-    return [Item("constants", name, Status.UNDECIDED, summary, failure_detail(proof, proof.failures(theorem)[0]))]
+    detail = failure_detail(proof, proof.failures(theorem)[0])
+    return [Item("constants", name, Status.UNDECIDED, summary, detail, stated)]

@@ -17,6 +17,8 @@ from pacproof.cli.text import one_line, visible
 
 # More rows than this push the verdict off a screen.
 MAX_ROWS = 12
+# After more lines of statements than this, the verdict is given again.
+SCREENFUL = 40
 # A column is not squeezed below this; on a screen too narrow for that, the terminal folds the lines.
 LEAST_COLUMN = 12
 
@@ -61,7 +63,8 @@ def terminal_text(report: Report, screen: Screen, verbose: bool | None = None) -
     headline = [line for each in visible(report.headline).splitlines() for line in screen.wrapped(each)]
     blocks = [
         [screen.styled(line, report.status) for line in headline],
-        list(_items([item for item in report.items if verbose or item.status is not Status.HOLDS], screen)),
+        list(_items([item for item in report.items if verbose or item.status is not Status.HOLDS], screen, verbose)),
+        *(list(_indented(statement, screen, "")) for statement in report.statements if not verbose),
         *(list(_table(table, screen, MAX_ROWS if verbose is False else None)) for table in report.tables if table.rows),
         [
             line
@@ -70,14 +73,17 @@ def terminal_text(report: Report, screen: Screen, verbose: bool | None = None) -
             for line in screen.wrapped(each, "", _GAP)
         ],
     ]
+    if report.statements and sum(map(len, blocks)) > SCREENFUL:
+        blocks.append(blocks[0])
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
-def _items(items: Sequence[Item], screen: Screen) -> Iterator[str]:
+def _items(items: Sequence[Item], screen: Screen, verbose: bool | None) -> Iterator[str]:
     """The worst first, and causes before what follows from them. Items that say the same share an entry."""
     entries: dict[tuple[Status, str, str], list[str]] = {}
     for item in sorted(items, key=lambda item: (_ORDER.index(item.status), not item.detail)):
-        entries.setdefault((item.status, item.summary, item.detail), []).append(item.name)
+        detail = "\n".join(filter(None, (item.detail, item.statement if verbose else "")))
+        entries.setdefault((item.status, item.summary, detail), []).append(item.name)
     margin = max((len(item.status) for item in items), default=0)
     indent = " " * margin + _GAP
     for (status, summary, detail), names in entries.items():
@@ -85,9 +91,13 @@ def _items(items: Sequence[Item], screen: Screen) -> Iterator[str]:
         first, *rest = screen.wrapped(title, indent, indent)
         yield screen.styled(status, status) + first[len(status) :]
         yield from rest
-        for line in visible(detail).expandtabs().splitlines():
-            own = " " * (len(line) - len(line.lstrip()))
-            yield from screen.wrapped(line, indent + _GAP, indent + own + 2 * _GAP)
+        yield from _indented(detail, screen, indent + _GAP)
+
+
+def _indented(text: str, screen: Screen, indent: str) -> Iterator[str]:
+    for line in visible(text).expandtabs().splitlines():
+        own = " " * (len(line) - len(line.lstrip()))
+        yield from screen.wrapped(line, indent, indent + own + _GAP)
 
 
 def numeric_columns(table: Table) -> list[bool]:

@@ -1,23 +1,29 @@
 """Constants' extreme values, as a report."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from math import ceil
 from pathlib import Path
 
+from pacproof.cli.defaults import unapplied_settings
+from pacproof.cli.proofs import main_results, proof_report
 from pacproof.cli.report import Item, Report, Status, Table
+from pacproof.cli.statements import statement_blocks, statement_data
 from pacproof.errors import InputError
 from pacproof.prover.loading import load_lemmas
 from pacproof.prover.proof import Proof
 from pacproof.prover.terms import Term
-from pacproof.prover.tightening import FARTHEST, Bracket, tighten_all
+from pacproof.prover.tightening import FARTHEST, Bracket, bearing_on, tighten_all
 from pacproof.spec import constants as c
 from pacproof.spec.exact_tails import ExactTest, exact_test
 from pacproof.spec.values import constant_named, constant_values, exact, read_changes
 
 
-def tighten_report(name: str | None, file: Path | None, assignments: Sequence[str], eps1: str, chance: str) -> Report:
+def tighten_report(
+    name: str | None, file: Path | None, assignments: Sequence[str], eps1: str, chance: str, seconds: float
+) -> Report:
     known = Proof(lemmas := load_lemmas(file)).constants if file else c.CONSTANTS
     if not known:
         raise InputError(f"{file} names no Constant, so there is nothing to tighten")
@@ -28,23 +34,39 @@ def tighten_report(name: str | None, file: Path | None, assignments: Sequence[st
     if not file:
         from pacproof.spec.paper import LEMMAS as lemmas
 
-    proof = Proof(lemmas, values)
+    proof, unapplied = Proof(lemmas, values, seconds), unapplied_settings(assignments, known)
+    proof = (proof if file else bearing_on(proof, chosen)).checked()
+    results = main_results(proof)
+    if (as_it_is := proof_report(proof, results, unapplied)).status is not Status.HOLDS:
+        return replace(as_it_is, command="tighten", headline=f"Nothing can be tightened. {as_it_is.headline}")
     brackets = tighten_all(proof, chosen)
     rows = [_row(each, values[each.constant]) for each in brackets]
     tables = [Table("", ("constant", "value", "proved at", "refuted at", "the step that binds"), rows)]
     tables += [Table("With exact binomial tails", _TAIL_HEADER, list(map(_tail_row, tails)))] * bool(tails)
     items = list(map(_item, brackets))
     bracketed = sum(item.status is Status.HOLDS for item in items)
+    # Of one constant the reader wants the statements at its limit; of several, those that they all start from.
+    at, when = proof, "proved"
+    if len(brackets) == 1:
+        at = Proof(results, values | {chosen[0]: brackets[0].proved})
+        when = f"proved at {chosen[0]} = {_decimal(brackets[0].proved)}"
+    shown = [lemma for lemma in results if not lemma.source]
+    cited = [(f"{lemma.name}: taken on trust, from {lemma.source}", lemma) for lemma in proof.lemmas if lemma.source]
+    statements = statement_blocks(at, [*((f"{lemma.name}: {when}", lemma) for lemma in shown), *cited])
+    if len(brackets) == 1:
+        items = [replace(items[0], statement="\n".join(statements))]
     return Report(
         "tighten",
         f"{items[0].name}: {items[0].summary}." if name else f"{bracketed} of {len(items)} constants are bracketed.",
         items,
         tables,
-        ["Each constant moves alone. A limit belongs to this proof; the theorem may hold beyond it."],
+        ["Each constant moves alone. A limit belongs to this proof; the theorem may hold beyond it.", *unapplied],
         {
             "constants": [_data(each, values[each.constant]) for each in brackets],
             "exact_tails": list(map(_tail_data, tails)),
+            "lemmas": [{"name": lemma.name} | statement_data(at, lemma) for lemma in shown],
         },
+        statements=statements,
     )
 
 
@@ -52,8 +74,6 @@ def _item(bracket: Bracket) -> Item:
     proved, refuted, binds = _decimal(bracket.proved), _decimal(bracket.refuted), bracket.binds
     if not binds:
         status, summary = Status.NOTED, f"no step fails out to {proved}, a factor of {FARTHEST} from its value"
-    elif bracket.proved is None:
-        status, summary = Status.UNDECIDED, f"{binds} is not proved even at its present value"
     elif bracket.refuted is None:
         status, summary = Status.UNDECIDED, f"proved at {proved}; beyond it {binds} is unknown"
     else:

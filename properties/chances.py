@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 import numpy as np
-from sympy import exp, log, sqrt
 
 from pacproof.impl.rounds import Floats
 from pacproof.properties import wide
@@ -22,6 +21,7 @@ from pacproof.properties.findings import FALSE_ALARM, Finding, Violation
 from pacproof.properties.monitor import Tally
 from pacproof.properties.scope import Scope, Unbound
 from pacproof.properties.statements import assumptions_of, probabilistic, statements_of
+from pacproof.prover.functions import exp, log, sqrt
 from pacproof.prover.terms import Binomial, Mean
 from pacproof.spec.setting import i, r
 

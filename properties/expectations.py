@@ -13,7 +13,8 @@ from pacproof.properties import wide
 from pacproof.properties.clauses import clauses_of
 from pacproof.properties.scope import Scope, Table, Unbound
 from pacproof.properties.wide import Number
-from pacproof.prover.terms import Binomial, ForAll, Mean, Quantity, Term, Total, free_indices, rebuild, unfold
+from pacproof.prover.building import rebuild
+from pacproof.prover.terms import Binomial, ForAll, Mean, Quantity, Term, Total, free_indices, unfold
 
 # Up to this many trials, every outcome is summed.
 ALL_OUTCOMES = 5_000

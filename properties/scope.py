@@ -19,11 +19,13 @@ from typing import Any
 
 import numpy as np
 import sympy
-from sympy import Abs, Add, Eq, Ge, Gt, Le, Lt, Max, Min, Mul, Ne, Piecewise, Pow
+from sympy import Add, Eq, Ge, Gt, Le, Lt, Mul, Ne, Piecewise, Pow
 from sympy.core.relational import Relational
 
 from pacproof.properties import wide
 from pacproof.properties.wide import Array, Number, Wide
+from pacproof.prover.building import AsWritten
+from pacproof.prover.functions import Abs, Max, Min, ceiling, exp, floor, log
 from pacproof.prover.terms import Constant, Defined, ForAll, Ind, Index, Quantity, Term, Total
 
 # A sum of 10,000 doubles is off by at most 1e-12 of its size, and no step of the paper's is as small as this.
@@ -112,7 +114,7 @@ class Scope:
             return self.compare(term, claimed=False)
         if not term.args:
             return self._atom(term)
-        if kind is sympy.log and term.args[0].is_Add and 1 in term.args[0].args:
+        if kind is log and term.args[0].is_Add and 1 in term.args[0].args:
             small = self.value(_less_one(term.args[0]))
             if not isinstance(small, Wide | Fraction):
                 return np.log1p(small)
@@ -121,6 +123,8 @@ class Scope:
             return np.select(events, [wide.narrowed(self.value(piece)) for piece, _ in term.args], np.nan)
         if kind in CONNECTIVES:
             return CONNECTIVES[kind](*map(self.value, term.args))
+        if kind is AsWritten:
+            return self.value(term.args[0])
         if kind is Ind:
             return np.asarray(self.value(term.args[0]), float)
         return self._arithmetic(term)
@@ -139,7 +143,7 @@ class Scope:
 
     def _arithmetic(self, term: Term) -> Number:
         kind = type(term)
-        if kind not in (Add, Mul, Min, Max, Pow, Abs, sympy.exp, sympy.log, sympy.floor, sympy.ceiling):
+        if kind not in (Add, Mul, Min, Max, Pow, Abs, exp, log, floor, ceiling):
             raise Unbound(f"{term} cannot be worked out from one run")
         args = [self.value(arg) for arg in term.args]
         if kind in (Add, Mul, Min, Max):
@@ -151,15 +155,15 @@ class Scope:
             return wide.power(*args)
         if kind is Abs:
             return abs(first) if exact else wide.absolute(first)
-        if kind is sympy.exp:
+        if kind is exp:
             return wide.exp(first)
-        if kind is sympy.log:
-            return wide.log(first) if len(args) == 1 else wide.log(first) / wide.log(args[1])
+        if kind is log:
+            return wide.log(first)
         if exact:
-            return Fraction(math.floor(first) if kind is sympy.floor else math.ceil(first))
+            return Fraction(math.floor(first) if kind is floor else math.ceil(first))
         margin = self.tolerance * wide.narrowed(self.size(term.args[0]))  # log(8)/log(2) is 3
         first = wide.narrowed(first)
-        return np.floor(first + margin) if kind is sympy.floor else np.ceil(first - margin)
+        return np.floor(first + margin) if kind is floor else np.ceil(first - margin)
 
     def _entries(self, term: Term) -> Number:
         table = self.bindings.get(type(term))
@@ -213,10 +217,12 @@ class Scope:
         if not isinstance(value, Fraction) and term not in self.bindings:
             if isinstance(term, Defined):
                 return self.size(unfolded(term))
-            if kind is sympy.log:
+            if kind is log:
                 return abs(value) + 1
             if isinstance(table := self.bindings.get(kind), Table) and table.least_size:
                 return abs(value) + table.least_size
+            if kind is AsWritten:
+                return self.size(term.args[0])
             if kind in (Add, Mul, Abs, Total):
                 inside = term.args[:1] if kind is Total else term.args
                 sizes = [self.size(part) for part in inside]

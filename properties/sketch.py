@@ -5,11 +5,12 @@ from __future__ import annotations
 from fractions import Fraction
 
 import numpy as np
-from sympy import Gt, Le, log
+from sympy import Gt, Le
 
 from pacproof.impl.rounds import Floats, Rounds
 from pacproof.properties.scope import Scope
 from pacproof.properties.statements import statements_of
+from pacproof.prover.functions import log
 from pacproof.prover.terms import parts
 from pacproof.spec.schedule import Schedule
 from pacproof.spec.setting import Phi, t

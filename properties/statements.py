@@ -7,7 +7,7 @@ from functools import cache
 
 from pacproof.properties.clauses import Clause, clauses_of
 from pacproof.prover.assumption import Assumption
-from pacproof.prover.terms import Binomial, Pr, Quantity, Term, Total, parts
+from pacproof.prover.terms import Binomial, FromClass, Pr, Quantity, Term, Total, parts
 from pacproof.spec.paper import THEOREMS, lemmas_behind
 from pacproof.spec.setting import i, r, t, wrong
 
@@ -50,7 +50,7 @@ def probabilistic(statements: Iterable[Assumption]) -> Statements:
 
 def _selected(statements: Iterable[Assumption], *, by_chance: bool) -> Statements:
     chosen = {
-        each.name: tuple(c for c in clauses_of(each.statement) if not _defines_wrong(c) and _by_chance(c) == by_chance)
+        each.name: tuple(c for c in clauses_of(each.statement) if not _settled_before(c) and _by_chance(c) == by_chance)
         for each in statements
     }
     return {name: clauses for name, clauses in chosen.items() if clauses}
@@ -60,6 +60,6 @@ def _by_chance(clause: Clause) -> bool:
     return isinstance(clause.claim, Binomial) or any(mean != OUTVOTED for mean in clause.means)
 
 
-def _defines_wrong(clause: Clause) -> bool:
-    """`wrong` is a mistake on an example that no run draws. What defines it asks nothing of the run."""
-    return wrong(r, i) in clause.parts and OUTVOTED not in clause.parts
+def _settled_before(clause: Clause) -> bool:
+    """`wrong` is a mistake on an example that no run draws, and an instance's class is checked before any run."""
+    return isinstance(clause.claim, FromClass) or (wrong(r, i) in clause.parts and OUTVOTED not in clause.parts)

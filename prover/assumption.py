@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from pacproof.prover.terms import Term
+from sympy import S
+
+from pacproof.prover.building import Term, event
 
 
 @dataclass(frozen=True)
@@ -11,3 +13,7 @@ class Assumption:
     statement: Term
     meaning: str = ""
     duty: str = ""  # who must make it true: the algorithm, the oracle, the user, or nobody (a definition)
+
+    def __post_init__(self) -> None:
+        # One that SymPy finds true, as p > 0 of a positive symbol, gives the proof nothing.
+        object.__setattr__(self, "statement", S.true if self.statement is S.true else event(self.statement))

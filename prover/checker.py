@@ -3,28 +3,50 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
+from time import monotonic
 
-from sympy import And, Eq, Ge, Implies, S
+from sympy import Eq, Ge, Implies, Not, S, Symbol
 
 from pacproof.errors import InputError
+from pacproof.prover import trusted
+from pacproof.prover.building import real
 from pacproof.prover.citing import Citation
-from pacproof.prover.decide import Decision, entails, satisfy
+from pacproof.prover.decide import Decision, entails
+from pacproof.prover.decide.kernel.clock import checked_seconds
 from pacproof.prover.domain import conjuncts, domain
 from pacproof.prover.flatten import STANDS_FOR, Flat, flatten
 from pacproof.prover.history import is_fixed
-from pacproof.prover.lemma import Goal, Misuse, Rule, Step
-from pacproof.prover.models import candidate_runs
+from pacproof.prover.lemma import Goal, Lemma, Misuse, Rule, Step
+from pacproof.prover.models import certain_runs, random_runs
 from pacproof.prover.premises import Background, Problem, Reach, problem
+from pacproof.prover.printing import show
 from pacproof.prover.rules import at
-from pacproof.prover.terms import Constant, Index, Quantity, Term, free_indices, parts, substitute
-from pacproof.prover.verdict import Verdict
+from pacproof.prover.terms import (
+    Binder,
+    Constant,
+    Ind,
+    Index,
+    Law,
+    Mean,
+    Quantity,
+    Term,
+    free_indices,
+    parts,
+    substitute,
+)
+from pacproof.prover.verdict import STEP_SECONDS, Verdict
 
-# For one question to the prover. The paper's hardest takes under a second, so a loaded CI machine never meets this.
-SECONDS = 15.0
+# To tell a false claim from one that does not follow. Either way the step is not proved.
+SECONDS_TO_CONFIRM = 4.0
+LEAST_SECONDS = 0.005
+# The steps of a proof ask many questions again.
+MOST_ANSWERS = 4096
 
+Tries = Sequence[tuple[Reach, bool]]  # how many facts to take, and whether to use only the cheap methods
 QUICK_TRIES = tuple((reach, True) for reach in (Reach.BOUNDS, Reach.WITHIN, Reach.DEFINITIONS))
 FULL_TRIES = tuple((reach, False) for reach in (Reach.WITHIN, Reach.DEFINITIONS, Reach.EVERYTHING))
+ALL_TRIES = QUICK_TRIES + FULL_TRIES
 
 
 @dataclass(frozen=True)
@@ -46,12 +68,14 @@ class _Failure(Exception):
         self.verdict, self.goal, self.reason, self.witness = verdict, goal, reason, witness
 
 
-def check_step(step: Step, values: Mapping[Term, Term], *, thorough: bool = True) -> Outcome:
+def check_step(
+    step: Step, values: Mapping[Term, Term], *, thorough: bool = True, seconds: float = STEP_SECONDS
+) -> Outcome:
     """`values` replaces constants, which otherwise keep their own, and may pin parameters.
 
     Unless `thorough`, only the prover's cheap methods are tried, and nothing is refuted.
     """
-    check = _Check(step, values, thorough)
+    check = _Check(step, values, thorough, seconds)
     verdict, goal, reason, witness = Verdict.PROVED, None, "", {}
     try:
         check.run()
@@ -59,9 +83,43 @@ def check_step(step: Step, values: Mapping[Term, Term], *, thorough: bool = True
         verdict, reason = Verdict.UNKNOWN, str(misuse)
     except _Failure as failure:
         verdict, goal, reason = failure.verdict, failure.goal, failure.reason
-        witness = {STANDS_FOR[name]: value for name, value in failure.witness.items() if name in STANDS_FOR}
+        witness = _in_terms(failure.witness)
     found = frozenset(check.uses), frozenset(check.trusts), frozenset(check.constants), tuple(check.decisions)
     return Outcome(verdict, goal, reason, witness, *found)
+
+
+def counterexample(
+    step: Step, refuted: Outcome, values: Mapping[Term, Term], seconds: float = STEP_SECONDS
+) -> Mapping[Term, object] | None:
+    """Values at which the goal that failed is false on a real run, if a small one is found.
+
+    The outcome's own witness may not be: it takes each sum and expectation for a number, of which only the facts at
+    hand are known, and w(r) and w(r − 1) for two.
+    """
+    assert refuted.goal
+    hypotheses, denied = _hypotheses(step.lemma), Not(refuted.goal.statement)
+    about_runs = Index | Binder | Mean | Law
+    inside = (part for statement in (*hypotheses, denied) for part in parts(statement))
+    simple = not any(isinstance(part, about_runs) or (isinstance(part, Quantity) and part.args) for part in inside)
+    if simple and not any(map(_may_wait, hypotheses)):
+        return refuted.witness
+    if step is step.lemma.hypotheses:  # some of which may be undefined, and so no run meets them
+        hypotheses = [each for each in hypotheses if not domain(each)]
+    plain = {key: real(value) for key, value in refuted.witness.items() if type(key) is Symbol}
+    check = _Check(step, values, True, min(seconds, SECONDS_TO_CONFIRM))
+    with suppress(Misuse, InputError, _Failure):
+        if not any(isinstance(key, Binder | Mean | Law) for key in refuted.witness):
+            for hint in (step.lemma.example | plain, plain):
+                if check.run_with(certain_runs(hypotheses, hint, denied)) is not None:
+                    return refuted.witness
+        for runs in (certain_runs, random_runs):
+            if (found := check.run_with(runs(hypotheses, {}, denied))) is not None:
+                return {key: value for key, value in found.items() if not isinstance(key, Ind)}
+    return None
+
+
+def _in_terms(witness: Mapping[str, object]) -> dict[Term, object]:
+    return {STANDS_FOR[name]: value for name, value in witness.items() if name in STANDS_FOR}
 
 
 def rules_of(step: Step) -> list[Rule]:
@@ -71,13 +129,15 @@ def rules_of(step: Step) -> list[Rule]:
 
 
 class _Check:
-    def __init__(self, step: Step, values: Mapping[Term, Term], thorough: bool) -> None:
+    def __init__(self, step: Step, values: Mapping[Term, Term], thorough: bool, seconds: float) -> None:
+        self.deadline = monotonic() + checked_seconds(seconds)
         self.step, self.lemma, self.values, self.thorough = step, step.lemma, values, thorough
         self.pinned = {flatten(s)[0].formula: value for s, value in values.items() if not isinstance(s, Constant)}
         self.uses: set[Step] = set()
         self.trusts: set[str] = set()
         self.constants: set[Constant] = set()
         self.decisions: list[Decision] = []
+        self.withheld: list[Term] = []  # hypotheses that are not yet known to be defined
 
     def run(self) -> None:
         if self.step is self.lemma.hypotheses:
@@ -87,8 +147,11 @@ class _Check:
         earlier = [fact for fact in step.named if fact.lemma is self.lemma]
         self.uses |= {self.lemma.hypotheses, *earlier}
         self.uses |= {rule.conclusion for rule in rules if rule.conclusion}
-        background = self.hypotheses() | {flat: fact for fact in step.recalled for flat in flatten(fact.statement)}
         facts, goal = [fact.statement for fact in earlier], Goal(step.claim, step.supposed)
+        background = self.background(facts)
+        for rule in rules:
+            if type(rule).__module__.removeprefix("pacproof.prover.") not in trusted.MODULES[trusted.LINKED_RULES]:
+                raise Misuse(f"{type(rule).__name__} is not one of the trusted rules")
         inferences = [rule.apply(step) for rule in rules]
         self.trusts |= {rule.trusts for rule in rules}
         self.check_not_empty([step.statement, *(g.statement for each in inferences for g in each.needs + each.gives)])
@@ -108,24 +171,63 @@ class _Check:
         if step.label is not None and isinstance(step.statement, Implies):
             self.check_not_vacuous(background)
 
-    def hypotheses(self) -> dict[Flat, Step]:
-        return {flat: self.lemma.hypotheses for each in self.lemma.assumptions for flat in flatten(each.statement)}
+    def background(self, facts: Sequence[Term]) -> dict[Flat, Step]:
+        """The hypotheses and what is recalled. A hypothesis such as p = w/W counts only once W is known not to be 0."""
+        statements = _hypotheses(self.lemma)
+        hypotheses = _answered_by(self.lemma.hypotheses, (each for each in statements if not _may_wait(each)))
+        recalled = {flat: fact for fact in self.step.recalled for flat in flatten(fact.statement)}
+        for statement in filter(_may_wait, statements):
+            usable = (
+                self.is_defined(statement, [], hypotheses, QUICK_TRIES)
+                or self.is_defined(statement, facts, hypotheses | recalled, QUICK_TRIES)
+                or self.is_defined(statement, [], hypotheses, FULL_TRIES[-1:])
+            )
+            if usable:
+                hypotheses |= _answered_by(self.lemma.hypotheses, [statement])
+            else:
+                self.withheld.append(statement)
+        return hypotheses | recalled
+
+    def is_defined(self, statement: Term, facts: Sequence[Term], background: Background, tries: Tries) -> bool:
+        def holds(goal: Goal) -> bool:
+            asked = ((problem(goal, facts, background, reach), quick) for reach, quick in tries)
+            return any(
+                self.settles(each, quick=quick, pin=not quick).verdict is Verdict.PROVED for each, quick in asked
+            )
+
+        return all(map(holds, domain(statement)))
 
     def check_hypotheses(self) -> None:
-        statements = [each for given in self.lemma.assumptions for each in conjuncts(given.statement)]
+        self.check_names()
+        statements = _hypotheses(self.lemma)
         # A hypothesis may lean on those that are defined everywhere, and on those before it.
-        background = {flat: self.step for each in statements if not domain(each) for flat in flatten(each)}
-        for statement in filter(domain, statements):
-            self.check_defined(Goal(statement), [], background)
-            background |= dict.fromkeys(flatten(statement), self.step)
+        background = _answered_by(self.step, (each for each in statements if not domain(each)))
+        for statement in sorted(filter(domain, statements), key=_may_wait):
+            try:
+                self.check_defined(Goal(statement), [], background)
+            except _Failure:
+                # No step has used this hypothesis without showing it to be defined, so there is no circle.
+                shown = {flat: step for step in self.lemma.steps if not step.supposed for flat in flatten(step.claim)}
+                if not _may_wait(statement) or not self.is_defined(statement, [], shown | background, ALL_TRIES):
+                    raise
+            background |= _answered_by(self.step, [statement])
         self.check_not_empty(statements)
         self.check_can_be_met(statements)
+
+    def check_names(self) -> None:
+        """A reader of the lemma must be able to tell what it says."""
+        named: dict[str, Term] = {}
+        for part in (part for each in self.lemma.stated for part in parts(each)):
+            if isinstance(part, Symbol | Quantity) and not isinstance(part, Constant):
+                name, thing = (part.name, part) if isinstance(part, Symbol) else (type(part).__name__, type(part))
+                if named.setdefault(name, thing) != thing:
+                    raise Misuse(f"two different things are named {name}: declare it once, or give each its own name")
 
     def check_not_empty(self, statements: Iterable[Term]) -> None:
         """Every rule assumes that an index takes some value. A fact about "every r" is no evidence that it does."""
         indices = {index for statement in statements for index in _indices(statement)}
-        plain = [each for given in self.lemma.assumptions for each in conjuncts(given.statement) if not _indices(each)]
-        background = {flat: self.lemma.hypotheses for each in plain for flat in flatten(each)}
+        plain = [each for each in _hypotheses(self.lemma) if not _indices(each)]
+        background = _answered_by(self.lemma.hypotheses, (each for each in plain if not _may_wait(each)))
         for index in sorted(indices, key=str):
             if not (index.size.is_integer and is_fixed(index.size)) or index.size.has(Index):
                 raise Misuse(f"the size of {index}, {index.size}, must be an integer parameter")
@@ -133,22 +235,31 @@ class _Check:
 
     def check_can_be_met(self, statements: Sequence[Term]) -> None:
         example = {key: value for key, value in self.lemma.example.items() if key not in self.values}
-        for hint in ([example] if example else []) + [{}]:
-            for run in candidate_runs(statements, hint):
-                if (
-                    _satisfy(self.filled_in(problem(Goal(S.false), run, {}, Reach.BOUNDS).facts)).verdict
-                    is Verdict.PROVED
-                ):
-                    return
+        hints = [example, {}] if example else [{}]
+        if any(self.run_with(certain_runs(statements, hint)) is not None for hint in hints):
+            return
         facts = self.filled_in(problem(Goal(S.false), statements, {}, Reach.BOUNDS).facts)
-        if _entails(facts, S.false, False).verdict is Verdict.PROVED:
+        if self.ask(facts, S.false, quick=False).verdict is Verdict.PROVED:
             raise Misuse("the hypotheses contradict each other, so the lemma would hold vacuously")
-        raise Misuse("no run was found that meets the hypotheses: suggest values with Lemma(..., example={...})")
+        if all(self.run_with(random_runs(statements, hint)) is None for hint in hints):
+            raise Misuse("no run was found that meets the hypotheses: suggest values with Lemma(..., example={...})")
+
+    def run_with(self, runs: Iterable[Sequence[Term]]) -> dict[Term, object] | None:
+        """The values of the first of these runs whose formulas can all hold."""
+        for run in runs:
+            facts = self.filled_in(problem(Goal(S.false), run, {}, Reach.BOUNDS).facts)
+            if (found := self.ask(facts, S.false, quick=False)).verdict is Verdict.REFUTED:
+                return _in_terms(found.witness)
+        return None
 
     def check_trusted(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
         """A cited result is believed, unless it is about numbers alone and the prover has a counterexample."""
         self.check_defined(goal, facts, background)
         statements = [goal.statement, *(each.statement for each in self.lemma.assumptions)]
+        self.constants |= self.lemma.constants
+        for constant in sorted(self.lemma.constants, key=str):
+            if self.values.get(constant, constant.value) != constant.value:
+                raise Misuse(f"its source vouches for it only at {constant} = {constant.value}")
         if all(map(is_fixed, statements)) and not any(map(_indices, statements)):
             try:
                 self.decide(goal, facts, background)
@@ -162,8 +273,8 @@ class _Check:
             premises.append(statement.args[0])
             statement = statement.args[1]
         facts = problem(Goal(S.false, tuple(premises)), [], background, Reach.WITHIN).facts
-        if _entails(self.filled_in(facts), S.false, True).verdict is Verdict.PROVED:
-            raise Misuse(f"its premise, {And(*premises)}, never holds, so it would hold vacuously")
+        if self.ask(self.filled_in(facts), S.false, quick=True).verdict is Verdict.PROVED:
+            raise Misuse(f"its premise, {' and '.join(map(show, premises))}, never holds, so it would hold vacuously")
 
     def establish(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
         self.check_defined(goal, facts, background)
@@ -179,7 +290,7 @@ class _Check:
     def decide(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
         """Cheap tries first. Only a witness that meets every fact that bears on the goal refutes it."""
         decision = Decision(Verdict.UNKNOWN)
-        for reach, quick in QUICK_TRIES + (FULL_TRIES if self.thorough else ()):
+        for reach, quick in ALL_TRIES if self.thorough else QUICK_TRIES:
             asked = problem(goal, facts if quick else [*facts, *self.at_the_ends(goal, facts)], background, reach)
             if reach is Reach.EVERYTHING and (decision := self.extended(decision, asked)).verdict is Verdict.REFUTED:
                 break
@@ -187,13 +298,16 @@ class _Check:
             decision = self.settles(asked, quick=quick, pin=reach >= Reach.DEFINITIONS)
             if decision.verdict is Verdict.PROVED:
                 return
-        raise _Failure(decision.verdict, goal, decision.reason, decision.witness)
+        unused = [
+            f"{show(each)} was not used: name or recall a step that shows it to be defined" for each in self.withheld
+        ]
+        raise _Failure(decision.verdict, goal, "; ".join(filter(None, [decision.reason, *unused])), decision.witness)
 
     def at_the_ends(self, goal: Goal, facts: Sequence[Term]) -> Iterator[Term]:
         """What holds at every index holds at the first and the last, which a step about w(t) may need."""
         inside = (part for statement in (goal.statement, *facts) for part in parts(statement))
         named = {arg for part in inside if isinstance(part, Quantity) for arg in part.args}
-        for fact in (*facts, *(each.statement for each in self.lemma.assumptions)):
+        for fact in (*facts, *(each for each in _hypotheses(self.lemma) if each not in self.withheld)):
             for index in sorted(free_indices(fact), key=str):
                 for end in sorted(named & {S.One, index.size}, key=str):
                     with suppress(Misuse):  # a sum up to the one before the last has no normal form
@@ -212,15 +326,27 @@ class _Check:
             value = earlier.witness.get(variable.name, example.get(meaning, example.get(type(meaning))))
             if value is not None:
                 point[variable.name] = Eq(variable, value, evaluate=False)
-        return _entails((*(point[name] for name in sorted(point)), *facts), claim, False)
+        return self.ask((*(point[name] for name in sorted(point)), *facts), claim, quick=False)
 
     def settles(self, asked: Problem, *, quick: bool, pin: bool = False) -> Decision:
         *facts, claim = self.filled_in((*asked.facts, asked.claim), pin=pin)
-        decision = _entails((claim,) if claim in facts else tuple(facts), claim, quick)
+        decision = self.ask((claim,) if claim in facts else tuple(facts), claim, quick=quick)
         if decision.verdict is Verdict.PROVED:
             self.uses |= asked.drawn_on - {self.step}
             self.decisions.append(decision)
         return decision
+
+    def ask(self, facts: tuple[Term, ...], claim: Term, *, quick: bool) -> Decision:
+        """A question may take half of the time that is left, so that one hard way does not shut out an easy one."""
+        if (key := (facts, claim, quick)) not in _answers:
+            if (seconds := (self.deadline - monotonic()) / 2) < LEAST_SECONDS:
+                raise _Failure(Verdict.UNKNOWN, None, "ran out of time: split the step, or give more --seconds", {})
+            if (decision := entails(facts, claim, seconds=seconds, quick=quick)).timed_out:
+                return decision
+            if len(_answers) >= MOST_ANSWERS:
+                del _answers[next(iter(_answers))]
+            _answers[key] = decision
+        return _answers[key]
 
     def filled_in(self, formulas: Sequence[Term], *, pin: bool = True) -> tuple[Term, ...]:
         filled = []
@@ -233,12 +359,21 @@ class _Check:
         return tuple(filled)
 
 
-@lru_cache(maxsize=4096)
-def _entails(facts: tuple[Term, ...], claim: Term, quick: bool) -> Decision:
-    return entails(facts, claim, seconds=SECONDS, quick=quick)
+_answers: dict[tuple[tuple[Term, ...], Term, bool], Decision] = {}
 
 
-_satisfy = lru_cache(maxsize=256)(partial(satisfy, seconds=SECONDS))
+def _hypotheses(lemma: Lemma) -> list[Term]:
+    return [each for given in lemma.assumptions for each in conjuncts(given.statement)]
+
+
+def _answered_by(step: Step, statements: Iterable[Term]) -> dict[Flat, Step]:
+    return {flat: step for statement in statements for flat in flatten(statement)}
+
+
+@lru_cache(maxsize=16384)
+def _may_wait(hypothesis: Term) -> bool:
+    """Whether its being defined depends on the run, and so may take steps to show."""
+    return not all(is_fixed(condition.claim) for condition in domain(hypothesis))
 
 
 @lru_cache(maxsize=16384)

@@ -2,24 +2,12 @@
 
 from collections.abc import Mapping
 
-from sympy import Eq, Ge, Gt, Le, Lt, Ne, Symbol
+from sympy import Eq, Ge, Gt, Le, Lt, Ne, S, Symbol
 
+from pacproof.prover.building import real, rebuild
 from pacproof.prover.history import is_fixed, known_by
 from pacproof.prover.lemma import Goal, Inference, Misuse, Rule, Step
-from pacproof.prover.terms import (
-    Binomial,
-    Constant,
-    Index,
-    Mean,
-    Quantity,
-    Term,
-    free_indices,
-    parts,
-    rebuild,
-    substitute,
-    term,
-    unfold,
-)  # fmt: skip
+from pacproof.prover.terms import Constant, Index, Law, Mean, Quantity, Term, free_indices, parts, unfold
 
 _SIGNS = {"positive": Gt, "nonnegative": Ge, "negative": Lt, "nonpositive": Le, "nonzero": Ne}
 
@@ -30,8 +18,8 @@ class Citation(Rule):
     conclusion: Step
 
     def __init__(self, conclusion: Step, values: Mapping[Term | str, Term] | None = None, given: Term = 0) -> None:
-        self.conclusion, self.time = conclusion, term(given)
-        self.values = {key: term(value) for key, value in (values or {}).items()}
+        self.conclusion, self.time = conclusion, real(given)
+        self.values = {key: real(value) for key, value in (values or {}).items()}
 
     def apply(self, step: Step) -> Inference:
         cited = self.conclusion
@@ -43,11 +31,11 @@ class Citation(Rule):
         values: dict[Term, Term] = {}
         if all(map(_is_general, inside)):
             # Without expectations it speaks of one outcome at a time, and holds at any.
-            horizon = self.time if any(isinstance(part, Mean | Binomial) for part in inside) else term(float("inf"))
+            horizon = self.time if any(isinstance(part, Mean | Law) for part in inside) else S.Infinity
             supposed = tuple(kept for kept in step.supposed if known_by(kept, horizon))
             values = self._resolved(inside)
             needs += [goal for old, new in values.items() for goal in _may_stand_for(old, new, horizon, supposed)]
-            statements = [substitute(self._retimed(unfold(statement)), values) for statement in statements]
+            statements = [self._instance(unfold(statement), values) for statement in statements]
         elif self.values or self.time != 0:
             raise Misuse(f"{cited.name} speaks of rounds or players: cite it as it stands, in its own symbols")
         else:
@@ -62,23 +50,27 @@ class Citation(Rule):
         replaceable = [
             part for part in inside if isinstance(part, Symbol | Quantity) and not isinstance(part, Constant)
         ]
-        values = {}
+        values: dict[Term, Term] = {}
         for key, value in self.values.items():
-            matches = [part for part in replaceable if key in (part, str(part))]
+            matches = [part for part in replaceable if key == (str(part) if isinstance(key, str) else part)]
             if len(matches) != 1:
                 names = ", ".join(sorted(map(str, replaceable)))
                 raise Misuse(f"{key} does not name one symbol of {self.conclusion.name}, which has {names}")
-            values[matches[0]] = value
+            if values.setdefault(matches[0], value) != value:
+                raise Misuse(f"{key} is given two values in citing {self.conclusion.name}: keep one")
         return values
 
-    def _retimed(self, statement: Term) -> Term:
-        args = [self._retimed(arg) for arg in statement.args]
-        return rebuild(statement, [*args[:-1], self.time] if isinstance(statement, Mean | Binomial) else args)
+    def _instance(self, statement: Term, values: Mapping[Term, Term]) -> Term:
+        """In one pass, so that no value is put into the new time, and no value's own expectations are moved to it."""
+        if statement in values:
+            return values[statement]
+        args = [self._instance(arg, values) for arg in statement.args]
+        return rebuild(statement, [*args[:-1], self.time] if isinstance(statement, Mean | Law) else args)
 
 
 def _is_general(part: Term) -> bool:
     """Whether a part of a statement makes sense on any probability space, with no rounds and no clock."""
-    if isinstance(part, Mean | Binomial):
+    if isinstance(part, Mean | Law):
         return bool(part.given == 0)
     if isinstance(part, Quantity):
         return not part.indices and not part.known_at.is_finite and not part.known_at.free_symbols

@@ -3,44 +3,19 @@
 from collections.abc import Iterator
 from functools import cache
 
-from sympy import (
-    Abs,
-    Add,
-    And,
-    Ge,
-    Gt,
-    Implies,
-    Max,
-    Min,
-    Mul,
-    Ne,
-    Not,
-    NumberSymbol,
-    Or,
-    Pow,
-    Rational,
-    S,
-    Symbol,
-    ceiling,
-    cosh,
-    exp,
-    floor,
-    log,
-    sinh,
-    tanh,
-)  # fmt: skip
+from sympy import Add, And, Ge, Gt, Implies, Mul, Ne, Not, NumberSymbol, Or, Pow, Rational, S, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
+from pacproof.prover.building import Node
+from pacproof.prover.functions import log
 from pacproof.prover.history import known_by
 from pacproof.prover.lemma import Goal, Misuse
-from pacproof.prover.terms import Binder, Binomial, Defined, Ind, Mean, Quantity, Term
+from pacproof.prover.printing import show
+from pacproof.prover.terms import Binder, Defined, Law, Mean, Term
 
 # Of these, only powers and logarithms can be undefined. Anything else could be, unseen, or could bind a symbol.
-_KNOWN = (
-    *(Symbol, Rational, NumberSymbol, Add, Mul, Pow, exp, log, sinh, cosh, tanh, Abs, Max, Min, ceiling, floor),
-    *(BooleanAtom, Relational, And, Or, Not, Implies, Quantity, Defined, Binder, Ind, Mean, Binomial),
-)
+_KNOWN = (Symbol, Rational, NumberSymbol, Add, Mul, Pow, BooleanAtom, Relational, And, Or, Not, Implies, Node)
 
 
 @cache
@@ -52,10 +27,11 @@ def domain(statement: Term) -> tuple[Goal, ...]:
 def _conditions(statement: Term, supposed: tuple[Term, ...]) -> Iterator[Goal]:
     if statement in (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity, S.ImaginaryUnit):
         raise Misuse(f"a term is {statement}, which is not a real number")
-    if not isinstance(statement, _KNOWN) or (isinstance(statement, log) and len(statement.args) > 1):
+    if not isinstance(statement, _KNOWN):
         raise Misuse(f"{statement} is outside the language of proofs: write it with exp, log, powers, Total and Ind")
     if isinstance(statement, Defined):
-        yield from _conditions(statement.unfold(), supposed)
+        for part in (*statement.args, statement.unfold()):
+            yield from _conditions(part, supposed)
     elif isinstance(statement, Implies):
         premise, conclusion = statement.args
         yield from _conditions(premise, supposed)
@@ -64,12 +40,12 @@ def _conditions(statement: Term, supposed: tuple[Term, ...]) -> Iterator[Goal]:
         # A sum or an expectation looks at other indices and outcomes, where only some suppositions still hold.
         if isinstance(statement, Binder):
             supposed = tuple(kept for kept in supposed if statement.index not in kept.free_symbols)
-        elif isinstance(statement, Mean | Binomial):
+        elif isinstance(statement, Mean | Law):
             supposed = tuple(kept for kept in supposed if known_by(kept, statement.given))
         for arg in statement.args:
             yield from _conditions(arg, supposed)
         if (condition := _own_condition(statement)) is not None:
-            yield Goal(condition, supposed, f"{statement} is defined")
+            yield Goal(condition, supposed, f"{show(statement)} is defined")
 
 
 def _own_condition(part: Term) -> Term | None:

@@ -9,12 +9,14 @@ from itertools import count
 
 from sympy import And, Eq, Ge, Gt, Implies, Le, Mul, Not, Symbol
 
+from pacproof.prover.building import rebuild, simplified
 from pacproof.prover.domain import conjuncts, where_defined
 from pacproof.prover.linearity import normal
-from pacproof.prover.terms import Binomial, Constant, ForAll, Ind, Index, Mean, Quantity, Term, Total, rebuild
+from pacproof.prover.terms import Binder, Constant, ForAll, Ind, Index, Law, Mean, Quantity, Term, Total, substitute
 
 STANDS_FOR: dict[str, Term] = {}  # by the name of its variable
 _explained: dict[Term, tuple["Flat", ...]] = {}
+_spellings: dict[Term, Term] = {}  # of terms that differ only in the names of bound indices, the first that was met
 
 
 @dataclass(frozen=True)
@@ -37,17 +39,30 @@ def _flat(statement: Term) -> Flat:
     def plain(part: Term) -> Term:
         if isinstance(part, Mul) and len(events := [arg.args[0] for arg in part.args if isinstance(arg, Ind)]) > 1:
             # One variable for all the events keeps a sum of probabilities linear.
-            return plain(Ind(And(*events))) * plain(Mul(*(arg for arg in part.args if not isinstance(arg, Ind))))
-        if isinstance(part, Constant) or not isinstance(
-            part, Symbol | Quantity | Total | Mean | Ind | ForAll | Binomial
-        ):
+            return plain(simplified(Ind, [And(*events)])) * plain(
+                Mul(*(a for a in part.args if not isinstance(a, Ind)))
+            )
+        if isinstance(part, Constant) or not isinstance(part, Symbol | Quantity | Total | Mean | Ind | ForAll | Law):
             return rebuild(part, [plain(arg) for arg in part.args])
         meanings.extend(_meanings(part))
-        return _stand_in(part)
+        return _stand_in(_spellings.setdefault(_renamed(part), part))
 
     formula = plain(statement)
     variables = frozenset(symbol for symbol in formula.free_symbols if not isinstance(symbol, Constant))
     return Flat(formula, variables, tuple(dict.fromkeys(meanings)))
+
+
+@cache
+def _renamed(part: Term) -> Term:
+    """With each bound index named after the number of binders that are nested in its own."""
+    if not isinstance(part, Binder):
+        return rebuild(part, [_renamed(arg) for arg in part.args])
+    index = Index(f" {_height(part)}", part.index.size)
+    return simplified(type(part), [substitute(_renamed(part.body), {part.index: index}), index, part.upto])
+
+
+def _height(part: Term) -> int:
+    return isinstance(part, Binder) + max(map(_height, part.args), default=0)
 
 
 @cache
@@ -57,7 +72,7 @@ def _stand_in(part: Term) -> Term:
     STANDS_FOR[name] = part
     whole = part.is_integer if isinstance(part, Symbol) else isinstance(part, Total) and _counts(part)
     variable = Symbol(name, integer=True) if whole else Symbol(name, real=True)
-    return Gt(variable, 0, evaluate=False) if isinstance(part, ForAll | Binomial) else variable
+    return Gt(variable, 0, evaluate=False) if isinstance(part, ForAll | Law) else variable
 
 
 def _meanings(part: Term) -> tuple[Flat, ...]:

@@ -4,7 +4,7 @@ from functools import cache
 
 from sympy import S
 
-from pacproof.prover.terms import Binder, Binomial, Defined, Index, Mean, Quantity, Term
+from pacproof.prover.terms import Binder, Defined, Index, Law, Mean, Quantity, Term
 
 
 @cache
@@ -36,7 +36,7 @@ def _moments(statement: Term) -> frozenset[Term]:
     """Times such that the statement is known once all have passed."""
     if isinstance(statement, Defined):
         return _moments(statement.unfold())
-    if isinstance(statement, Mean | Binomial):
+    if isinstance(statement, Mean | Law):
         return frozenset({statement.given})
     if isinstance(statement, Binder):
         return frozenset(_latest(moment, statement) for moment in _moments(statement.body))

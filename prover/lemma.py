@@ -11,12 +11,12 @@ from pathlib import Path
 from types import FrameType
 from typing import ClassVar
 
-from sympy import Eq, Ge, Gt, Implies, Le, Lt, S, Symbol
-from sympy.logic.boolalg import Boolean, BooleanAtom
+from sympy import Eq, Ge, Gt, Implies, Le, Lt, S
 
 from pacproof.errors import InputError
 from pacproof.prover.assumption import Assumption
-from pacproof.prover.terms import Constant, Term, parts, term
+from pacproof.prover.building import Term, event, real
+from pacproof.prover.terms import Constant, Index, Quantity, parts
 
 
 class Misuse(Exception):
@@ -107,7 +107,7 @@ class Link:
 
 
 def _link(relation: Term, right: Term, reasons: tuple[Step | Rule, ...]) -> Link:
-    return Link(relation, term(right), reasons, _caller())
+    return Link(relation, real(right), reasons, _caller())
 
 
 def le(right: Term, *by: Step | Rule) -> Link:
@@ -162,12 +162,10 @@ class Lemma:
         source: str = "",
     ) -> None:
         self.name, self.says, self.source = name, says, source
-        self.example = {symbol: term(value) for symbol, value in (example or {}).items()}
+        self.example = {symbol: real(value) for symbol, value in (example or {}).items()}
         self.assumptions = tuple(dict.fromkeys(map(_assumption, given)))
         self.steps: list[Step] = []
-        self.hypotheses = Step(
-            self, term(True), (), (), (), 0, _caller()
-        )  # checks that they are defined and can be met
+        self.hypotheses = Step(self, S.true, (), (), (), 0, _caller())  # checks that they are defined and can be met
         self._supposed: tuple[Term, ...] = ()
         self._recalled: tuple[Step, ...] = ()
         if not _calling_frame().f_globals.get("__name__", "").startswith("pacproof."):
@@ -187,6 +185,11 @@ class Lemma:
         return [step for step in self.steps if step.label is not None]
 
     @property
+    def stated(self) -> list[Term]:
+        """All that a reader is told: the hypotheses and the conclusions."""
+        return [*(each.statement for each in self.assumptions), *(step.statement for step in self.conclusions)]
+
+    @property
     def cites(self) -> list[Lemma]:
         named = [fact for step in self.steps for fact in step.named]
         adapted = [rule.conclusion for step in self.steps for rule in step.reasons if isinstance(rule, Rule)]
@@ -195,13 +198,19 @@ class Lemma:
     @property
     def constants(self) -> set[Constant]:
         statements = [*(each.statement for each in self.assumptions), *(step.statement for step in self.steps)]
-        return {part for statement in statements for part in parts(statement) if isinstance(part, Constant)}
+        inside = {part for statement in statements for part in parts(statement)}
+        declared = [
+            part.size if isinstance(part, Index) else part.known_at
+            for part in inside
+            if isinstance(part, Index | Quantity)
+        ]
+        return {part for part in inside.union(*map(parts, declared)) if isinstance(part, Constant)}
 
     @contextmanager
     def suppose(self, *conditions: Term) -> Iterator[None]:
         """Steps in this block claim to hold only where the conditions do: on an event, or in one case of several."""
         outer = self._supposed
-        self._supposed += tuple(map(_claim, conditions))
+        self._supposed += tuple(map(event, conditions))
         try:
             yield
         finally:
@@ -209,13 +218,13 @@ class Lemma:
 
     def step(self, claim: Term, *by: Step | Rule) -> Step:
         """A claim that follows from the hypotheses, the earlier steps named in `by`, and the rules named there."""
-        return self._add(_claim(claim), by, _caller())
+        return self._add(event(claim), by, _caller())
 
     def chain(self, start: Term, *links: Link) -> Step:
         """start ≤ ... ≤ end. Each link is a step of its own; the result relates the two ends."""
         if not links or not all(isinstance(link, Link) for link in links):
             raise InputError(f"the chain at {_caller()} needs links after its start: le(...), lt(...) or eq(...)")
-        steps, left = [], term(start)
+        steps, left = [], real(start)
         for link in links:
             steps.append(self._add(link.relation(left, link.right, evaluate=False), link.reasons, link.place))
             left = link.right
@@ -230,7 +239,7 @@ class Lemma:
             claim, by = Goal(claim.claim, claim.supposed[len(self._supposed) :]).statement, (claim, *by)
         if any(step.label == label for step in self.steps):
             raise InputError(f"{self.name} has two conclusions labelled {label!r}: give each its own label")
-        return self._add(_claim(claim), by, _caller(), label)
+        return self._add(event(claim), by, _caller(), label)
 
     def recall(self, *facts: Step) -> None:
         """Let every later step use these results without naming them, as it may use the hypotheses."""
@@ -281,25 +290,10 @@ def lemmas_in(values: Iterable[object]) -> list[Lemma]:
 
 
 def _assumption(given: Assumption | Term) -> Assumption:
-    statement = term(given.statement if isinstance(given, Assumption) else given)
-    if not isinstance(statement, Boolean) or isinstance(statement, Symbol):
-        raise InputError(f"the hypothesis {statement}, at {_caller()}, is not a relation")
-    if statement is S.false:
-        raise InputError(f"a hypothesis at {_caller()} is False as it stands: write an equation as Eq(left, right)")
-    named = given if isinstance(given, Assumption) else Assumption(str(statement), statement)
-    return replace(named, statement=statement)
-
-
-def _claim(claim: Term) -> Term:
-    claim = term(claim)
-    if isinstance(claim, BooleanAtom):
-        raise InputError(
-            f"the claim at {_caller()} became {claim} before the checker could see it: "
-            "write it as chain(left, le(right)), and write an equation as Eq(left, right)"
-        )
-    if not isinstance(claim, Boolean) or isinstance(claim, Symbol):
-        raise InputError(f"the claim {claim}, at {_caller()}, is not a relation")
-    return claim
+    if isinstance(given, Assumption):
+        return given
+    unnamed = Assumption("", given)
+    return replace(unnamed, name=str(unnamed.statement))
 
 
 def _caller() -> str:

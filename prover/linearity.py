@@ -6,12 +6,14 @@ Afterwards each Total, Mean and Ind stands around a single product, with every f
 from collections.abc import Callable
 from functools import cache
 
-from sympy import Add, And, Ge, Gt, Implies, Mul, Not, Or, Pow, S
+from sympy import Add, And, Ge, Gt, Implies, Mul, Not, Or, Pow, S, default_sort_key, expand_mul
 from sympy.core.relational import Relational
 
+from pacproof.prover.building import simplified
+from pacproof.prover.functions import Abs, Max, Min, exp, log
 from pacproof.prover.history import is_fixed, known_by, no_later
 from pacproof.prover.lemma import Misuse
-from pacproof.prover.terms import Binder, Defined, ForAll, Ind, Index, Mean, Quantity, Term, Total, rebuild, substitute
+from pacproof.prover.terms import Binder, Defined, ForAll, Ind, Index, Mean, Quantity, Term, Total, substitute
 
 TRUSTS = "linearity and the tower rule"
 
@@ -33,7 +35,36 @@ def normal(statement: Term) -> Term:
         return _mean(normal(statement.body), statement.given)
     if isinstance(statement, Ind):
         return _indicator(_event(normal(statement.args[0])))
-    return rebuild(statement, [normal(arg) for arg in statement.args])
+    return _spelled(statement.func, [normal(arg) for arg in statement.args]) if statement.args else statement
+
+
+def _spelled(kind: Term, args: list[Term]) -> Term:
+    """One spelling for terms that are plainly equal, since a sum or an expectation is known by its spelling."""
+    first = args[0]
+    if kind is Mul:
+        return _product(*args)
+    if kind is Pow and isinstance(first, exp):
+        return exp(first.args[0] * args[1])
+    if kind is Pow and isinstance(first, Abs) and args[1].is_Integer and args[1].is_even:
+        return simplified(Pow, [first.args[0], args[1]])
+    if (kind, first.func) in ((exp, log), (log, exp)):
+        return first.args[0]
+    if kind is Abs and not first.is_Rational:
+        scale, rest = first.as_content_primitive()
+        return scale * Abs(-rest if rest.could_extract_minus_sign() else rest)
+    return simplified(kind, sorted(args, key=default_sort_key) if kind in (Min, Max) else args)
+
+
+def _product(*factors: Term) -> Term:
+    """With at most one exponential."""
+    exponents, others = [], []
+    for factor in Mul.make_args(simplified(Mul, factors)):
+        base, power = factor.as_base_exp()
+        if isinstance(base, exp):
+            exponents.append(base.args[0] * power)
+        else:
+            others.append(factor)
+    return Mul(*others, exp(Add(*exponents)) if exponents else 1)
 
 
 def _bound(binder: Binder) -> Term:
@@ -46,7 +77,7 @@ def _bound(binder: Binder) -> Term:
     if isinstance(upto, Index):  # split the last term off, which is what a step of an induction needs
         earlier, last = type(binder)(body, index, upto - 1), substitute(body, {index: upto})
         return (Add if is_sum else And)(normal(earlier), normal(last))
-    return _total(normal(body), index, upto) if is_sum else ForAll(_event(normal(body)), index, upto)
+    return _total(normal(body), index, upto) if is_sum else simplified(ForAll, [_event(normal(body)), index, upto])
 
 
 def _total(body: Term, index: Index, upto: Term) -> Term:
@@ -78,6 +109,13 @@ def _multiplied_out(body: Term, varies: Callable[[Term], bool]) -> list[tuple[Te
         return [(body, S.One)]
     if isinstance(body, Add):
         return [pair for summand in body.args for pair in _multiplied_out(summand, varies)]
+    if isinstance(body, exp):
+        pairs = _multiplied_out(body.args[0], varies)
+        summands = [
+            part * inside for outside, inside in pairs for part in Add.make_args(expand_mul(outside, deep=False))
+        ]
+        fixed, varying = (Add(*(part for part in summands if varies(part) is wanted)) for wanted in (False, True))
+        return [(exp(fixed), exp(varying))]
     if isinstance(body, Mul):
         factors = body.args
     elif isinstance(body, Pow) and isinstance(body.base, Add) and body.exp.is_Integer and 0 < body.exp < MAX_TERMS:
@@ -89,7 +127,7 @@ def _multiplied_out(body: Term, varies: Callable[[Term], bool]) -> list[tuple[Te
         pairs = _multiplied_out(factor, varies)
         if len(terms) * len(pairs) > MAX_TERMS:
             raise Misuse(f"{body} multiplies out to more than {MAX_TERMS} terms: give a part of it a symbol")
-        terms = [(outside * out, inside * in_) for outside, inside in terms for out, in_ in pairs]
+        terms = [(outside * out, _product(inside, in_)) for outside, inside in terms for out, in_ in pairs]
     return terms
 
 

@@ -1,30 +1,109 @@
-"""Read a user's proof file. It is Python, and runs with the user's rights."""
+"""Run a user's proof file, so that its terms mean what was written. It is Python, and runs with the user's rights."""
 
-import runpy
+import ast
+import site
 import sys
+import sysconfig
 import traceback
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
+from types import CodeType, ModuleType
 
 from pacproof.errors import InputError
+from pacproof.prover import as_written
+from pacproof.prover.floats import in_proof_file
 from pacproof.prover.lemma import Lemma, lemmas_in, recording
+from pacproof.prover.rewriting import HOOKS, rewritten
+from pacproof.prover.unrun import lemma_under_guard
+
+NAME = "__proof__"
+_INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
 
 
 def load_lemmas(path: Path) -> list[Lemma]:
     """Every lemma that the file writes, whether or not it keeps a name for it, and those that they cite."""
     if not path.is_file():
         raise InputError(f"there is no proof file {path}")
-    sys.path.insert(0, str(path.resolve().parent))
-    try:
-        with recording() as written, redirect_stdout(sys.stderr):
-            namespace = runpy.run_path(str(path), run_name="__proof__")
-    except (Exception, SystemExit) as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-        where = f"{path}, line {lines[-1]}" if lines else str(path)
-        cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        raise InputError(f"{where}: {cause}") from error
-    finally:
-        del sys.path[0]
-    if not (lemmas := lemmas_in([*written, *namespace.values()])):
+    loader = _Loader(NAME, str(path))
+    with _rewriting_imports(path.resolve().parent) as finder, recording() as written, redirect_stdout(sys.stderr):
+        finder.loaders.append(loader)
+        sys.modules[NAME] = module = module_from_spec(spec_from_loader(NAME, loader) or ModuleSpec(NAME, loader))
+        try:
+            loader.exec_module(module)
+        except (Exception, SystemExit) as error:
+            files = {each.path for each in finder.loaders}
+            frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in files]
+            where = "; in ".join(
+                dict.fromkeys(f"{each.filename}, line {each.lineno}" for each in frames[:1] + frames[-1:])
+            )
+            cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+            raise InputError(f"{where or path}: {cause}") from error
+    trees = [ast.parse(each.source) for each in finder.loaders]
+    if line := lemma_under_guard(trees[0], trees[1:], vars(module), path.parent):
+        raise InputError(
+            f"{path}, line {line}: a lemma is written only when the file runs as __main__, so it would not be checked: "
+            "write it outside that block"
+        )
+    if not (lemmas := lemmas_in([*written, *vars(module).values()])):
         raise InputError(f"{path} writes no Lemma, so there is nothing to check")
     return lemmas
+
+
+class _Loader(SourceFileLoader):
+    """It neither reads nor writes cached bytecode, which is that of the file as it stands."""
+
+    @property
+    def source(self) -> str:
+        return self.get_source(self.name) or ""
+
+    def get_code(self, fullname: str | None) -> CodeType:
+        return rewritten(self.source, self.path)
+
+    def exec_module(self, module: ModuleType) -> None:
+        setattr(module, HOOKS, as_written)
+        super().exec_module(module)
+
+
+class _Finder:
+    """Finds a module as Python would, and has it rewritten if it may be a part of the proof."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.loaders: list[_Loader] = []
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if name.partition(".")[0] in ("pacproof", "sympy"):
+            return None
+        others = (finder.find_spec(name, path, target) for finder in sys.meta_path if not isinstance(finder, _Finder))
+        spec = next(filter(None, others), None)
+        if spec and spec.origin and spec.origin.endswith(".py") and self._is_the_users(Path(spec.origin)):
+            spec.loader = _Loader(name, spec.origin)
+            self.loaders.append(spec.loader)
+        return spec
+
+    def _is_the_users(self, file: Path) -> bool:
+        if not file.is_file():  # it is in an archive
+            return False
+        if str(file).startswith(_INSTALLED):
+            return b"pacproof" in file.read_bytes()
+        near = any(map(file.resolve().is_relative_to, (self.folder, Path.cwd())))
+        return near or any(word in file.read_bytes() for word in (b"pacproof", b"sympy"))
+
+
+@contextmanager
+def _rewriting_imports(folder: Path) -> Iterator[_Finder]:
+    """What is rewritten is forgotten afterwards, so that an ordinary import of it is the file as it stands."""
+    finder, path, token = _Finder(folder), list(sys.path), in_proof_file.set(True)
+    sys.path.insert(0, str(folder))
+    sys.meta_path.insert(0, finder)
+    try:
+        yield finder
+    finally:
+        in_proof_file.reset(token)
+        sys.meta_path.remove(finder)
+        sys.path[:] = path
+        for loader in finder.loaders:
+            sys.modules.pop(loader.name, None)

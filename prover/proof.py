@@ -7,11 +7,18 @@ from enum import StrEnum
 from functools import cached_property
 from itertools import chain
 
+from sympy import Symbol
+
+from pacproof.errors import InputError
 from pacproof.prover import linearity
-from pacproof.prover.checker import Outcome, check_step
+from pacproof.prover.building import real
+from pacproof.prover.checker import Outcome, check_step, counterexample
+from pacproof.prover.decide.kernel.clock import checked_seconds
+from pacproof.prover.history import is_fixed
 from pacproof.prover.lemma import Lemma, Step, lemmas_in
-from pacproof.prover.terms import Constant, Term, substitute
-from pacproof.prover.verdict import Verdict
+from pacproof.prover.printing import Statement, show, statement_of
+from pacproof.prover.terms import Constant, Index, Term, with_numbers
+from pacproof.prover.verdict import STEP_SECONDS, Verdict
 from pacproof.prover.workers import on_every_core
 
 
@@ -26,11 +33,26 @@ class Proof:
     """Steps are checked when first asked about, so a question about one theorem costs only that theorem.
 
     `values` replaces constants, and may pin parameters too: the proof then speaks of that one point.
+    `seconds` is the time limit for each step.
     """
 
-    def __init__(self, lemmas: Iterable[Lemma | Step] = (), values: Mapping[Term, Term] | None = None) -> None:
-        self.lemmas, self.values = lemmas_in(lemmas), dict(values or {})
+    def __init__(
+        self,
+        lemmas: Iterable[Lemma | Step] = (),
+        values: Mapping[Term, Term] | None = None,
+        seconds: float = STEP_SECONDS,
+    ) -> None:
+        self.lemmas, self.seconds = lemmas_in(lemmas), checked_seconds(seconds)
+        self.values = {key: real(value) for key, value in (values or {}).items()}
+        for key, value in self.values.items():
+            if not isinstance(key, Symbol) or isinstance(key, Index) or value.free_symbols or not is_fixed(value):
+                raise InputError(
+                    f"{key!r} cannot be {value}: each key must be a Constant or a symbol, and get a number"
+                )
+            if key.is_integer and not value.is_integer:
+                raise InputError(f"{key} is an integer, and cannot be {value}")
         self._outcomes: dict[Step, Outcome] = {}
+        self._counterexamples: dict[Step, Mapping[Term, object] | None] = {}
 
     def checked(self) -> Proof:
         """Check every step now, on all cores."""
@@ -55,8 +77,14 @@ class Proof:
 
     def outcome(self, step: Step) -> Outcome:
         if step not in self._outcomes:
-            self._outcomes[step] = check_step(step, self.values)
+            self._outcomes[step] = check_step(step, self.values, seconds=self.seconds)
         return self._outcomes[step]
+
+    def counterexample(self, step: Step) -> Mapping[Term, object] | None:
+        """For a refuted step, values at which its goal is false. None if it may be true, though it does not follow."""
+        if step not in self._counterexamples and self.outcome(step).verdict is Verdict.REFUTED:
+            self._counterexamples[step] = counterexample(step, self.outcome(step), self.values, self.seconds)
+        return self._counterexamples.get(step)
 
     def support(self, *results: Step) -> Iterator[Step]:
         """The results and every step that they rest on, each after those that it uses."""
@@ -95,16 +123,39 @@ class Proof:
     @cached_property
     def constants(self) -> dict[str, Constant]:
         """Every named constant in the lemmas' statements."""
-        return {each.name: each for lemma in self.lemmas for each in sorted(lemma.constants, key=str)}
+        named: dict[str, Constant] = {}
+        for each in (each for lemma in self.lemmas for each in sorted(lemma.constants, key=str)):
+            if (first := named.setdefault(each.name, each)) != each:
+                raise InputError(
+                    f"two constants are named {each.name}, of {first.value} and {each.value}: give each its own name"
+                )
+        return named
+
+    @cached_property
+    def changes(self) -> dict[Constant, Term]:
+        """The constants that are checked at other values than their own."""
+        return {key: value for key, value in self.values.items() if isinstance(key, Constant) and value != key.value}
+
+    def statement(self, lemma: Lemma) -> Statement:
+        """What the lemma says formally, at the values that are checked."""
+        return statement_of(lemma, self.values)
+
+    def prose(self, lemma: Lemma) -> str:
+        """The author's words, unless they were written for other constants."""
+        return "" if self.changes and self.changes.keys() & lemma.constants else lemma.says
 
     def shown(self, statement: Term) -> str:
-        return str(self.with_numbers(statement))
+        return show(self.with_numbers(statement))
 
     def with_numbers(self, statement: Term) -> Term:
         """The statement with each constant's value in place of its name."""
-        return substitute(statement, {each: self.values.get(each, each.value) for each in statement.atoms(Constant)})
+        return with_numbers(statement, self.values)
 
     def obligations(self) -> list[str]:
         """The polynomial problems that z3 found unsatisfiable, as SMT-LIB scripts for another solver to check."""
-        decisions = (decision for step in self.steps for decision in check_step(step, self.values).decisions)
+        decisions = (
+            decision
+            for step in self.steps
+            for decision in check_step(step, self.values, seconds=self.seconds).decisions
+        )
         return list(dict.fromkeys(script for decision in decisions for script in decision.obligations))

@@ -3,13 +3,14 @@
 A rule that ranges over an index or over outcomes keeps only those suppositions that hold all along the range.
 """
 
-from sympy import And, Ge, Gt, Le, Lt, Mul, Not, Or, S
+from sympy import And, Ge, Gt, Le, Lt, Mul, Not, Or, Pow, S
 from sympy.core.relational import Eq, Relational
 
 from pacproof.errors import InputError
+from pacproof.prover.building import build, event, real
 from pacproof.prover.history import is_fixed, known_by, no_later
 from pacproof.prover.lemma import Goal, Inference, Misuse, Rule, Step
-from pacproof.prover.terms import ForAll, Ind, Index, Mean, Pr, Term, Total, free_indices, substitute, term
+from pacproof.prover.terms import ForAll, Ind, Index, Mean, Pr, Term, Total, free_indices, substitute
 
 
 def _without(step: Step, *indices: Index) -> tuple[Term, ...]:
@@ -21,7 +22,7 @@ class _FromPremise(Rule):
 
     def __init__(self, premise: Step | Term) -> None:
         self.premises = (premise,) if isinstance(premise, Step) else ()
-        self.premise = premise.claim if isinstance(premise, Step) else term(premise)
+        self.premise = premise.claim if isinstance(premise, Step) else event(premise)
 
     def relation(self) -> Relational:
         if not isinstance(self.premise, Le | Lt | Ge | Gt | Eq):
@@ -50,7 +51,7 @@ class one_term(Rule):
     trusts = "a term is at most a nonnegative sum"
 
     def __init__(self, body: Term, over: Index) -> None:
-        self.body, self.index = term(body), over
+        self.body, self.index = real(body), over
 
     def apply(self, step: Step) -> Inference:
         supposed = _without(step, self.index)
@@ -67,7 +68,7 @@ class averaging(_FromPremise):
 
     def __init__(self, premise: Step | Term, given: Term = 0) -> None:
         super().__init__(premise)
-        self.time = term(given)
+        self.time = real(given)
 
     def apply(self, step: Step) -> Inference:
         each = self.relation()
@@ -78,8 +79,15 @@ class averaging(_FromPremise):
 
 def markov(variable: Term, level: Term, given: Term = 0) -> Rule:
     """Pr[variable ≥ level] ≤ E[variable]/level."""
-    variable, level = term(variable), term(level)
-    return averaging(Le(Ind(Ge(variable, level, evaluate=False)), variable / level, evaluate=False), given)
+    variable, level = real(variable), real(level)
+    return averaging(
+        Le(
+            Ind(Ge(variable, level, evaluate=False)),
+            build(Mul, [variable, build(Pow, [level, S.NegativeOne])]),
+            evaluate=False,
+        ),
+        given,
+    )
 
 
 class _Inclusion(Rule):
@@ -112,7 +120,7 @@ class union_bound(_FromPremise):
         chance, bound = each.args
         if not (isinstance(each, Le | Lt) and isinstance(chance, Mean) and isinstance(chance.body, Ind)):
             raise Misuse(f"the union bound starts from Pr[event] ≤ bound, not from {each}")
-        if not is_fixed(bound) or free_indices(bound) & set(self.indices) or not no_later(term(0), chance.given):
+        if not is_fixed(bound) or free_indices(bound) & set(self.indices) or not no_later(real(0), chance.given):
             raise Misuse(f"the union bound needs one fixed bound for all events, and {bound} varies")
         supposed = tuple(kept for kept in _without(step, *self.indices) if is_fixed(kept))
         never = Not(chance.body.args[0])
@@ -144,7 +152,7 @@ class at(every):
 
     def __init__(self, premise: Step | Term, index: Index, value: Term) -> None:
         super().__init__(premise, index)
-        self.value = term(value)
+        self.value = real(value)
 
     def apply(self, step: Step) -> Inference:
         if not (self.value.is_integer and is_fixed(self.value)):
@@ -163,7 +171,7 @@ class induction(Rule):
     trusts = "induction over rounds"
 
     def __init__(self, invariant: Term, over: Index) -> None:
-        self.invariant, self.index = term(invariant), over
+        self.invariant, self.index = event(invariant), over
 
     def apply(self, step: Step) -> Inference:
         supposed, index = _without(step, self.index), self.index

@@ -6,46 +6,16 @@ fixed before the run. Quantities are random, and each is known from a stated tim
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator, Mapping
-from decimal import Decimal
-from functools import lru_cache
 from typing import Any, ClassVar
 
-from sympy import Abs, Basic, Expr, Float, Max, Min, Rational, S, Symbol, ceiling, floor, sympify
-from sympy.core.relational import Relational
-from sympy.logic.boolalg import Boolean
+from sympy import Basic, Expr, S, Symbol
 
 from pacproof.errors import InputError
-
-Term = Any  # a SymPy expression or Boolean, or a Python number; SymPy ships no types
-
-# A float that prints in this many digits was typed as that decimal; a longer one is the residue of a calculation.
-MAX_TYPED_DIGITS = 10
-# SymPy settles these by floating point once their arguments are numbers, and that is for the prover to do.
-_LEFT_UNEVALUATED = (Relational, Abs, Max, Min, ceiling, floor)
-
-
-def term(value: Term) -> Term:
-    """`value` as an exact SymPy object. Strict, so that text is never evaluated."""
-    if isinstance(value, type) and issubclass(value, Quantity | Defined):
-        name = value.__name__
-        raise InputError(f"{name} needs its indices: write {name}({', '.join(map(str, value.indices))})")
-    try:
-        built = sympify(value, strict=True)
-    except ValueError:
-        raise InputError(f"{value!r} is not a formula: build it from SymPy symbols and numbers") from None
-    return _exact(built)
-
-
-@lru_cache(maxsize=2**14, typed=True)
-def _exact(statement: Term) -> Term:
-    if not isinstance(statement, Float):
-        return rebuild(statement, list(map(_exact, statement.args)))
-    typed = Decimal(str(statement)).normalize()
-    if len(typed.as_tuple().digits) > MAX_TYPED_DIGITS or abs(typed.adjusted()) > sys.float_info.max_10_exp:
-        raise InputError(f"{statement} is a rounded number: write the exact one, with Rational or whole numbers")
-    return Rational(*typed.as_integer_ratio())
+from pacproof.prover import functions  # noqa: F401 - `term` needs each inert function to have been defined
+from pacproof.prover.building import Node, Real, Truth, conditions, event, real, rebuild, term
+from pacproof.prover.building import Term as Term
+from pacproof.prover.inert import rational
 
 
 class Index(Symbol):  # type: ignore[misc]
@@ -55,7 +25,7 @@ class Index(Symbol):  # type: ignore[misc]
 
     def __new__(cls, name: str, size: Term) -> Index:
         index: Index = Symbol.__xnew__(cls, name, integer=True)
-        index.size = term(size)
+        index.size = real(size)
         return index
 
     def _hashable_content(self) -> tuple[Term, ...]:
@@ -69,9 +39,9 @@ class Constant(Symbol):  # type: ignore[misc]
     meaning: str
     tightens: int  # -1 if the interesting extreme is the least value, +1 if the greatest
 
-    def __new__(cls, name: str, value: int | str, meaning: str = "", *, greatest: bool = False) -> Constant:
+    def __new__(cls, name: str, value: Term, meaning: str = "", *, greatest: bool = False) -> Constant:
         constant: Constant = Symbol.__xnew__(cls, name, real=True)
-        constant.value, constant.meaning, constant.tightens = Rational(value), meaning, 1 if greatest else -1
+        constant.value, constant.meaning, constant.tightens = rational(value), meaning, 1 if greatest else -1
         return constant
 
     def _hashable_content(self) -> tuple[Term, ...]:
@@ -81,29 +51,7 @@ class Constant(Symbol):  # type: ignore[misc]
         return (self.name, self.value, self.meaning), {"greatest": self.tightens > 0}
 
 
-class _Node:
-    """Construction without evaluation, and printing as name(arguments)."""
-
-    args: tuple[Term, ...]
-
-    def __new__(cls, *args: Term) -> Any:
-        return Basic.__new__(cls, *map(term, args))
-
-    def _sympystr(self, printer: Any) -> str:
-        return f"{type(self).__name__}({', '.join(printer._print(arg) for arg in self.args)})"
-
-
-class _Real(_Node, Expr):  # type: ignore[misc]
-    is_real = True
-    is_commutative = True
-    is_number = False
-
-
-class _Truth(_Node, Boolean):  # type: ignore[misc]
-    pass
-
-
-class Quantity(_Real):
+class Quantity(Real):
     """A random quantity at particular indices, such as w(r - 1, i). `quantity` declares one."""
 
     indices: ClassVar[tuple[Index, ...]]
@@ -124,7 +72,9 @@ class Quantity(_Real):
 
 def quantity(name: str, *indices: Index, known: Term = S.Infinity, latex: str | None = None) -> Any:
     """Declare a random quantity. With indices it is a function of them; without, it is the term itself."""
-    declared = type(name, (Quantity,), {"indices": indices, "known": term(known), "latex": latex})
+    known = real(known)
+    _check_indices(f"the time from which {name} is known", known, indices)
+    declared = type(name, (Quantity,), {"indices": indices, "known": known, "latex": latex})
     return declared if indices else declared()
 
 
@@ -140,18 +90,27 @@ class Defined:
         _check_arity(type(self).__name__, self.indices, self.args)
         return substitute(self.body, dict(zip(self.indices, self.args, strict=True)))
 
+    def conditions(self) -> frozenset[Term]:
+        return frozenset({self} if conditions(self.body) or any(map(conditions, self.args)) else ())
+
     def _sympystr(self, printer: Any) -> str:
-        return _Node._sympystr(self, printer).removesuffix("()")  # type: ignore[arg-type]
+        return Node._sympystr(self, printer).removesuffix("()")  # type: ignore[arg-type]
 
 
 def define(name: str, body: Term, *indices: Index, latex: str | None = None) -> Any:
     """Name an expression or an event. With indices it is a function of them; without, it is the term itself."""
-    body = term(body)
-    if stray := free_indices(body) - set(indices):
-        raise InputError(f"the definition of {name} depends on {sorted(map(str, stray))}: list each as an index")
-    kind = _Real if isinstance(body, Expr) else _Truth
+    body = real(body) if isinstance(term(body), Expr) else event(body)
+    _check_indices(f"the definition of {name}", body, indices)
+    kind = Real if isinstance(body, Expr) else Truth
     declared = type(name, (Defined, kind), {"indices": indices, "body": body, "latex": latex})
     return declared if indices else declared()
+
+
+def _check_indices(what: str, statement: Term, indices: tuple[Index, ...]) -> None:
+    if len(set(indices)) < len(indices) or not all(isinstance(index, Symbol) for index in indices):
+        raise InputError(f"{what} has the indices {indices}: each must be an Index, and none may come twice")
+    if stray := free_indices(statement) - set(indices):
+        raise InputError(f"{what} depends on {sorted(map(str, stray))}: list each as an index")
 
 
 def _check_arity(name: str, indices: tuple[Index, ...], args: tuple[Term, ...]) -> None:
@@ -168,7 +127,8 @@ class Binder:
     def __new__(cls, body: Term, index: Index, upto: Term = None) -> Any:
         if not isinstance(index, Index):
             raise InputError(f"{cls.__name__} runs over an Index, and {index} is not one")
-        return Basic.__new__(cls, term(body), index, index.size if upto is None else term(upto))
+        body = real(body) if issubclass(cls, Real) else event(body)
+        return Basic.__new__(cls, body, index, index.size if upto is None else real(upto))
 
     @property
     def body(self) -> Term:
@@ -192,26 +152,29 @@ class Binder:
         return f"{self.sign}{self.index}{limit}[{printer._print(self.body)}]"
 
 
-class Total(Binder, _Real):
+class Total(Binder, Real):
     """The sum of the body over an index."""
 
     sign = "Σ"
 
 
-class ForAll(Binder, _Truth):
+class ForAll(Binder, Truth):
     """The event that the body holds at every value of an index."""
 
     sign = "∀"
 
 
-class Ind(_Real):
+class Ind(Real):
     """1 where an event holds, 0 elsewhere."""
+
+    def __new__(cls, happens: Term) -> Any:
+        return Basic.__new__(cls, event(happens))
 
     def _sympystr(self, printer: Any) -> str:
         return f"1[{printer._print(self.args[0])}]"
 
 
-class Mean(_Real):
+class Mean(Real):
     """The expectation of the body, given all that is known at a time. Time 0 is before the run."""
 
     def __new__(cls, body: Term, given: Term = 0) -> Any:
@@ -240,22 +203,30 @@ def Count(event: Term, index: Index) -> Term:
     return Total(Ind(event), index)
 
 
-class Binomial(_Truth):
+class Law(Truth):
+    """A statement about how things are distributed, given all that is known at a time, which is its last argument."""
+
+    @property
+    def given(self) -> Term:
+        return self.args[-1]
+
+
+class Binomial(Law):
     """Given the history, `share` is the average of n independent 0/1 variables whose mean is `mean`."""
 
     def __new__(cls, share: Term, n: Term, mean: Term, given: Term = 0) -> Any:
         return super().__new__(cls, share, n, mean, given)
 
-    @property
-    def given(self) -> Term:
-        return self.args[3]
 
+class FromClass(Law):
+    """The two errors are those of one classifier, on a distribution and on m independent examples from it.
 
-def rebuild(original: Term, args: list[Term]) -> Term:
-    """`original` with new arguments."""
-    if all(new is old for new, old in zip(args, original.args, strict=True)):
-        return original
-    return original.func(*args, evaluate=False) if isinstance(original, _LEFT_UNEVALUATED) else original.func(*args)
+    The history fixes the distribution, and a class of VC dimension at most d. The classifier is a member of that class,
+    and may depend on the examples.
+    """
+
+    def __new__(cls, error: Term, sample_error: Term, m: Term, d: Term, given: Term = 0) -> Any:
+        return super().__new__(cls, error, sample_error, m, d, given)
 
 
 def substitute(statement: Term, values: Mapping[Term, Term]) -> Term:
@@ -268,6 +239,11 @@ def substitute(statement: Term, values: Mapping[Term, Term]) -> Term:
     if any(statement.index in term(new).free_symbols for new in inner.values()):
         raise InputError(f"{statement} would capture the index {statement.index}: use a second Index for one of them")
     return rebuild(statement, [substitute(statement.body, inner), statement.index, substitute(statement.upto, values)])
+
+
+def with_numbers(statement: Term, values: Mapping[Term, Term]) -> Term:
+    """The statement with each constant's value in place of its name. `values` holds those that are changed."""
+    return substitute(statement, {each: values.get(each, each.value) for each in statement.atoms(Constant)})
 
 
 def unfold(statement: Term) -> Term:

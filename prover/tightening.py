@@ -1,14 +1,15 @@
 """How far one constant can move, with the others fixed, before a step of the proof is refuted."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from sympy import Rational, ceiling, floor, log
 
+from pacproof.errors import InputError
 from pacproof.prover.checker import Outcome, check_step
 from pacproof.prover.lemma import Step
-from pacproof.prover.proof import Proof
+from pacproof.prover.proof import Proof, Standing
 from pacproof.prover.terms import Constant, Term
 from pacproof.prover.verdict import Verdict
 from pacproof.prover.workers import on_every_core
@@ -22,30 +23,34 @@ FARTHEST = 1024
 @dataclass(frozen=True)
 class Bracket:
     constant: Constant
-    proved: Term | None  # every step that depends on the constant is proved here; None if not even at its own value
+    proved: Term  # the whole proof stands here
     refuted: Term | None = None  # the step that binds is refuted here; None if no such value was found
     binds: str = ""  # the step that fails first, if any does
 
 
+def bearing_on(proof: Proof, constants: Collection[Constant]) -> Proof:
+    """The lemmas that mention these constants or changed ones, those that cite them, and what all these rest on."""
+    moved = {*constants, *proof.changes}
+    mentioning = {lemma for lemma in proof.lemmas if lemma.constants & moved}
+    return Proof([lemma for lemma in proof.lemmas if mentioning & {lemma, *lemma.cites}], proof.values, proof.seconds)
+
+
 def tighten_all(proof: Proof, constants: Sequence[Constant]) -> list[Bracket]:
-    """Only the lemmas that mention a constant, those that cite them, and what all these rest on, are checked."""
-    mentioning = {lemma for lemma in proof.lemmas if lemma.constants & set(constants)}
-    affected = [lemma for lemma in proof.lemmas if mentioning & {lemma, *lemma.cites}]
-    proof = Proof(affected, proof.values).checked()
+    proof.checked()
     return on_every_core(lambda number: tighten(proof, constants[number]), len(constants))
 
 
 def tighten(proof: Proof, constant: Constant) -> Bracket:
     """Each end is certified on its own, so the answer does not rely on the proof being monotone in the constant."""
+    if any(proof.standing(lemma) not in (Standing.PROVED, Standing.TRUSTED) for lemma in proof.lemmas):
+        raise InputError(f"the proof does not stand as it is, so there is no value of {constant} to start from")
     start = proof.values.get(constant, constant.value)
     steps = [step for step in proof.steps if constant in proof.outcome(step).constants]
-    if broken := proof.failures(*steps):
-        return Bracket(constant, None, binds=_described(broken[0], proof.outcome(broken[0])))
     steps.sort(key=lambda step: step is step.lemma.hypotheses)  # the dearest to check, and seldom the ones that bind
 
     @cache
     def outcome(step: Step, value: Term, thorough: bool) -> Outcome:
-        return check_step(step, {**proof.values, constant: value}, thorough=thorough)
+        return check_step(step, {**proof.values, constant: value}, thorough=thorough, seconds=proof.seconds)
 
     # The search uses the prover's cheap methods, except on steps where they turn out to stop short of the limit.
     hard: set[Step] = set()

@@ -13,13 +13,24 @@ from pacproof.prover.decide.kernel.logic import conjuncts
 from pacproof.prover.decide.kernel.poly import Atom, Poly
 from pacproof.prover.decide.kernel.translate import atom_of, holds_at, translate
 
+LINKED_RULES = "the rules of linked proofs"
 # Modules and packages under `prover`, by what each is trusted with. A test holds their imports to this list.
 MODULES = {
     "reading a claim": ("claims",),
-    "algebra, bounds and the rules below": ("decide.kernel",),
-    "that terms are defined and assumptions can hold": ("decide.questions", "decide.decision", "trusted", "verdict"),
-    "reading a proof as it was written": ("terms", "functions", "building", "inert", "floats", "loading", "rewriting"),
-    "the rules of linked proofs": ("assumption", "lemma", "rules", "citing", "linearity", "history"),
+    "algebra, bounds and the rules below": ("decide.kernel", "trusted", "verdict"),
+    "that terms are defined and assumptions can hold": ("decide.__init__", "decide.questions", "decide.decision"),
+    "reading a proof as it was written": (
+        "terms",
+        "functions",
+        "building",
+        "inert",
+        "floats",
+        "loading",
+        "rewriting",
+        "as_written",
+        "unrun",
+    ),
+    LINKED_RULES: ("assumption", "lemma", "rules", "citing", "linearity", "history"),
     "from a step to inequalities": ("domain", "flatten", "premises", "checker"),
     "that hypotheses can be met, and what rests on what": ("models", "proof"),
     "showing what was checked": ("printing", "decide.printing"),

@@ -6,10 +6,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sympy import And, E, Eq, Min, ceiling, exp, log, sqrt
+from sympy import And, E, Eq
 
 from pacproof.prover.assumption import Assumption
 from pacproof.errors import InputError
+from pacproof.prover.functions import Min, ceiling, exp, log, sqrt
 from pacproof.prover.terms import Ind, Term, define
 from pacproof.spec import constants as c
 from pacproof.spec.setting import (

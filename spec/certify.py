@@ -4,6 +4,7 @@ import threading
 from collections.abc import Mapping
 from functools import lru_cache
 
+from pacproof.prover.verdict import STEP_SECONDS
 from pacproof.prover.proof import Proof, Standing
 from pacproof.spec.paper import LEMMAS, THEOREMS
 from pacproof.spec.schedule import Schedule
@@ -11,28 +12,28 @@ from pacproof.spec.setting import t
 from pacproof.spec.values import Number, constant_values
 
 
-def verify_paper(changes: Mapping[str, Number] | None = None) -> Proof:
+def verify_paper(changes: Mapping[str, Number] | None = None, seconds: float = STEP_SECONDS) -> Proof:
     """The whole proof. The explicit sample bounds belong to the paper's constants, so `changes` leaves them out."""
     values = constant_values(changes)
     if any(value != constant.value for constant, value in values.items()):
-        return Proof(LEMMAS, values)
+        return Proof(LEMMAS, values, seconds)
     from pacproof.spec.complexity import COMPLEXITY  # a quarter of the spec, which a schedule's check does not need
 
-    return Proof([*LEMMAS, *COMPLEXITY])
+    return Proof([*LEMMAS, *COMPLEXITY], seconds=seconds)
 
 
 @lru_cache(maxsize=64)
-def proof_of(schedule: Schedule) -> Proof:
+def proof_of(schedule: Schedule, seconds: float) -> Proof:
     """The theorem under a schedule's constants: for all parameters or, if it is tuned, for its own."""
     point = schedule.parameters.values | {t: schedule.values[t]} if schedule.tuned else {}
-    return Proof([THEOREMS[schedule.name]], constant_values(dict(schedule.changes)) | point)
+    return Proof([THEOREMS[schedule.name]], constant_values(dict(schedule.changes)) | point, seconds)
 
 
-def covers(schedule: Schedule) -> bool:
+def covers(schedule: Schedule, seconds: float = STEP_SECONDS) -> bool:
     """Whether the guarantee is proved for this schedule. That of the paper's own constants is the job of `verify`."""
     if not schedule.changes:
         return True
-    proof = proof_of(schedule)
+    proof = proof_of(schedule, seconds)
     if threading.active_count() == 1:  # a fork is safe only in a program without threads
         proof.checked()
     return proof.standing(THEOREMS[schedule.name]) is Standing.PROVED

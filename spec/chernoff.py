@@ -1,7 +1,8 @@
 """Lemma A.1 and its Corollary, from the moment bound. X is the average of n independent 0/1 variables of mean μ."""
 
-from sympy import exp, log, symbols
+from sympy import symbols
 
+from pacproof.prover.functions import exp, log
 from pacproof.prover.language import Lemma, Mean, Pr, Step, Term, cases, inclusion, le, markov
 from pacproof.spec.cited import AVERAGE_OF_COINS, X, mean, moment_bound, mu, tilt
 from pacproof.spec.setting import alpha1, eps1, n

@@ -1,14 +1,11 @@
-"""The three theorems that the proof takes from elsewhere.
+"""The three theorems that the proof takes from elsewhere."""
 
-The two VC theorems speak of the quantities of `setting` as they are meant there: err_mix and err_S are the errors of a
-member of a class of VC dimension at most d. No formula says so; it is part of what is trusted.
-"""
+from sympy import And, Eq, symbols
 
-from sympy import And, Eq, exp, symbols
-
+from pacproof.prover.functions import exp
 from pacproof.prover.language import Binomial, Lemma, Mean, Pr, define, quantity
 from pacproof.spec.algorithms import RELATIVE_VC_FAILURE, VC_FAILURE
-from pacproof.spec.setting import CONSISTENT, FRESH_TRAINING, SIZES, accuracy, alpha1, d, eps1, err_mix, err_S, m, n, r
+from pacproof.spec.setting import CONSISTENT, FROM_CLASS, SIZES, accuracy, alpha1, d, eps1, err_mix, err_S, m, n, r
 
 X = quantity("X")
 mu, tilt = symbols("μ λ", real=True)
@@ -29,7 +26,7 @@ learns = define("learns", err_mix(r) <= accuracy, r)
 vc = Lemma(
     "VC theorem",
     "A classifier that fits a large sample has a small error.",
-    given=[SIZES, FRESH_TRAINING, CONSISTENT, d >= 1, m >= d, accuracy > 0, m >= 8 / accuracy],
+    given=[SIZES, FROM_CLASS, CONSISTENT, d >= 1, m >= d, accuracy > 0, m >= 8 / accuracy],
     source="Blumer, Ehrenfeucht, Haussler and Warmuth 1989, with Sauer's lemma; not checked against the original",
 )
 vc_bound = vc.conclude(Pr(~learns(r), r - 1) <= VC_FAILURE)
@@ -40,7 +37,7 @@ generalises = define("generalises", err_mix(r) <= (1 + alpha1) * err_S(r) + eps1
 relative_vc = Lemma(
     "Relative VC theorem",
     "No classifier's error is much above its error on a large sample.",
-    given=[SIZES, FRESH_TRAINING, d >= 1, m >= d, eps1 > 0, alpha1 > 2 * eps1, alpha1 <= 1],
+    given=[SIZES, FROM_CLASS, d >= 1, m >= d, eps1 > 0, alpha1 > 2 * eps1, alpha1 <= 1],
     source="Anthony and Bartlett, Neural Network Learning, Theorems 5.7 and 3.7, as the appendix quotes them",
 )
 relative_vc_bound = relative_vc.conclude(Pr(~generalises(r), r - 1) <= RELATIVE_VC_FAILURE)

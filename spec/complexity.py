@@ -6,8 +6,9 @@ parameters shows that no constant does without it.
 
 from typing import NamedTuple
 
-from sympy import And, Eq, Rational, log, sqrt, symbols
+from sympy import And, Eq, Rational, symbols
 
+from pacproof.prover.functions import log, sqrt
 from pacproof.prover.language import Lemma, Step, Term, ge, le
 from pacproof.prover.lemma import Rule
 from pacproof.prover.terms import substitute

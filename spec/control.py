@@ -1,7 +1,8 @@
 """Two ways of keeping every player's steps small: large tests (Theorems 3 and 5), and small ones (Theorems 4 and 6)."""
 
-from sympy import And, exp, log
+from sympy import And
 
+from pacproof.prover.functions import exp, log
 from pacproof.prover.language import (
     Assumption, Count, ForAll, Ind, Lemma, Mean, Pr, Step, Term, Total, averaging, define, every, inclusion, le,
     summing, union_bound,

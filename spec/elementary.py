@@ -1,7 +1,8 @@
 """Facts of one line, proved once and cited wherever they serve."""
 
-from sympy import Eq, exp, log, symbols
+from sympy import Eq, symbols
 
+from pacproof.prover.functions import exp, log
 from pacproof.prover.language import Lemma
 
 x, y, u = symbols("x y u", real=True)

@@ -1,7 +1,8 @@
 """Lemma B.1: every round's classifier is nearly as good as f* on the mixture."""
 
-from sympy import And, E, exp
+from sympy import And, E
 
+from pacproof.prover.functions import exp
 from pacproof.prover.language import ForAll, Lemma, Pr, define, inclusion, le, summing, union_bound
 from pacproof.spec import constants as c
 from pacproof.spec.algorithms import NR1, RELATIVE_VC_FAILURE, B
@@ -9,12 +10,13 @@ from pacproof.spec.chernoff import slack_upper
 from pacproof.spec.cited import generalises, relative_vc_bound
 from pacproof.spec.guarantee import EXAMPLE
 from pacproof.spec.setting import (
-    BEST, FRESH_TRAINING, NEAR_MINIMISER, OPT, alpha1, best, best_mix, best_S, d, delta1, eps1, i, m, r, t, w,
+    BEST, FRESH_TRAINING, FROM_CLASS, NEAR_MINIMISER, OPT, alpha1, best, best_mix, best_S, d, delta1, eps1, i, m, r, t,
+    w,
 )  # fmt: skip
 from pacproof.spec.weights import NO_DECREASE, WEIGHTS, positive
 
 PRIMES = [alpha1 > 0, alpha1 <= c.B1_ALPHA_RANGE, eps1 > 0]
-TRAINING = [FRESH_TRAINING, NEAR_MINIMISER, BEST, alpha1 > 2 * eps1, d >= 1, NR1.enough_training]
+TRAINING = [FRESH_TRAINING, FROM_CLASS, NEAR_MINIMISER, BEST, alpha1 > 2 * eps1, d >= 1, NR1.enough_training]
 
 LARGEST_B = (1 + c.B1_ALPHA * alpha1) * OPT + c.B1_EPSILON * eps1
 bounded = define("bounded", B(r) <= LARGEST_B, r)

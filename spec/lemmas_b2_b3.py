@@ -1,7 +1,8 @@
 """One round of the non-realizable algorithms: the test's accuracy, the step s_i, and Lemmas B.2 and B.3."""
 
-from sympy import Abs, And, exp, log
+from sympy import And
 
+from pacproof.prover.functions import Abs, exp, log
 from pacproof.prover.language import Assumption, Ind, Lemma, Pr, Total, define, inclusion, le, summing
 from pacproof.spec.algorithms import CAPPED, B
 from pacproof.spec.chernoff import slack_lower, slack_upper

@@ -1,7 +1,8 @@
 """What Theorems 1 and 2 share: few players are served badly in a round, and few bad rounds make a good majority."""
 
-from sympy import Eq, Rational, log
+from sympy import Eq, Rational
 
+from pacproof.prover.functions import log
 from pacproof.prover.language import (
     Assumption, Count, ForAll, Ind, Lemma, Pr, Step, Term, Total, le, lt, summing, union_bound,
 )  # fmt: skip
@@ -9,14 +10,22 @@ from pacproof.spec import constants as c
 from pacproof.spec.algorithms import R1, VC_FAILURE, Algorithm, fails
 from pacproof.spec.cited import learns, vc_bound
 from pacproof.spec.setting import (
-    CONSISTENT, ERRORS, FRESH_TESTS, FRESH_TRAINING, MIXTURE, SIZES, Phi, accuracy, d, delta1, eps1, epsilon, err,
-    final_error, growth, i, r, s, t, w,
+    CONSISTENT, ERRORS, FRESH_TESTS, FRESH_TRAINING, FROM_CLASS, MIXTURE, SIZES, Phi, accuracy, d, delta1, eps1,
+    epsilon, err, final_error, growth, i, r, s, t, w,
 )  # fmt: skip
 from pacproof.spec.voting import VOTING, majority_bound
 from pacproof.spec.weights import WEIGHTS, below_potential
 
-RUN = [*WEIGHTS[1:], *VOTING[1:], MIXTURE, FRESH_TRAINING, FRESH_TESTS, CONSISTENT]  # all but SIZES, which is proved
-TRAINING = [SIZES, FRESH_TRAINING, CONSISTENT, d >= 1, accuracy > 0, R1.enough_training]
+RUN = [
+    *WEIGHTS[1:],
+    *VOTING[1:],
+    MIXTURE,
+    FRESH_TRAINING,
+    FROM_CLASS,
+    FRESH_TESTS,
+    CONSISTENT,
+]  # all but SIZES, which is proved
+TRAINING = [SIZES, FRESH_TRAINING, FROM_CLASS, CONSISTENT, d >= 1, accuracy > 0, R1.enough_training]
 
 training = Lemma("Training", "In every round f has an error of at most ε′/16 on the mixture.", given=TRAINING)
 once = training.chain(Pr(~learns(r), r - 1), le(VC_FAILURE, vc_bound), le(delta1))

@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping
 from math import prod
 
 from flint import arb, ctx, fmpq
-from sympy import Add, E, Mul, Pow, Rational, ceiling, exp, log
+from sympy import Add, E, Mul, Pow, Rational
 
 from pacproof.errors import InputError
+from pacproof.prover.building import evaluating
+from pacproof.prover.functions import ceiling, exp, log
 from pacproof.prover.terms import Term
 
 # Bits beyond the length of the inputs. A ball this narrow holds an integer only if the value is one, bar a freak.
@@ -35,7 +37,7 @@ def round_up(formula: Term, values: Mapping[Term, Term]) -> int:
         ball = _enclose(number, {})
         low, high = (_whole(end.ceil(), formula) for end in (ball.lower(), ball.upper()))
     # log(8)/log(2) is 3 exactly. Any other straddle rounds up, which is the safe side.
-    return low if low < high and (number - low).expand(log=True, factor=True).is_zero else high
+    return low if low < high and evaluating(number - low).expand(log=True, factor=True).is_zero else high
 
 
 def at_most(left: Term, right: Term, values: Mapping[Term, Term], *, varying: Term) -> Callable[[int], bool]:

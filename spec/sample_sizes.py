@@ -1,7 +1,8 @@
 """Closed forms for the size of S. A schedule takes the least m that will do; these bound it from above."""
 
-from sympy import And, E, Rational, log, symbols
+from sympy import And, E, Rational, symbols
 
+from pacproof.prover.functions import log
 from pacproof.prover.language import Lemma, le
 from pacproof.spec import constants as c
 from pacproof.spec.algorithms import NR1, R1

@@ -1,7 +1,8 @@
 """Lemma A.2 (TEST) and Lemma 2.1 (FASTTEST). The paper gives one argument twice, with two sample sizes."""
 
-from sympy import Implies, exp
+from sympy import Implies
 
+from pacproof.prover.functions import exp
 from pacproof.prover.language import ForAll, Lemma, Pr, Step, Term, cases, define, inclusion, le, lt, union_bound
 from pacproof.spec import constants as c
 from pacproof.spec.algorithms import R1, R2, fails

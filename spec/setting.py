@@ -6,7 +6,7 @@ A trailing 1 is the paper's prime: `eps1` is ε′. `log` is natural here, as in
 from sympy import And, Eq, Rational, symbols
 
 from pacproof.prover.assumption import Assumption
-from pacproof.prover.terms import Binomial, Index, Mean, Pr, Term, Total, define, quantity
+from pacproof.prover.terms import Binomial, FromClass, Index, Mean, Pr, Term, Total, define, quantity
 
 # The problem: players, VC dimension, accuracy, confidence, the slack on OPT, and the best classifier's worst error.
 k, d = symbols("k d", integer=True)
@@ -83,8 +83,14 @@ MIXTURE = Assumption(
 FRESH_TRAINING = Assumption(
     "fresh-training",
     And(m >= 1, Binomial(best_S(r), m, best_mix(r), given=r - 1)),
-    "S is m fresh examples from the mixture, and f is a member of the class",
+    "S is m fresh examples from the mixture",
     duty="algorithm",
+)
+FROM_CLASS = Assumption(
+    "from-class",
+    FromClass(err_mix(r), err_S(r), m, d, given=r - 1),
+    "f is a member of a class of VC dimension at most d, and these are its errors on the mixture and on S",
+    duty="oracle",
 )
 FRESH_TESTS = Assumption(
     "fresh-tests",

@@ -1,7 +1,6 @@
 """Claim 1 and Theorem 1: R1 learns, to error ε, with probability at least 1 − δ."""
 
-from sympy import ceiling, log
-
+from pacproof.prover.functions import ceiling, log
 from pacproof.prover.language import (
     Assumption, Count, ForAll, Ind, Lemma, Pr, Total, every, inclusion, le, lt, summing, union_bound,
 )  # fmt: skip

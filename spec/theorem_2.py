@@ -1,7 +1,8 @@
 """Theorem 2: R2 learns, to error ε, with probability at least 1 − δ. The appendix has no proof; this one is ours."""
 
-from sympy import And, Eq, log
+from sympy import And, Eq
 
+from pacproof.prover.functions import log
 from pacproof.prover.language import (
     Count, ForAll, Ind, Lemma, Mean, Pr, Total, averaging, every, gt, inclusion, le, lt, summing, union_bound,
 )  # fmt: skip

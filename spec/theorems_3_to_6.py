@@ -1,7 +1,8 @@
 """Theorems 3 to 6. Each joins one way of controlling the steps to one way of combining the rounds."""
 
-from sympy import And, Rational, ceiling
+from sympy import And, Rational
 
+from pacproof.prover.functions import ceiling
 from pacproof.prover.language import Assumption, Count, Ind, Lemma, Pr, Step, Term, Total, every, inclusion, le, summing
 from pacproof.spec import constants as c
 from pacproof.spec.algorithms import CAPPED, NR1, NR1_AVG, NR2, NR2_AVG, Algorithm, B
@@ -10,12 +11,12 @@ from pacproof.spec.guarantee import served, some_player_fails, theorem_about
 from pacproof.spec.lemma_b1 import LARGEST_B
 from pacproof.spec.lemmas_b2_b3 import STEPPING, accurate, step_exactly, step_range
 from pacproof.spec.setting import (
-    AVERAGE, BEST, ERRORS, FRESH_TESTS, FRESH_TRAINING, MIXTURE, NEAR_MINIMISER, OPT, START, TRUE_ERROR, UPDATE, K,
-    alpha1, cap, delta, eps1, err, err_T, final_error, i, lost, r, s, step, t,
+    AVERAGE, BEST, ERRORS, FRESH_TESTS, FRESH_TRAINING, FROM_CLASS, MIXTURE, NEAR_MINIMISER, OPT, START, TRUE_ERROR,
+    UPDATE, K, alpha1, cap, delta, eps1, err, err_T, final_error, i, lost, r, s, step, t,
 )  # fmt: skip
 from pacproof.spec.voting import VOTING, majority_bound
 
-RUN = [ERRORS, TRUE_ERROR, START, UPDATE, MIXTURE, BEST, FRESH_TRAINING, FRESH_TESTS, NEAR_MINIMISER]
+RUN = [ERRORS, TRUE_ERROR, START, UPDATE, MIXTURE, BEST, FRESH_TRAINING, FROM_CLASS, FRESH_TESTS, NEAR_MINIMISER]
 
 good = And(s(r, i) < cap, accurate(r, i))  # r ∈ G_i ∩ R_i
 mean_error = (K * LARGEST_B + eps1) / (1 - alpha1)

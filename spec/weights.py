@@ -1,7 +1,8 @@
 """What every multiplicative update does to the weights and the potential Φ, and three arguments built on that."""
 
-from sympy import And, Eq, exp, log
+from sympy import And, Eq
 
+from pacproof.prover.functions import exp, log
 from pacproof.prover.language import (
     Assumption, Count, ForAll, Ind, Lemma, Mean, Pr, Step, Term, Total, averaging, define, eq, ge, inclusion, induction,
     le, markov, one_term, summing,

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from pacproof.prover.trusted import MODULES
+
 ROOT = Path(__file__).parents[1]
 SCHEDULES = ("pacproof.spec.schedule", "pacproof.spec.algorithms")
 CORE = tuple(f"pacproof.{file.stem}" for file in (ROOT / "core").glob("*.py"))
@@ -19,8 +21,8 @@ MAY_IMPORT = {
 }
 
 
-def imports(folder):
-    for file in (ROOT / folder).rglob("*.py"):
+def imports_of(files):
+    for file in files:
         for node in ast.walk(ast.parse(file.read_text("utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
@@ -30,7 +32,7 @@ def imports(folder):
 @pytest.mark.parametrize("folder", MAY_IMPORT)
 def test_imports_go_one_way(folder):
     allowed = (f"pacproof.{folder}", *CORE, *MAY_IMPORT[folder])
-    ours = [(file, name) for file, name in imports(folder) if name.startswith("pacproof")]
+    ours = [(file, name) for file, name in imports_of((ROOT / folder).rglob("*.py")) if name.startswith("pacproof")]
     assert ours and [(file, name) for file, name in ours if not name.startswith(allowed)] == []
 
 
@@ -44,3 +46,16 @@ def test_every_package_is_listed_for_the_wheel():
 def test_mypy_sees_every_module():
     linked = {link.resolve() for link in (ROOT / ".typing/pacproof").iterdir()}
     assert linked == {*(ROOT / "core").glob("*.py"), *(ROOT / top for top in MAY_IMPORT if top != "core")}
+
+
+def test_the_trusted_core_leans_on_nothing_outside_it_but_proposals():
+    trusted = tuple(f"pacproof.prover.{name}." for names in MODULES.values() for name in names)
+    outside = set()
+    for name in trusted:
+        place = ROOT.joinpath(*name.split(".")[1:-1])
+        files = list(place.rglob("*.py")) if place.is_dir() else [place.with_suffix(".py")]
+        for file, imported in imports_of(files):
+            inside = imported.rpartition(".")[0] == "pacproof.prover.decide" or f"{imported}.".startswith(trusted)
+            if imported.startswith("pacproof.prover") and not inside:
+                outside.add((file, "search" if ".search." in imported else imported.split(".")[2]))
+    assert outside == {("questions.py", "search"), ("__init__.py", "search"), ("proof.py", "workers")}

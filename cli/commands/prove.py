@@ -8,6 +8,7 @@ from typer import Argument, Option
 from pacproof.cli.options import Html, Json, Junit, Smt, Verbose
 from pacproof.cli.report import Exit
 from pacproof.errors import InputError
+from pacproof.prover.verdict import CLAIM_SECONDS
 
 
 def prove(
@@ -17,7 +18,7 @@ def prove(
     file: Annotated[Path | None, Option(metavar="CLAIMS.jsonl", help="Decide each claim of a file.")] = None,
     explain: Annotated[bool, Option("--explain", help="Print each proof as steps.")] = False,
     smt: Smt = None,
-    seconds: Annotated[float, Option(metavar="S", help="The time limit for each claim.")] = 5.0,
+    seconds: Annotated[float, Option(metavar="S", help="The time limit for each claim.")] = CLAIM_SECONDS,
     as_json: Json = False,
     junit: Junit = None,
     html: Html = None,

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from pacproof.cli.options import Changes, Json, Junit
+from pacproof.cli.options import Changes, Json, Junit, StepSeconds
+from pacproof.prover.verdict import STEP_SECONDS
 
 
 def tighten(
@@ -14,6 +15,7 @@ def tighten(
     changes: Changes = None,
     epsilon_prime: Annotated[str, Option(metavar="E", help="The ε′ for exact tails of TEST and FASTTEST.")] = "1/1000",
     chance: Annotated[str, Option(metavar="P", help="δ′/k, for exact tails of TEST.")] = "1/3600",
+    seconds: StepSeconds = STEP_SECONDS,
     as_json: Json = False,
     junit: Junit = None,
 ) -> None:
@@ -21,4 +23,4 @@ def tighten(
     from pacproof.cli.output import finish
     from pacproof.cli.tightening import tighten_report
 
-    finish(tighten_report(name, proof, changes or [], epsilon_prime, chance), as_json=as_json, junit=junit)
+    finish(tighten_report(name, proof, changes or [], epsilon_prime, chance, seconds), as_json=as_json, junit=junit)

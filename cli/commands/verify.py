@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pacproof.cli.destinations import output_option
-from pacproof.cli.options import Changes, Html, Json, Junit, Smt, Verbose
+from pacproof.cli.options import Changes, Html, Json, Junit, Smt, StepSeconds, Verbose
 from pacproof.outputs import ERRATA, Output
+from pacproof.prover.verdict import STEP_SECONDS
 
 
 def verify(
@@ -18,6 +19,7 @@ def verify(
     as_printed: Annotated[bool, Option("--as-printed", help="Check the appendix without its repairs.")] = False,
     markdown: Annotated[Output | None, output_option("--markdown", ERRATA, "With --as-printed: the errata.")] = None,
     smt: Smt = None,
+    seconds: StepSeconds = STEP_SECONDS,
     as_json: Json = False,
     junit: Junit = None,
     html: Html = None,
@@ -33,11 +35,13 @@ def verify(
     if markdown and not as_printed:
         raise InputError("--markdown writes the errata: add --as-printed")
     if as_printed:
-        report = verifying.printed_appendix(markdown)
+        report = verifying.printed_appendix(markdown, seconds)
     elif file and file.suffix.lower() == ".json":
         if changes or smt:
             raise InputError("saved schedules are checked as they stand: leave out --set and --smt")
-        report = verifying.saved_schedules(file)
+        report = verifying.saved_schedules(file, seconds)
+    elif file:
+        report = verifying.own_proof(file, changes or [], smt, seconds)
     else:
-        report = verifying.own_proof(file, changes or [], smt) if file else verifying.paper(changes or [], smt)
+        report = verifying.paper(changes or [], smt, seconds)
     finish(report, as_json=as_json, junit=junit, html=html, verbose=verbose)

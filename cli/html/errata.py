@@ -38,7 +38,8 @@ def _evidence(view: ProofView, checked: CheckedErratum) -> Markup:
     if checked.evidence is Evidence.LEMMA and lemma:
         return facts(
             ("shown by", view.link(lemma)),
-            ("proved", lemma.lemma.says if checked.erratum.kind is Kind.FALSE else view.statement(lemma)),
+            ("given", view.listed(each.statement for each in lemma.lemma.assumptions)),
+            ("proved", view.statement(lemma)),
         )
     read = checked.evidence is Evidence.READ
     return tag("p.note", "Read, not machine-checked." if read else "The prover could not confirm this.")

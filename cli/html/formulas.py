@@ -10,14 +10,16 @@ from sympy.logic.boolalg import BooleanFunction
 
 from pacproof.cli.html.markup import Markup, joined, tag
 from pacproof.cli.html.names import from_latex, named, row
+from pacproof.prover.building import AsWritten
+from pacproof.prover.functions import Abs, Max, Min, ceiling, floor, log
 from pacproof.prover.terms import Binder, Binomial, Defined, ForAll, Ind, Mean, Quantity, Term, Total
 
 Parts = list[Markup]
 
 _RELATIONS = {"==": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _CONNECTIVES = {sympy.And: "∧", sympy.Or: "∨", sympy.Implies: "⟹", sympy.Equivalent: "⟺"}
-_FENCES = {sympy.Abs: "||", sympy.ceiling: "⌈⌉", sympy.floor: "⌊⌋"}
-_FUNCTIONS = {sympy.log: "ln", sympy.Min: "min", sympy.Max: "max"}
+_FENCES = {Abs: "||", ceiling: "⌈⌉", floor: "⌊⌋"}
+_FUNCTIONS = {log: "ln", Min: "min", Max: "max"}
 _ATOMS = {S.Exp1: "e", S.Pi: "π", S.Infinity: "∞", S.true: "true", S.false: "false"}
 
 _SPACE = Markup("<mspace/>")
@@ -46,6 +48,8 @@ def _parts(term: Term) -> Parts:
         case Quantity() | Defined():
             declared = term.latex and from_latex(term.latex, [row(_parts(index)) for index in term.args])
             return [declared] if declared else _applied(type(term).__name__, term.args)
+        case AsWritten():
+            return [_fenced(_parts(term.args[0]))]
         case Relational():
             return _between(_RELATIONS[term.rel_op], map(_parts, term.args))
         case BooleanFunction() | ForAll():

@@ -71,7 +71,7 @@ def _node(layout: Layout, number: int, lemma: Lemma, standing: Standing, anchor:
     lines = wrap(lemma.name, LETTERS, max_lines=2, placeholder="…")
     return tag(
         f"a.node.{status}",
-        tag("title", f"{lemma.name}: {standing}. {lemma.says}"),
+        tag("title", f"{lemma.name}: {standing}"),
         tag("path.near", d=_path(layout, (edge for edge in layout.routes if number in edge))),
         tag("rect", x=x, y=y - HEIGHT // 2, width=WIDTH, height=HEIGHT, rx=6),
         tag("text.sign", SIGNS[status], x=x + 7, y=y + 4),

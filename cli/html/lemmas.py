@@ -6,13 +6,14 @@ from itertools import groupby
 from pacproof.cli.html.formulas import formula
 from pacproof.cli.html.graph import graph
 from pacproof.cli.html.markup import Content, Markup, badge, facts, fitting, folded, joined, left_out, section, tag
-from pacproof.cli.proofs import STATUS
+from pacproof.cli.proofs import STATUS, step_reason, step_verdict, step_witness
 from pacproof.cli.report import Status
 from pacproof.prover.assumption import Assumption
+from pacproof.prover.building import term
 from pacproof.prover.citing import Citation
 from pacproof.prover.lemma import Lemma, Rule, Step, Transitivity
 from pacproof.prover.proof import Proof, Standing
-from pacproof.prover.terms import Constant, Defined, Term, parts, term
+from pacproof.prover.terms import Defined, Term, parts
 from pacproof.prover.verdict import Verdict
 
 # The lemmas' share of a page of 2 MB. The paper needs about two thirds of it.
@@ -42,9 +43,7 @@ class ProofView:
 
     def graph(self) -> Markup | None:
         changes = _commas(
-            joined(f"{name} = {value} in place of {name.value}")
-            for name, value in self.proof.values.items()
-            if isinstance(name, Constant) and value != name.value
+            joined(f"{name} = {value} in place of {name.value}") for name, value in self.proof.changes.items()
         )
         checked_with = tag("p", "Checked with ", changes, ".") if changes else None
         return section("Proof", checked_with, graph(self.standings, self.anchors)) if self.standings else None
@@ -99,7 +98,7 @@ class ProofView:
         return tag(
             f"article.{STATUS[standing]}",
             tag("h3", lemma.name, " ", badge(STATUS[standing], standing)),
-            tag("p.says", lemma.says) if lemma.says else None,
+            tag("p.says", lemma.says) if self.proof.prose(lemma) else None,
             tag("p.note", f"Taken on trust: {lemma.source}.") if lemma.source else None,
             tag("p", "It falls with ", _commas(map(self.link, causes[:MAX_FAILURES])), ".") if causes else None,
             None if lemma.conclusions else tag("p", "It concludes nothing: end it with conclude(...)."),
@@ -120,10 +119,12 @@ class ProofView:
         statements = [given.statement for given in lemma.assumptions] + [step.statement for step in lemma.steps]
         kinds = dict.fromkeys(type(part) for each in statements for part in parts(each) if isinstance(part, Defined))
         lines = [
+            *(tag("li", variables) for variables in ["; ".join(self.proof.statement(lemma).variables)] if variables),
             *(tag("li", self.math(each.statement), tag("span.why", remark(each))) for each in lemma.assumptions),
             *(tag("li", self.math(kind(*kind.indices)), " stands for ", self.math(kind.body)) for kind in kinds),
         ]
-        return folded("Hypotheses and notation" if kinds else "Hypotheses", tag("ul.steps", lines)) if lines else None
+        title = "Hypotheses and notation" if kinds else "Hypotheses"
+        return folded(title, tag("ul.steps", lines), open=True) if lines else None
 
     def _steps(self, steps: Sequence[Step], depth: int) -> Markup:
         """Steps under the same supposition are set in, below it."""
@@ -165,12 +166,12 @@ class ProofView:
         outcome = self.proof.outcome(step)
         goal = outcome.goal or (step if step.number else None)
         return facts(
-            ("verdict", joined(badge(self._status(step), outcome.verdict), f" at {step.place}")),
+            ("verdict", joined(badge(self._status(step), step_verdict(self.proof, step)), f" at {step.place}")),
             ("claim", self.math(goal.claim) if goal else None),
             ("supposing", self.listed(goal.supposed) if goal else None),
             ("needed for", outcome.goal.role if outcome.goal else None),
-            ("reason", outcome.reason),
-            ("witness", self.witness(outcome.witness)),
+            ("reason", step_reason(self.proof, step)),
+            ("witness", self.witness(step_witness(self.proof, step))),
         )
 
     def _falls(self, step: Step) -> Markup | None:

@@ -85,7 +85,8 @@ def _findings(items: Sequence[Item]) -> Markup | None:
 
 
 def _detail(item: Item) -> Markup | None:
-    return tag("pre", item.detail) if item.detail else None
+    text = "\n".join(filter(None, (item.detail, item.statement)))
+    return tag("pre", text) if text else None
 
 
 def _summary(report: Report) -> Markup | None:

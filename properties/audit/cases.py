@@ -9,12 +9,13 @@ from typing import get_args
 import numpy as np
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from sympy import ceiling
 
 from pacproof.errors import InputError
 from pacproof.properties.audit.case import Answers, Case, Move, Setting
 from pacproof.properties.audit.demands import Demands
 from pacproof.properties.search import choice
+from pacproof.prover.building import evaluating
+from pacproof.prover.functions import ceiling
 from pacproof.spec.algorithms import Algorithm
 from pacproof.spec.schedule import Doubling
 from pacproof.spec.setting import t
@@ -244,7 +245,7 @@ def _is_rounded_far(setting: Setting) -> bool:
     """Whether t would be smaller if it were rounded to the nearest whole number, or only once."""
     schedule = setting.schedule
     unrounded = schedule.algorithm.definitions[t].replace(ceiling, lambda inside: inside)
-    return schedule.algorithm.realizable or bool(unrounded.xreplace(schedule.values) < schedule.rounds - 1)
+    return schedule.algorithm.realizable or bool(evaluating(unrounded).xreplace(schedule.values) < schedule.rounds - 1)
 
 
 def _fastest_growth(setting: Setting) -> float:

@@ -64,21 +64,30 @@ FUNCTIONS = {
     "atanh": Function(lambda x: _over(_minus(_log(call("add", ONE, x)), _log(_minus(ONE, x))), TWO)),
     "binomial": Function(_binomial, 2, 2),
     "ceil": Function(lambda x: call("ceil", x)),
-    "ceiling": Function(lambda x: call("ceil", x)),
     "cosh": Function(lambda x: _over(call("add", _exp(x), _exp(negative(x))), TWO)),
     "exp": Function(_exp),
     "expm1": Function(lambda x: _minus(_exp(x), ONE)),
     "factorial": Function(lambda n: call("factorial", n)),
     "floor": Function(lambda x: negative(call("ceil", negative(x)))),
-    "ln": Function(_log),
     "log": Function(_log, 1, 2),
     "log10": Function(lambda x: _log(x, Fraction(10))),
     "log1p": Function(lambda x: _log(call("add", ONE, x))),
     "log2": Function(lambda x: _log(x, TWO)),
     "max": Function(_max, 2, MAX_ARGUMENTS),
     "min": Function(lambda *terms: negative(_max(*map(negative, terms))), 2, MAX_ARGUMENTS),
+    "pow": Function(lambda base, exponent: call("pow", base, exponent), 2, 2),
     "sigmoid": Function(lambda x: reciprocal(call("add", ONE, _exp(negative(x))))),
     "sinh": Function(lambda x: _over(_minus(_exp(x), _exp(negative(x))), TWO)),
     "sqrt": Function(lambda x: call("pow", x, HALF)),
     "tanh": Function(_tanh),
 }
+_OTHER_NAMES = {
+    "arctanh": "atanh", "artanh": "atanh", "binom": "binomial", "ceiling": "ceil", "comb": "binomial", "fabs": "abs",
+    "ln": "log", "maximum": "max", "minimum": "min", "power": "pow",
+}  # fmt: skip
+
+
+def function_named(typed: str) -> str | None:
+    """In any letter case, and with or without underscores."""
+    name = typed.lower().replace("_", "")
+    return name if name in FUNCTIONS else _OTHER_NAMES.get(name)

@@ -1,74 +1,209 @@
-"""A claim and its assumptions, from whatever form a caller gives them in."""
+"""A claim and its assumptions, from whatever form a caller gives them in, in each of their natural readings."""
 
-from collections.abc import Iterable, Sequence
-from fractions import Fraction
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, pairwise
+from typing import Any, NamedTuple
 
 from pacproof.errors import InputError
-from pacproof.prover.claims.functions import PI, E
-from pacproof.prover.claims.terms import Call, Junction, Statement, Term, Variable, relations, subterms, variables
-from pacproof.prover.claims.text import parse, variable_name
+from pacproof.prover.claims.names import Choose, Vocabulary
+from pacproof.prover.claims.parser import Parser
+from pacproof.prover.claims.syntax import Tree, joined, shown, statement_of
+from pacproof.prover.claims.term_parser import Context
+from pacproof.prover.claims.terms import Junction, Statement, variables
+from pacproof.prover.claims.tokens import Source, Token, tokens_of, variable_name
 
-_E = Variable("e")
 MAX_ASSUMPTIONS = 500  # the largest lemma of a long paper has about 50
+# Each reading is decided. A claim with more is refused at once.
+MAX_READINGS = 8
+
+_CONSTANTS = {"E": "E", "pi": "pi", "π": "pi"}
+# These are the constants too, unless an assumption compares one with a number.
+_USUALLY_CONSTANTS = {"e": "E", "Pi": "pi", "PI": "pi"}
 
 
-def read(claim: Any, assume: Any = (), integer: Any = ()) -> tuple[list[Statement], Statement]:
-    """The assumptions, with the signs that SymPy symbols declare, and the claim."""
+class Reading(NamedTuple):
+    assumptions: list[Statement]  # with the signs that SymPy symbols declare
+    claim: Statement
+    text: str  # all of it, in one plain way
+
+
+def readings(claim: Any, assume: Any = (), integer: Any = ()) -> list[Reading]:
+    """The usual reading first. Most claims have no other."""
     given = [*_several(assume), claim]
     if len(given) > MAX_ASSUMPTIONS + 1:
         raise InputError(f"{len(given) - 1} assumptions are more than the limit of {MAX_ASSUMPTIONS}")
     named = frozenset(variable_name(name) for each in _several(integer) for name in _names(each))
-    integers, signs = named, []
-    symbolic = [each for each in given if not isinstance(each, str)]
-    if symbolic:
-        from pacproof.prover.claims import symbolic as sympy_reader  # importing SymPy takes half a second
-
-        if len(symbolic) < len(given):
-            integers |= sympy_reader.declared_integers(symbolic)
-        signs = list(sympy_reader.declared_signs(symbolic, integers))
-    statements = [
-        _parsed(each, integers, role=f"the assumption {each[:60]!r}" if index < len(given) - 1 else "")
-        if isinstance(each, str)
-        else sympy_reader.from_sympy(each, integers)
-        for index, each in enumerate(given)
-    ]
-    if not symbolic:
-        _refuse_bounded_constants(statements[:-1])
-        if has_free_e(statements[:-1], statements[-1]) and any(map(_is_power_of_e, subterms(*statements))):
-            statements = [parse(each, integers, e_is_constant=True) for each in given]
-    if named and (unused := sorted(named - {variable.name for variable in variables(*statements)})):
-        raise InputError(f"the integer {unused[0]!r} is not a variable of the claim or its assumptions: check its name")
-    assumptions = [part for each in statements[:-1] for part in _conjuncts(each)]
-    return [*signs, *assumptions], statements[-1]
+    reader = _Reader(given, named)
+    found: dict[str, Reading] = {}
+    errors = []
+    pending: list[list[bool]] = [[]]
+    for tried in range(MAX_READINGS + 1):
+        if not pending:
+            break
+        choices = _Choices(pending.pop(0))
+        try:
+            reading = reader.read(choices)
+            found.setdefault(reading.text, reading)
+        except InputError as error:
+            errors.append(error)
+        pending += choices.untried()
+        if tried == MAX_READINGS and found:
+            raise ambiguity(list(found.values()))
+    if not found:
+        raise errors[0]
+    return list(found.values())
 
 
-def _parsed(text: str, integers: frozenset[str], role: str) -> Statement:
-    try:
-        return parse(text, integers)
-    except InputError as error:
-        raise InputError(f"in {role}, {error}" if role else str(error)) from None
+def ambiguity(ways: Sequence[Reading]) -> InputError:
+    listed = "".join(f"\n  {way.text}" for way in islice(ways, 2))
+    return InputError(f"this can be read in two ways, so write the one that you mean:{listed}")
 
 
-def has_free_e(assumptions: Sequence[Statement], claim: Statement) -> bool:
-    """Whether there is a variable named e that no assumption compares with a number, so that it may mean 2.718..."""
-    bounded = any(variables(found) == [_E] for each in assumptions for found in relations(each))
-    return not bounded and _E in variables(*assumptions, claim)
+def from_sympy(claim: Any, facts: Iterable[Any]) -> tuple[list[Statement], Statement]:
+    """For the checker of linked proofs, which has no text."""
+    from pacproof.prover.claims import symbolic  # importing SymPy takes half a second
+
+    given = [*facts, claim]
+    *statements, last = map(symbolic.from_sympy, given)
+    return [*symbolic.declared_signs(given), *(part for each in statements for part in _conjuncts(each))], last
 
 
-def _is_power_of_e(term: Term) -> bool:
-    """A power such as e^x, which has no value if e may be negative."""
-    if not (isinstance(term, Call) and term.operator == "pow" and term.arguments[0] == _E):
-        return False
-    return not (isinstance(exponent := term.arguments[1], Fraction) and exponent.denominator == 1)
+class _Choices:
+    """Answers as scripted, and then with the usual reading."""
+
+    def __init__(self, script: list[bool]) -> None:
+        self.script = script
+        self.made: dict[object, bool] = {}
+
+    def __call__(self, place: object) -> bool:
+        number = len(self.made)
+        return self.made.setdefault(place, number < len(self.script) and self.script[number])
+
+    def untried(self) -> list[list[bool]]:
+        made = list(self.made.values())
+        return [[*made[:number], True] for number in range(len(self.script), len(made))][: MAX_READINGS + 1]
 
 
-def _refuse_bounded_constants(assumptions: Sequence[Statement]) -> None:
+class _Reader:
+    def __init__(self, given: Sequence[Any], integers: frozenset[str]) -> None:
+        self.named, self.claim = integers, given[-1]
+        self.symbolic = [each for each in given if not isinstance(each, str)]
+        self.assumed = [Source(each, f"the assumption {each[:60]!r}") for each in given[:-1] if isinstance(each, str)]
+        sources = [*self.assumed, *([Source(self.claim)] if isinstance(self.claim, str) else [])]
+        self.tokens = {source: tokens_of(source) for source in sources}
+        self.integers = self.declared = integers
+        if self.symbolic:
+            from pacproof.prover.claims import symbolic
+
+            symbolic.require_unsettled(given[:-1], self.claim)
+            self.integers |= symbolic.declared_integers(self.symbolic)
+            self.declared |= symbolic.names(self.symbolic)
+        claim = self.tokens.get(Source(self.claim), []) if isinstance(self.claim, str) else []
+        self.vocabulary = Vocabulary([self.tokens[source] for source in self.assumed], claim, self.declared)
+
+    def read(self, choose: Choose) -> Reading:
+        tokens = {source: self.vocabulary.resolved(each, choose) for source, each in self.tokens.items()}
+        plain = self.declared | {name for each in tokens.values() for name in _unapplied(each)}
+        assumptions, _ = self.parsed(tokens, Context(plain, _CONSTANTS, choose))
+        bounded = {name for each in assumptions for name in _bounded(each)} | self.declared
+        constants = _CONSTANTS | {name: value for name, value in _USUALLY_CONSTANTS.items() if name not in bounded}
+        assumptions, claim = self.parsed(tokens, Context(plain, constants, choose))
+        _refuse_bounded_constants(assumptions)
+        return self.reading(assumptions, claim)
+
+    def parsed(self, tokens: dict[Source, list[Token]], context: Context) -> tuple[list[Tree], Tree | None]:
+        assumptions = [each for s in self.assumed for each in Parser(s, tokens[s], context).assumption().conjuncts]
+        if not isinstance(self.claim, str):
+            return assumptions, None
+        worded, claim = Parser(Source(self.claim), tokens[Source(self.claim)], context).claim()
+        assumptions += (each for condition in worded for each in condition.conjuncts)
+        conditions, claim = _side_conditions(
+            claim, {name for each in assumptions for name in each.names}, context.choose
+        )
+        return [*assumptions, *(each for condition in conditions for each in condition.conjuncts)], claim
+
+    def reading(self, assumptions: list[Tree], claim: Tree | None) -> Reading:
+        whole = [each for each in assumptions if each.kind == "integer" and each.parts[0].kind == "name"]
+        integers = self.integers | {each.parts[0].text for each in whole}
+        assumptions = [each for each in assumptions if each not in whole]
+        facts, texts = [statement_of(each, integers) for each in assumptions], [shown(each, 1) for each in assumptions]
+        statement, text = (statement_of(claim, integers), shown(claim)) if claim else (Junction("and", ()), "")
+        if self.symbolic:
+            from pacproof.prover.claims import symbolic
+
+            others = self.symbolic if claim else self.symbolic[:-1]
+            facts += [
+                *symbolic.declared_signs(self.symbolic, integers),
+                *(symbolic.from_sympy(o, integers) for o in others),
+            ]
+            texts += [*symbolic.signs_as_text(self.symbolic), *map(str, others)]
+            if not claim:
+                statement, text = symbolic.from_sympy(self.claim, integers), str(self.claim)
+        used = {variable.name for variable in variables(*facts, statement)}
+        if unused := sorted(self.named - used):
+            raise InputError(
+                f"the integer {unused[0]!r} is not a variable of the claim or its assumptions: check its name"
+            )
+        texts += [f"{name} integer" for name in sorted(integers & used)]
+        conjuncts = [part for each in facts for part in _conjuncts(each)]
+        return Reading(conjuncts, statement, f"{text}, given {' and '.join(texts)}" if texts else text)
+
+
+def _side_conditions(claim: Tree, constrained: set[str], choose: Choose) -> tuple[list[Tree], Tree]:
+    """In "log(1 + x) <= x, x > 0" the bound is an assumption. Any other list may be of claims, or have conditions."""
+    if claim.kind in ("=>", "or"):
+        earlier = {name for part in claim.parts[:-1] for name in part.names}
+        conditions, last = _side_conditions(claim.parts[-1], constrained | earlier, choose)
+        return conditions, claim._replace(parts=(*claim.parts[:-1], last))
+    if claim.kind != ",":
+        return [], claim
+    parts, conditions = list(claim.parts), []
+    main = [part for part in parts if not _is_bound(part)]
+    while main and _is_bound(parts[-1]) and parts[-1].names.isdisjoint(constrained):
+        if parts[-1].names.isdisjoint(name for part in parts[:-1] for name in part.names):
+            break
+        conditions.insert(0, parts.pop())
+    if len(parts) > 1 and choose("list of claims"):
+        kept = main if 0 < len(main) < len(parts) else parts[:1]
+        return [*(part for part in parts if part not in kept), *conditions], joined("and", kept)
+    return conditions, joined("and", parts)
+
+
+def _is_bound(tree: Tree) -> bool:
+    """Such as x > 0, 1 <= k <= n, |x| < 1 or n integer."""
+    if tree.kind != "chain":
+        return tree.kind == "integer" or (tree.kind in ("and", "or") and all(map(_is_bound, tree.parts)))
+    varying = [part.parts[0] if part.text == "abs" and part.parts else part for part in tree.parts if part.names]
+    return 0 < len(varying) < len(tree.parts) and all(part.kind == "name" for part in varying)
+
+
+def _unapplied(tokens: Sequence[Token]) -> Iterator[str]:
+    """Names that stand as variables do: not before a bracket, and not as a word after another."""
+    for before, (token, after) in zip((tokens[-1], *tokens), pairwise(tokens), strict=False):
+        if token.kind == "name" and (after.text not in ("(", "[") or after.spaced):
+            word = token.spaced and (before.kind in ("name", "number") or before.text in (")", "]", "}"))
+            yield from () if word else (token.text,)
+
+
+def _links(tree: Tree) -> Iterator[tuple[Tree, Tree]]:
+    return (pair for part in tree.walk() if part.kind == "chain" for pair in pairwise(part.parts))
+
+
+def _bounded(assumption: Tree) -> Iterator[str]:
+    """The names that it compares with numbers, or makes integers."""
+    for left, right in _links(assumption):
+        yield from names if len(names := left.names | right.names) == 1 else ()
+    yield from assumption.names if assumption.kind == "integer" else ()
+
+
+def _refuse_bounded_constants(assumptions: Sequence[Tree]) -> None:
     """Whoever assumes E > 0 means a variable, and a proof about 2.718... would mislead them."""
-    for found in (found for each in assumptions for found in relations(each)):
-        for name, constant in (("E", E), ("pi", PI)):
-            if constant in (found.left, found.right) and not variables(found):
-                raise InputError(f"an assumption bounds {name}, which is a constant: give the variable another name")
+    for sides in (sides for each in assumptions for sides in _links(each)):
+        for side in sides:
+            if side.kind == "constant" and not any(each.names for each in sides):
+                raise InputError(
+                    f"an assumption bounds {side.text}, which is a constant: give the variable another name"
+                )
 
 
 def _several(given: Any) -> list[Any]:

@@ -1,14 +1,15 @@
 """Read SymPy expressions as claims."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import sympy
 
 from pacproof.errors import InputError
-from pacproof.prover.claims.functions import FUNCTIONS, PI, E
+from pacproof.prover.claims.functions import FUNCTIONS, PI, E, function_named
 from pacproof.prover.claims.terms import Junction, Statement, Term, Variable, call, opposite, relation
 
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
@@ -38,16 +39,34 @@ def from_sympy(boolean: Any, integers: frozenset[str] = frozenset()) -> Statemen
     return Junction("and" if isinstance(boolean, sympy.And) else "or", parts)
 
 
+def require_unsettled(assumptions: Iterable[Any], claim: Any) -> None:
+    """SymPy settles some relations as it builds them, at times wrongly. A true assumption does no harm."""
+    if claim is sympy.true or any(each is sympy.false for each in (*assumptions, claim)):
+        raise InputError(
+            "SymPy made a relation True or False before the prover could see it: give it as text, "
+            "or write it with Eq, Ne, Le, Lt, Ge or Gt from pacproof.prover.language, which settle nothing"
+        )
+
+
 def declared_signs(booleans: list[Any], integers: frozenset[str] = frozenset()) -> Iterator[Statement]:
     """What the symbols declare about their signs, such as `positive=True`."""
+    return (relation(_term(symbol, integers), sign, Fraction(0)) for symbol, sign in _signs(booleans))
+
+
+def signs_as_text(booleans: list[Any]) -> list[str]:
+    return [f"{symbol} {sign} 0" for symbol, sign in _signs(booleans)]
+
+
+def _signs(booleans: list[Any]) -> Iterator[tuple[Any, str]]:
     by_name: dict[str, Any] = {}
     for symbol in sorted({symbol for boolean in booleans for symbol in _symbols(boolean)}, key=_name):
         if by_name.setdefault(_name(symbol), symbol) != symbol:
             raise InputError(f"two different symbols are named {symbol}: create it once, with one set of assumptions")
-        for assumption, comparison in _SIGNS.items():
-            if symbol.assumptions0.get(assumption):
-                yield relation(_term(symbol, integers), comparison, Fraction(0))
-                break
+        yield from islice(((symbol, sign) for name, sign in _SIGNS.items() if symbol.assumptions0.get(name)), 1)
+
+
+def names(booleans: list[Any]) -> frozenset[str]:
+    return frozenset(_name(symbol) for boolean in booleans for symbol in _symbols(boolean))
 
 
 def declared_integers(booleans: list[Any]) -> frozenset[str]:
@@ -64,7 +83,7 @@ def _name(symbol: Any) -> str:
 
 
 @lru_cache(_CACHED)
-def _variable(symbol: Any, integer: bool) -> Variable:
+def variable_of(symbol: Any, integer: bool = False) -> Variable:
     """Refuses what it cannot honour: ignoring `odd=True` would refute true claims."""
     declared = symbol.assumptions0
     honoured = {name: True for name in (*_SIGNS, "integer", "real") if declared.get(name)}
@@ -72,7 +91,7 @@ def _variable(symbol: Any, integer: bool) -> Variable:
     if unread := sorted(name for name, value in declared.items() if implied.get(name) != value):
         raise InputError(
             f"the symbol {symbol} declares {unread[0]}={declared[unread[0]]}, which the prover cannot use: "
-            "declare only real, integer or a sign, and state the rest as assumptions"
+            "declare only real, integer or a sign, and state the rest as relations"
         )
     return Variable(_name(symbol), integer or "integer" in honoured)
 
@@ -80,7 +99,7 @@ def _variable(symbol: Any, integer: bool) -> Variable:
 @lru_cache(_CACHED, typed=True)
 def _term(expression: Any, integers: frozenset[str]) -> Term:
     if expression.is_Symbol:
-        return _variable(expression, expression.name in integers)
+        return variable_of(expression, expression.name in integers)
     if expression.is_Rational:
         return Fraction(int(expression.p), int(expression.q))
     if expression.is_Float:
@@ -90,7 +109,9 @@ def _term(expression: Any, integers: frozenset[str]) -> Term:
     arguments = [_term(argument, integers) for argument in expression.args]
     if expression.is_Add or expression.is_Mul or expression.is_Pow:
         return call("add" if expression.is_Add else "mul" if expression.is_Mul else "pow", *arguments)
-    name = type(expression).__name__.lower()
-    if name not in FUNCTIONS or isinstance(expression, sympy.core.function.AppliedUndef):
+    if type(expression).__name__ == "AsWritten":
+        return arguments[0]
+    name = function_named(type(expression).__name__)
+    if not name or isinstance(expression, sympy.core.function.AppliedUndef):
         raise InputError(f"{expression} is not a real term that the prover knows: use {', '.join(FUNCTIONS)}")
     return FUNCTIONS[name](*arguments)

@@ -1,55 +1,54 @@
-"""Deciding claims: `prove` for users, and `entails` and `satisfy` for the checker of linked proofs."""
+"""Deciding claims: `prove` for users, and `entails` for the checker of linked proofs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from pacproof.prover.claims.reading import has_free_e, read
+from pacproof.prover import trusted
+from pacproof.prover.claims.reading import Reading, ambiguity, from_sympy, readings
 from pacproof.prover.decide.decision import Decision
-from pacproof.prover.decide.kernel.clock import time_limit
-from pacproof.prover.decide.questions import entailment, satisfiability, validity
+from pacproof.prover.decide.kernel.clock import OutOfTime, time_limit
+from pacproof.prover.decide.questions import entailment, validity
 from pacproof.prover.decide.search.proofs import Search
-from pacproof.prover.verdict import Verdict
+from pacproof.prover.verdict import CLAIM_SECONDS, Verdict
 
-__all__ = ["Decision", "entails", "prove", "satisfy"]
-
-SECONDS = 5.0
+__all__ = ["Decision", "entails", "prove"]
 
 
-def prove(claim: Any, assume: Any = (), *, integer: Any = (), seconds: float = SECONDS) -> Decision:
+def prove(claim: Any, assume: Any = (), *, integer: Any = (), seconds: float = CLAIM_SECONDS) -> Decision:
     """Decide whether `claim` holds for all values of its variables that satisfy the assumptions.
 
     The claim and the assumptions are text or SymPy Booleans. Variables are real unless `integer` names them.
     A claim with a term that may be undefined, or with assumptions that contradict each other, is never proved.
+    Text with two natural readings is refused, unless one proof or one witness settles it either way.
     """
-    assumptions, statement = read(claim, assume, integer)
-    ambiguous = isinstance(claim, str) and has_free_e(assumptions, statement)
+    ways = readings(claim, assume, integer)
     with time_limit(seconds):
-        decision = validity(assumptions, statement, Search())
-        if ambiguous and decision.verdict is Verdict.REFUTED:
-            eulers = [*assumptions, read("e == E")[1]]
-            if validity(eulers, statement, Search()).verdict is Verdict.PROVED:
-                reason = "true if e is 2.718..., and false if it is a variable: write E, or give e a range"
-                return Decision(Verdict.UNKNOWN, reason)
-    if decision.verdict is Verdict.PROVED or not isinstance(claim, str):
-        return decision
-    names = set(decision.witness_text)
-    products = sorted(name for name in names if len(name) > 1 and set(name) <= names)
-    hints = [f"{name} was read as one variable: write {'*'.join(name)} for a product" for name in products]
-    hints += ["e was read as a variable: write E for 2.718..."] * ambiguous
-    return replace(decision, reason="; ".join(filter(None, [*hints, decision.reason])))
+        decision = validity(ways[0].assumptions, ways[0].claim, Search())
+        if len(ways) > 1:
+            decision = _agreed(ways, decision)
+    return replace(decision, read_as=ways[0].text)
 
 
-def entails(facts: Iterable[Any], claim: Any, *, seconds: float = SECONDS, quick: bool = False) -> Decision:
-    """Like `prove`, but a fact asserts that its terms are defined, and the facts need not be satisfiable.
+def _agreed(ways: Sequence[Reading], first: Decision) -> Decision:
+    note = "".join(f"so it is if read as {way.text}; " for way in ways[1:]).removesuffix("; ")
+    decisions = [first]
+    for way in ways[1:]:
+        decisions.append(validity(way.assumptions, way.claim, Search()))
+        if first.verdict is Verdict.UNKNOWN or decisions[-1].verdict is not first.verdict:
+            raise ambiguity([ways[0], way])
+    for decision in decisions:
+        with suppress(OutOfTime):
+            if first.verdict is Verdict.PROVED or all(trusted.refutes(decision.point, *way[:2]) for way in ways):
+                return replace(decision, reason="; ".join(filter(None, (decision.reason, note))))
+    raise ambiguity(ways)
+
+
+def entails(facts: Iterable[Any], claim: Any, *, seconds: float = CLAIM_SECONDS, quick: bool = False) -> Decision:
+    """Like `prove`, on SymPy Booleans, but a fact asserts that its terms are defined, and the facts need not all hold.
 
     With `quick`, only cheap methods of proof are tried, and no counterexample is sought.
     """
     with time_limit(seconds):
-        return entailment(*read(claim, facts), Search(), quick)
-
-
-def satisfy(facts: Iterable[Any], *, seconds: float = SECONDS) -> Decision:
-    """Proved, with a witness, if the facts can all hold; refuted if they cannot."""
-    with time_limit(seconds):
-        return satisfiability(read("0 == 0", facts)[0], Search())
+        return entailment(*from_sympy(claim, facts), Search(), quick)

@@ -21,6 +21,7 @@ class Result:
     steps: tuple[str, ...] = ()
     obligations: tuple[str, ...] = ()
     seconds: float = 0
+    read_as: str = ""
     unreadable: bool = False  # and `reason` says why
 
 
@@ -33,7 +34,7 @@ def decide_all(entries: Sequence[Entry], seconds: float, *, steps: bool, obligat
             return Result(Verdict.UNKNOWN, str(error), unreadable=True)
         took = perf_counter() - start
         proof = (found.steps if steps else (), found.obligations if obligations else ())
-        return Result(found.verdict, found.reason, dict(found.witness_text), *proof, took)
+        return Result(found.verdict, found.reason, dict(found.witness_text), *proof, took, found.read_as)
 
     if len(entries) <= FEW:
         return [decide(index) for index in range(len(entries))]

@@ -18,6 +18,7 @@ class Decision:
     reason: str = ""
     point: Mapping[Atom, Poly] = field(default_factory=dict, repr=False)
     proof: Proof | None = field(default=None, repr=False)
+    read_as: str = ""  # the claim and its assumptions, as they were understood
     timed_out: bool = field(default=False, repr=False)
 
     def __bool__(self) -> NoReturn:

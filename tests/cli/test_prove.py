@@ -1,4 +1,6 @@
 import json
+import os
+import random
 import resource
 import subprocess
 import sys
@@ -14,8 +16,8 @@ import z3
         (["-log(x) <= 1/x - 1", "--assume", "x > 0"], 0, "proved"),
         (["n^2 >= n", "--integer", "n"], 0, "proved"),
         (["n^2 >= n"], 1, "false at n = 1/2"),
-        (["log(x) <= x/e", "--assume", "x > 0"], 3, "write E"),
-        (["log(x) <= x/e - 1", "--assume", "x > 0"], 1, "write E"),
+        (["log(x) <= x/e", "--assume", "x > 0"], 0, "proved: log(x) <= x/E, given x > 0"),
+        (["log(x) <= x/e", "--assume", "x > 0, e > 0"], 1, "e = "),
         (["log(x) < x"], 3, "log(x) is undefined"),
         (["tanh(x) <= x", "--assume", "x >= 0", "--explain"], 0, "by its derivative in x"),
     ],
@@ -86,5 +88,25 @@ def test_input_past_the_limits_is_refused_under_caps_on_memory_and_time(tmp_path
         assert (ended.returncode, ended.stderr.count("error: ")) == (2, count)
 
 
-def test_two_variables_typed_as_one_get_a_hint(pacproof):
-    assert "write x*y" in pacproof("prove", "2xy <= x^2 + y^2").out
+def test_each_result_says_how_it_was_read(pacproof):
+    (result,) = pacproof("prove", "2ⁿ <= 2n, n >= 1", "--integer", "n", "--json").json["results"]
+    assert (result["verdict"], result["read_as"]) == ("refuted", "2**n <= 2*n, given n >= 1 and n integer")
+
+
+def subset_sum():
+    """Linear, with coefficients on which z3 counts no steps."""
+    rng, names = random.Random(1), [f"n{number}" for number in range(20)]
+    rows = [[rng.randrange(10**28, 10**29) for _ in names] for _ in range(8)]
+    sums = [" + ".join(map("{}*{}".format, row, names)) + f" == {sum(row[::2])}" for row in rows]
+    return [{"claim": "n0 + n1 >= 2", "assume": [*(f"0 <= {n} <= 1" for n in names), *sums], "integer": names}]
+
+
+def test_a_stuck_linear_problem_ends_with_no_wrong_verdict(pacproof, tmp_path):
+    assert pacproof("prove", "--file", written(tmp_path, subset_sum()), "--seconds", 0.5).status in (1, 3)
+
+
+def test_a_solver_that_cannot_start_is_a_set_up_error(tmp_path):
+    (tmp_path / "z3.py").write_text("raise ImportError('libz3 is missing')")
+    command = [sys.executable, "-m", "pacproof.cli.main", "prove", "a^2 + 3*b^2 >= 3*a*b"]
+    done = subprocess.run(command, env=os.environ | {"PYTHONPATH": str(tmp_path)}, capture_output=True, text=True)
+    assert done.returncode == 2 and "libz3 is missing" in done.stderr and "Traceback" not in done.stderr

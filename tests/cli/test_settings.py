@@ -51,8 +51,15 @@ def test_a_setting_reaches_plan(pacproof):
 
 def test_verify_checks_the_paper_whatever_the_settings(pacproof, monkeypatch):
     FILE.write_text(TEAM)
-    monkeypatch.setattr(verifying, "paper", lambda changes, _: Report("verify", f"changes: {changes}"))
+    monkeypatch.setattr(verifying, "paper", lambda changes, *_: Report("verify", f"changes: {changes}"))
     assert pacproof("verify").out == "changes: []\n"
+
+
+@pytest.mark.parametrize("command", [["verify"], ["tighten", "--proof"]])
+def test_constants_that_are_not_applied_are_named(pacproof, command):
+    FILE.write_text("[tool.pacproof]\nset.ratio = 2")
+    outcome = pacproof(*command, Path(__file__).parents[2] / "examples/weighted_majority/proof.py")
+    assert outcome.status == 0 and "NOT applied here. To check under them, add --set ratio=2" in outcome.out
 
 
 def test_the_nearest_file_is_read_and_no_other(tmp_path, monkeypatch):

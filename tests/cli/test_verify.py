@@ -21,7 +21,7 @@ def test_a_what_if_names_the_step_its_witness_and_what_falls(pacproof):
     assert outcome.status == 1
     assert failure["step"].startswith("Lemma 2.1") and failure["falls"][-1] == "Theorem 2"
     assert 147 <= Fraction(failure["witness"]["n"]) * Fraction(failure["witness"]["ε′"]) < 147.3655
-    assert "not a false theorem" in outcome.out
+    assert failure["verdict"] == "refuted" and "may still be true" in outcome.out
 
 
 @on_the_paper
@@ -138,3 +138,87 @@ def test_a_plan_that_the_proof_does_not_cover_says_so_and_is_not_saved(pacproof,
     assert outcome.status == 3 and "not covered by the proof" in outcome.out
     assert pacproof(*arguments, "--save", tmp_path / "plan.json").status == 2
     assert not list(tmp_path.iterdir())
+
+
+@pytest.fixture
+def on_file(pacproof, tmp_path):
+    def run(body, *arguments):
+        (file := tmp_path / "mine.py").write_text(PRELUDE + body)
+        return pacproof(*(file if each == "FILE" else each for each in arguments or ("verify", "FILE")))
+
+    return run
+
+
+def test_every_report_gives_the_statement_at_the_constants_in_force(on_file, tmp_path):
+    body = "Lemma('L', 'Thrice is at most twice.', given=[x > 0]).conclude(3*x <= Constant('c', 2)*x)"
+    outcome = on_file(body, "verify", "FILE", "--set", "c=4", "--junit", tmp_path / "j", "--html", tmp_path / "h")
+    assert outcome.status == 0 and "for    x real\n  given  x > 0\n  then   3*x <= 4*x" in outcome.out
+    assert "3*x &lt;= 4*x" in (tmp_path / "j").read_text()
+    assert "Thrice" not in outcome.out + (tmp_path / "h").read_text("utf-8")
+    (lemma,) = on_file(body, "verify", "FILE", "--set", "c=4", "--json").json["lemmas"]
+    assert [each["statement"] for each in lemma["hypotheses"] + lemma["conclusions"]] == ["x > 0", "3*x <= 4*x"]
+    assert "3*x <= 3*x" in on_file(body, "tighten", "--proof", "FILE", "--set", "c=4").out
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [(1, "does not follow"), ("Rational(1, 2)", "refuted")])
+def test_only_what_is_false_on_a_real_run_is_called_refuted(on_file, bound, verdict):
+    body = f"X = quantity('X')\nLemma('L', given=[X <= 1]).conclude(Mean(X) <= {bound})"
+    outcome = on_file(body, "verify", "FILE", "--json")
+    assert (outcome.status, outcome.json["failures"][0]["verdict"]) == (1, verdict)
+    assert outcome.json["headline"].startswith(verdict.capitalize())
+
+
+def test_tighten_needs_the_whole_proof_to_stand(on_file):
+    body = "Lemma('L', given=[x >= Constant('c', 8)]).conclude(x >= 4)\nLemma('M').conclude(x >= 1)"
+    outcome = on_file(body, "tighten", "--proof", "FILE")
+    assert outcome.status == 1 and "proved at" not in outcome.out
+
+
+def test_a_cited_constant_cannot_be_moved(on_file):
+    body = (
+        "X = quantity('X')\ncited = Lemma('A', source='a book').conclude(Mean(X) <= Constant('c', 8))\n"
+        "Lemma('L').conclude(Mean(X) <= 9, cited)"
+    )
+    assert on_file(body).status == 0 and on_file(body, "verify", "FILE", "--set", "c=1").status == 3
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "says"),
+    [
+        ("Lemma('L', given=[x >= Constant('c', 8)]).conclude(x >= Constant('c', 4))", 2, "two constants are named c"),
+        ("Lemma('L', given=[x > 0]).conclude(Symbol('x', positive=True) > -x)", 3, "two different things"),
+        ("X = quantity('X')\nLemma('L', given=[Eq(X**2, 1), Eq(Mean(X), 0)]).conclude(Mean(X) < 1)", 0, "Proved"),
+        (
+            "from pacproof.spec.cited import vc, vc_bound, err_mix, r\n"
+            "Lemma('L', given=[*vc.assumptions, Eq(err_mix(r), 1)]).conclude(x**2 >= 0)",
+            3,
+            "no run was found",
+        ),
+        (
+            "from pacproof.prover.lemma import *\nclass Mine(Rule):\n    trusts = 'me'\n"
+            "    def apply(self, step):\n        return Inference(gives=(Goal(step.claim),))\n"
+            "Lemma('L').conclude(x > 0, Mine())",
+            3,
+            "not one of the trusted rules",
+        ),
+    ],
+)
+def test_what_a_lemma_may_rest_on(on_file, body, status, says):
+    outcome = on_file(body)
+    assert outcome.status == status and says in outcome.out + outcome.err
+
+
+def test_a_step_has_a_time_limit(on_file):
+    outcome = on_file("Lemma('L', given=[x > 0]).conclude(log(x) < x)", "verify", "FILE", "--seconds", 1e-6)
+    assert outcome.status == 3 and "--seconds" in outcome.out
+
+
+def test_a_hypothesis_may_divide_by_what_is_later_proved_positive(on_file):
+    body = """
+T = Symbol("T", integer=True)
+t = Index("t", T)
+w, p = quantity("w", t), quantity("p", t)
+L = Lemma("L", given=[T >= 1, Eq(w(0), 1), Eq(w(t), 2*w(t - 1)), Eq(p(t), 1/w(t))])
+"""
+    assert on_file(body + "L.conclude(p(t) > 0, L.step(w(t) > 0, induction(w(t) > 0, t)))").status == 0
+    assert "1/w(t) is defined" in on_file(body + "L.conclude(p(t) > 0)").out

@@ -22,14 +22,16 @@ OVERRUN = 2e-6
 class _Server:
     """The process that runs z3_server.py. It ends with this object."""
 
+    process: Any
+
     def __init__(self) -> None:
         command = [sys.executable, "-P", str(Path(__file__).with_name("z3_server.py"))]
         self.owner = os.getpid()
         try:
             with TemporaryFile("w+", errors="replace") as errors:
-                self.process: Any = Popen(command, stdin=PIPE, stdout=PIPE, stderr=errors, text=True)
+                self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=errors, text=True)
                 self.end = weakref.finalize(self, _end, self.process, self.owner)
-                if "ready\n" in self.process.stdout:
+                if "ready\n" in (self.process.stdout or ()):
                     return
                 errors.seek(0)
                 cause = errors.read().strip().rpartition("\n")[2] or f"it ended with status {self.process.wait()}"

@@ -10,12 +10,17 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from sympy import And, Implies, Or, Rational, Symbol, ceiling, exp, log, symbols
 
-from pacproof.cli.html.formulas import formula
+from pacproof.cli.html.formulas import formula as typeset
+from pacproof.prover.building import term as inert
 from pacproof.prover.terms import Binomial, ForAll, Ind, Mean, Pr, Total, quantity
 from pacproof.spec.setting import Phi, alpha1, err, i, k, r, w
 
 x, y = symbols("x y", real=True)
 SHAPES = {"mfrac": "(({})/({}))", "msup": "{}**({})", "msub": "{}_{}", "msqrt": "sqrt({})", "munderover": "{}[{}..{}]"}
+
+
+def formula(term):
+    return typeset(inert(term))
 
 
 def read(element):

@@ -73,3 +73,10 @@ def test_a_damaged_file_is_read_or_refused(read, start, length, noise):
         assert "claims.jsonl" in str(error)
     else:
         assert all(isinstance(claim, str) for _, claim, _, _ in entries)
+
+
+@pytest.mark.parametrize("key", ["integers", "int", "given", "asume", "Assumptions", "hypothesis", "sideConditions"])
+def test_a_near_miss_of_a_key_is_refused(tmp_path, key):
+    (file := tmp_path / "claims.jsonl").write_text(f'{{"claim": "n > 0", "source": "a book", "{key}": ["n"]}}')
+    with pytest.raises(InputError, match=f'(?i)"{key}" would be ignored'):
+        read_claims(file)

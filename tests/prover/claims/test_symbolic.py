@@ -5,7 +5,8 @@ import sympy
 from sympy import Eq, Function, Implies, Max, Rational, Symbol, ceiling, exp, log, symbols
 
 from pacproof.errors import InputError
-from pacproof.prover.decide import entails, prove, satisfy
+from pacproof.prover import language as inert
+from pacproof.prover.decide import entails, prove
 
 x, y, k = symbols("x y k", real=True)
 t = Symbol("t", integer=True)
@@ -65,8 +66,15 @@ def test_a_witness_solves_for_defined_variables():
     assert witness["y"] == log(witness["k"])
 
 
-def test_satisfy_finds_a_point_or_a_contradiction():
-    point = satisfy([x > 0, exp(x) < Rational(101, 100), Eq(y, 2 * x)]).witness
-    assert 0 < point["x"] < Fraction(1, 100)
-    assert point["y"] == 2 * point["x"]
-    assert satisfy([exp(x) < x]).verdict == "refuted"
+@pytest.mark.parametrize("settled", [log(1 + Rational(1, 10**10)) <= 0, exp(x) < 0, sympy.floor(sympy.tanh(1000)) >= 1])
+def test_a_claim_that_sympy_has_settled_is_refused(settled):
+    with pytest.raises(InputError, match="before the prover could see it"):
+        prove(settled)
+
+
+def test_the_inert_forms_leave_it_to_the_prover():
+    assert prove(inert.log(1 + Rational(1, 10**10)) <= 0).verdict == "refuted"
+    assert prove(inert.floor(inert.tanh(1000)) >= 1).verdict == "refuted"
+    assert prove(inert.ceiling(x) < 3, [x <= 3]).verdict == "refuted"
+    assert prove(inert.exp(inert.log(x)) <= x**2 + 1).verdict == "unknown"
+    assert prove(inert.Ge(x**2, 0)).read_as == "x**2 >= 0"

@@ -6,9 +6,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pacproof.errors import InputError
-from pacproof.prover.claims.reading import MAX_ASSUMPTIONS, read
+from pacproof.prover.claims.reading import MAX_ASSUMPTIONS, readings
+from pacproof.prover.claims.term_parser import MAX_DEPTH
 from pacproof.prover.claims.terms import Variable, variables
-from pacproof.prover.claims.text import MAX_DEPTH, MAX_LENGTH, parse
+from pacproof.prover.claims.tokens import MAX_LENGTH
+from pacproof.prover.decide import prove
+
+
+def parse(text):
+    return readings(text)[0].claim
 
 
 @pytest.mark.parametrize(
@@ -55,9 +61,15 @@ def test_any_name_is_a_variable(name):
         ("", 1, "found the end"),
         ("x > 0 )", 7, "expected an operator"),
         ("sin(x) < 1", 1, "sin is not a function"),
-        ("log x < 1", 1, "in brackets"),
-        ("x > 0 for all x", 7, "expected an operator"),
-        ("1/2x < 1", 4, "two ways"),
+        ("log < 1", 1, "in brackets"),
+        ("x > 0 always", 7, "expected an operator"),
+        ("max(1,000, x) > 1", 7, "comma inside"),
+        ("a != b != c", 12, "each relation"),
+        ("|2|x| - 1| > 0", 4, "comparison"),
+        ("log^-1(x) > 0", 1, "inverse"),
+        ("1½ > x", 2, "sum or a product"),
+        (r"w^{(t)} > 0", 3, "index or a power"),
+        (r"\int x > 0", 1, "not a command"),
         ("exp(x, y) > 0", 1, "takes 1 argument, not 2"),
         ("x < oo", 5, "not a real number"),
         ("x < 0,5", 8, "comparison"),
@@ -88,16 +100,87 @@ def test_an_error_points_at_its_column(text, column, cause):
 )
 def test_refusals_name_their_cause(claim, assume, integer, cause):
     with pytest.raises(InputError, match=cause):
-        read(claim, assume, integer)
+        readings(claim, assume, integer)
 
 
-def test_e_is_the_constant_only_where_a_variable_would_make_no_sense():
-    assert variables(read("e^x > 0")[1]) == [Variable("x")]
-    assert Variable("e") in variables(read("e^x > 0", "e > 0")[1])
-    assert Variable("e") in variables(read("e^2 > 0")[1])
+@pytest.mark.parametrize(
+    ("claim", "assume", "read_as"),
+    [
+        ("e⁻ˣ >= 2ⁿ⁺¹", [], "E**(-x) >= 2**(n + 1)"),
+        ("e^x > 0", ["e > 0"], "e**x > 0, given e > 0"),
+        ("Pi > x₁", ["x_{1} < 3"], "pi > x_1, given x_1 < 3"),
+        ("x > 0, y > 0 => x*y > 0", [], "x > 0 and y > 0 => x*y > 0"),
+        ("log(1+x) <= x, x > -1", [], "log(1 + x) <= x, given x > -1"),
+        ("log(1+x) <= x (|x| < 1)", [], "log(1 + x) <= x, given abs(x) < 1"),
+        ("2^n > n for all integers n >= 0", [], "2**n > n, given n >= 0 and n integer"),
+        ("for all x, y in (0, oo): x y > 0", [], "x*y > 0, given 0 < x and 0 < y"),
+        ("if a, b > 0, then a + b > 0.", [], "a + b > 0, given a > 0 and b > 0"),
+        ("a + b + c < 3", ["0 < a, b, c < 1"], "a + b + c < 3, given 0 < a < 1 and 0 < b < 1 and 0 < c < 1"),
+        ("k <= n", ["1 <= k, k <= n"], "k <= n, given 1 <= k and k <= n"),
+        ("x^2 + y^2 >= 2xy^2", [], "x**2 + y**2 >= 2*x*y**2"),
+        ("nlogn >= lnn", ["n > 1"], "n*log(n) >= log(n), given n > 1"),
+        ("log 2x log x > log 1/δ", [], "log(2*x)*log(x) > log(1/δ)"),
+        ("Log[2, x] > log(2, x)", [], "log(x, 2) > log(2, x)"),
+        (r"\frac12 nt^2 \geq \sqrt[3]{\delta}", ["delta > 0"], "(1/2)*n*t**2 >= δ**(1/3), given δ > 0"),
+        ("5e-3 < 1e-1", [], "0.005 < 0.1"),
+    ],
+)
+def test_the_one_natural_reading(claim, assume, read_as):
+    assert [reading.text for reading in readings(claim, assume)] == [read_as]
 
 
-PIECES = [*"()[]|+-*/^<>=,.!' 019xeE≤√²¬", "**", "log(", "max(", "and", "or", "=>", "1e5", "\n", "\0", "\ud800"]
+@pytest.mark.parametrize(
+    ("claim", "assume", "both"),
+    [
+        ("2^2n <= 4n", ["n >= 1"], ["2**2*n", "2**(2*n)"]),
+        ("√2x >= √x", ["x >= 0"], ["sqrt(2)*x", "sqrt(2*x)"]),
+        ("√x^2 >= 0", [], ["sqrt(x)**2", "sqrt(x**2)"]),
+        ("2e+1 > 7", [], ["20 > 7", "2*E + 1"]),
+        ("3e-2 < 1", ["e > 1"], ["0.03", "3*e - 2"]),
+        ("p*q < 1", ["0 < p, q < 1"], ["0 < p and q < 1", "0 < p < 1 and 0 < q < 1"]),
+        ("1/2x <= 1", ["x >= 1"], ["1/2*x", "1/(2*x)"]),
+        ("x^1/2 >= 1", ["x >= 1"], ["x**1/2", "x**(1/2)"]),
+        ("e^-x/2 <= 1/2", ["x >= 0"], ["E**(-x)/2", "E**(-x/2)"]),
+        ("log n/2 >= 0", ["n >= 1"], ["log(n)/2", "log(n/2)"]),
+        ("xy > 0", ["x > 0", "y > 0"], ["x*y > 0", "xy > 0"]),
+        ("a^2 <= a*b + b^2, a^2 <= b^2/4", [], ["b**2 and a**2", "given a**2 <= b**2/4"]),
+        ("x^2 > 4, x > 3", ["x > 2"], ["and x > 3, given", "given x > 2 and x > 3"]),
+        ("n^2 > 0", ["n in N"], ["n >= 0", "n >= 1"]),
+    ],
+)
+def test_readings_that_disagree_are_both_shown(claim, assume, both):
+    with pytest.raises(InputError, match="two ways") as refusal:
+        prove(claim, assume, seconds=60)
+    assert all(reading in line for reading, line in zip(both, str(refusal.value).splitlines()[1:], strict=True))
+
+
+def test_readings_that_agree_need_no_choice():
+    assert prove("exp(x) >= 1 + x, x^2 >= 0", seconds=60).verdict == "proved"
+    assert prove("1/2x < 0", "x > 0", seconds=60).verdict == "refuted"
+
+
+PIECES = [
+    *"()[]|+-*/^<>=,.!' 019xeE≤√²¬",
+    "ⁿ",
+    "for ",
+    " in ",
+    "\\frac",
+    "{",
+    "}",
+    ":",
+    ";",
+    "if ",
+    "**",
+    "log(",
+    "max(",
+    "and",
+    "or",
+    "=>",
+    "1e5",
+    "\n",
+    "\0",
+    "\ud800",
+]
 
 
 @settings(max_examples=600, derandomize=True, deadline=None, database=None)
@@ -106,5 +189,5 @@ def test_any_text_is_read_or_refused_at_a_column(text):
     with suppress(InputError):
         assert parse(text) == parse(f" {text} ")
         return
-    with pytest.raises(InputError, match=r"^column \d+: "):
+    with pytest.raises(InputError, match=r"^column \d+: |two ways|bounds"):
         parse(text)

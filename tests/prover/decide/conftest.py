@@ -6,8 +6,8 @@ import mpmath
 import pytest
 import sympy
 
+from pacproof.prover.claims.reading import readings
 from pacproof.prover.claims.terms import Junction, Variable
-from pacproof.prover.claims.text import parse
 
 DIGITS = 120
 TIE = mpmath.mpf(10) ** -90  # sides this close, relative to their size, count as equal
@@ -62,7 +62,7 @@ def holds():
     def evaluate(text, point):
         try:
             with mpmath.workdps(DIGITS):
-                return bool(truth(parse(text), point))
+                return bool(truth(readings(f"({text})")[0].claim, point))
         except NoValue:
             return None
 

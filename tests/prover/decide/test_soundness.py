@@ -1,6 +1,7 @@
 """No verdict may disagree with high-precision evaluation, whatever the claim and whatever the search suggests."""
 
 import random
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
@@ -9,17 +10,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pacproof.prover.claims.reading import read
+from pacproof.prover.claims.reading import readings
 from pacproof.prover.decide import prove
 from pacproof.prover.decide.kernel import calculus, rules
 from pacproof.prover.decide.kernel.boxes import subdivide
 from pacproof.prover.decide.kernel.calculus import End
-from pacproof.prover.decide.kernel.goal import Facts, Goal, Proof
+from pacproof.prover.decide.kernel.goal import Facts, Goal, Proof, Step
 from pacproof.prover.decide.kernel.logic import conjuncts
 from pacproof.prover.decide.kernel.poly import ONE, ZERO, Atom, Kind, number
 from pacproof.prover.decide.kernel.translate import holds_at, translate
 from pacproof.prover.decide.search import numeric, preparation, proofs
 from pacproof.prover.decide.search.proofs import Search
+from pacproof.prover.decide.search.witness import Finder
 
 X = Atom.of(Kind.REAL, name="x")
 VALUES = [
@@ -48,6 +50,10 @@ SHAPES = [
     *["({}+{})", "({}+{})", "({}-{})", "({}*{})", "({}*{})", "({}/{})", "({})^({})", "max({},{})"],
     *["exp({})", "log({})", "log(1+{})", "sqrt({})", "({})^2", "({})^(-1/3)", "abs({})", "ceil({})", "floor({})"],
 ]
+
+
+def read(*text):
+    return readings(*text)[0][:2]
 
 
 def seeded(examples):
@@ -144,13 +150,33 @@ def test_a_misapplied_rule_leaves_a_premise_that_cannot_be_proved(claim, assume,
         assert step is None or not all(Search().attempt(premise, 5) for premise in step.premises)
 
 
-def test_a_step_cannot_be_closed_by_a_proof_of_something_else():
-    easy = Proof(rules.plain(goal_of("x^2 >= 0", [])))
-    with pytest.raises(AssertionError, match="other goals"):
-        Proof(rules.without_factors(goal_of("x >= 0", [])), (easy,))
-
-
 def test_a_witness_is_checked_on_the_claim_as_written():
     assert holds_at({X: ONE}, read("x/x >= 1")[1])
     assert not holds_at({X: ZERO}, read("x/x >= 1")[1])
     assert not holds_at({Atom.of(Kind.INTEGER, name="n"): number(Fraction(1, 2))}, read("n > 0", [], "n")[1])
+
+
+def trivial(_):
+    return Proof(rules.plain(Goal(Facts(()), translate(read("1 > 0")[1]))))
+
+
+FORGERIES = {
+    "another goal": trivial,
+    "a step of no rule": lambda goal: Proof(Step(goal, "trust me")),
+    "an altered step": lambda goal: Proof(replace(trivial(goal).step, goal=goal)),
+    "an open premise": lambda goal: Proof(rules.forget(goal, [])),
+    "the wrong premise": lambda goal: Proof(rules.forget(goal, []), (trivial(goal),)),
+}
+
+
+@pytest.mark.parametrize("forgery", FORGERIES)
+def test_the_kernel_rejects_a_forged_proof(monkeypatch, forgery):
+    monkeypatch.setattr(Search, "at_once", lambda _, goal: FORGERIES[forgery](goal))
+    decision = prove("x > 1")
+    assert decision.verdict == "unknown" and "kernel rejected" in decision.reason
+
+
+@pytest.mark.parametrize("point", [{}, {X: ONE}, {X: X.poly}])
+def test_the_kernel_rejects_a_forged_witness(monkeypatch, point):
+    monkeypatch.setattr(Finder, "glance", lambda _: point)
+    assert "kernel rejected" in prove("exp(x) <= 1 + x + x^2", "x <= 1").reason

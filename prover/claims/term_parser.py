@@ -1,0 +1,327 @@
+"""Parse a term as people type it. Text is never evaluated, and where it has two natural readings, both are offered."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence, Set
+from fractions import Fraction
+from math import prod
+from typing import Any, NamedTuple, NoReturn, TypeVar
+
+from flint import arb
+
+from pacproof.prover.claims.functions import FUNCTIONS, function_named
+from pacproof.prover.claims.names import Choose
+from pacproof.prover.claims.syntax import Tree, joined
+from pacproof.prover.claims.tokens import GREEK, Source, Token
+
+MAX_DEPTH = 40  # brackets, signs and powers inside one another; people stop near 10
+MAX_DIGITS = 2000  # of a number as typed, and of its exponent's value
+MAX_POWER_DIGITS = 1_000_000  # of a power of numbers: 2**1000000 passes, 9**9**9 does not
+
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+TYPE_WORDS = ("real", "reals", "integer", "integers", "is", "are")
+_BRACKETS = {"(": ")", "[": "]", "{": "}", "set": "}", "|": "|", "⌈": "⌉", "⌊": "⌋"}
+_BRACKET_FUNCTIONS = {"|": "abs", "⌈": "ceil", "⌊": "floor"}
+_POWERS = ("^", "**", "raised")
+_ONE = Tree("number", text="1")
+_Part = TypeVar("_Part")
+
+
+class Context(NamedTuple):
+    """What the claim and its assumptions, taken together, say about their names."""
+
+    variables: Set[str]  # those that stand somewhere with no bracket after them
+    constants: Mapping[str, str]
+    choose: Choose
+
+
+class TermParser:
+    def __init__(self, source: Source, tokens: Sequence[Token], context: Context) -> None:
+        self.source, self.tokens, self.context = source, list(tokens), context
+        self.index = self.depth = 0
+        self.in_bars = False
+
+    @property
+    def next(self) -> Token:
+        return self.tokens[self.index]
+
+    def fail(self, cause: str, token: Token | None = None) -> NoReturn:
+        self.source.fail(cause, (token or self.next).column)
+
+    def expected(self, what: str) -> NoReturn:
+        if self.next.text.startswith("\\"):
+            self.fail(f"{self.next.text} is not a command that is known here")
+        typed = self.source.text[self.next.column :][:30].split()
+        self.fail(f"expected {what}, found {repr(typed[0]) if typed and self.next.text else 'the end'}")
+
+    def take(self, *texts: str) -> str:
+        if self.next.text not in texts:
+            return ""
+        self.index += 1
+        return self.tokens[self.index - 1].text
+
+    def deeper(self) -> None:
+        if self.depth >= MAX_DEPTH:
+            self.fail(f"nested more than {MAX_DEPTH} deep: name the inner part in an assumption")
+        self.depth += 1
+
+    def nested(self, part: Callable[[], _Part]) -> _Part:
+        self.deeper()
+        found = part()
+        self.depth -= 1
+        return found
+
+    def other_reading(self, what: str) -> bool:
+        return self.context.choose((self.source, self.next.column, what))
+
+    def opens_statement(self) -> bool:
+        """Whether a bracket opens here with a comparison inside it. One that is never closed is a term's."""
+        depth, compares = 0, False
+        for token in self.tokens[self.index :] if self.next.text == "(" else ():
+            depth += (token.text in ("(", "[")) - (token.text in (")", "]"))
+            compares |= token.text in (*COMPARISONS, "in", "integer")
+            if depth <= 0:
+                return compares
+        return False
+
+    def sum(self) -> Tree:
+        parts = [self.product()]
+        while sign := self.take("+", "-"):
+            parts.append(self.product() if sign == "+" else Tree("-", (self.product(),)))
+        return joined("+", parts)
+
+    def product(self) -> Tree:
+        parts, depth = [self.signed()], self.depth
+        while True:
+            if self.take("*"):
+                parts.append(self.signed())
+            elif self.take("/"):
+                parts.append(Tree("/", (self.reaching(self.signed(), "divisor"),)))
+            elif self.take("//"):
+                quotient = Tree("*", (*parts, Tree("/", (self.reaching(self.signed(), "divisor"),))))
+                parts = [Tree("call", (quotient,), "floor")]
+                self.deeper()
+            elif self.factor_follows():
+                parts.append(self.power())
+            else:
+                self.depth = depth
+                return joined("*", parts)
+
+    def factor_follows(self) -> bool:
+        """Whether a factor comes next, with no sign before it."""
+        token, before = self.next, self.tokens[self.index - 1]
+        if token.text == "|":
+            return not self.in_bars
+        if before.text == "|" and not function_named(token.text):
+            return False  # or |2|x| - 1| would be a product
+        if token.kind == "name":
+            stem = re.split(r"[_'\d\u0300-\u036f]", token.text)[0]
+            letter = len(stem) == 1 or stem in GREEK or token.text in self.context.variables
+            return token.text not in TYPE_WORDS and bool(letter or function_named(stem) or not token.spaced)
+        if token.text == "(":
+            return not self.opens_statement()
+        latex = ("{", "[", "set") if self.source.is_latex else ()
+        return token.text in ("√", "⌈", "⌊", "frac", "binom", "root", *latex)
+
+    def reaching(self, operand: Tree, what: str, *, usually: bool = False) -> Tree:
+        """The operand alone or, as in 1/2x, with the factors that follow it."""
+        if not self.factor_follows() or not (usually or self.other_reading(what)):
+            return operand
+        factors = [operand, self.nested(self.power)]
+        while self.factor_follows() and not self.function_follows():
+            factors.append(self.nested(self.power))
+        return Tree("*", tuple(factors))
+
+    def function_follows(self) -> bool:
+        return self.next.kind == "name" and bool(function_named(self.next.text.partition("_")[0]))
+
+    def signed(self) -> Tree:
+        if sign := self.take("+", "-"):
+            return self.nested(self.signed) if sign == "+" else Tree("-", (self.nested(self.signed),))
+        return self.power()
+
+    def power(self) -> Tree:
+        return self.raised(self.primary())
+
+    def raised(self, base: Tree) -> Tree:
+        if self.take("!"):
+            base = Tree("call", (base,), "factorial")
+        token = self.next
+        if token.text not in _POWERS:
+            return base
+        exponent = self.exponent()
+        if _is_absurd(base, exponent):
+            self.fail(f"this power has more than {MAX_POWER_DIGITS:,} digits: compare logarithms instead", token)
+        return Tree("^", (base, exponent))
+
+    def exponent(self) -> Tree:
+        sign = self.take(*_POWERS)
+        if sign == "raised":
+            return self.nested(self.primary)
+        ahead = [token.text for token in self.tokens[self.index : self.index + 5]]
+        if ahead[:2] + ahead[3:] == ["{", "(", ")", "}"]:
+            self.fail("this may be an index or a power: write x_t for the one, and x^t for the other")
+        exponent = self.nested(self.signed)
+        if self.source.is_latex or self.tokens[self.index - 1].text in (")", "}", "]"):
+            return exponent
+        if not self.next.spaced:
+            exponent = self.reaching(exponent, "exponent")
+        half_written = sign == "^" and (exponent.kind == "-" or exponent == _ONE)  # as in x^1/2 and e^-x/2
+        if half_written and self.next.text == "/" and not self.next.spaced and self.other_reading("fraction"):
+            self.index += 1
+            return Tree("*", (exponent, Tree("/", (self.nested(self.power),))))
+        return exponent
+
+    def primary(self) -> Tree:
+        token = self.next
+        if opening := self.take(*_BRACKETS):
+            outer, self.in_bars = self.in_bars, opening == "|"
+            inner = self.nested(self.sum)
+            if self.take("choose"):
+                inner = Tree("call", (inner, self.nested(self.sum)), "binomial")
+            if not self.take(_BRACKETS[opening]):
+                self.expected(f"{_BRACKETS[opening]!r} to close the bracket of column {token.column + 1}")
+            self.in_bars = outer
+            return Tree("call", (inner,), _BRACKET_FUNCTIONS[opening]) if opening in _BRACKET_FUNCTIONS else inner
+        if self.take("√"):
+            return Tree("call", (self.nested(self.radicand),), "sqrt")
+        if command := self.take("frac", "binom", "root"):
+            return self.nested(lambda: self.command(command))
+        if token.text == "∞" or token.text.lower() in ("nan", "zoo"):
+            self.fail("this is not a real number: leave out a bound that is infinite")
+        if token.kind not in ("number", "name"):
+            self.expected("a number, a name or '('")
+        self.index += 1
+        return self.number(token) if token.kind == "number" else self.named(token)
+
+    def radicand(self) -> Tree:
+        bracketed, inner = self.next.text in _BRACKETS, self.primary()
+        if bracketed:
+            return inner
+        if self.next.text in ("!", *_POWERS) and self.other_reading("power"):
+            inner = self.raised(inner)
+        return inner if self.next.spaced else self.reaching(inner, "root")
+
+    def command(self, name: str) -> Tree:
+        degree = self.primary() if name == "root" and self.next.text == "[" else None
+        first = self.argument()
+        if name == "root":
+            return (
+                Tree("^", (first, Tree("*", (_ONE, Tree("/", (degree,))))))
+                if degree
+                else Tree("call", (first,), "sqrt")
+            )
+        second = self.argument()
+        return (
+            Tree("call", (first, second), "binomial") if name == "binom" else Tree("*", (first, Tree("/", (second,))))
+        )
+
+    def argument(self) -> Tree:
+        """As TeX reads it: a group or one character, so that \\frac12 is a half."""
+        token = self.next
+        if token.kind == "number" and token.text.isdecimal() and len(token.text) > 1:
+            self.tokens[self.index] = token._replace(text=token.text[1:], column=token.column + 1)
+            return Tree("number", text=token.text[0])
+        return self.primary()
+
+    def number(self, token: Token) -> Tree:
+        text = token.text.replace("_", "")
+        if len(text) > MAX_DIGITS or abs(int(text.lower().partition("e")[2] or 0)) > MAX_DIGITS:
+            self.fail(f"this number has more than {MAX_DIGITS:,} digits: write it as a power", token)
+        if re.match(r"\d,0\d", self.source.text[max(0, token.column - 2) :]) and token.text.startswith("0"):
+            self.fail("a comma inside a number: write 1000 or 1_000, and a point before decimals", token)
+        return Tree("number", text=text)
+
+    def named(self, token: Token) -> Tree:
+        name, (stem, _, base) = token.text, token.text.partition("_")
+        if function := function_named(name):
+            return self.nested(lambda: self.application(token, function, None))
+        if function_named(stem) == "log" and re.fullmatch(r"\d+|\w", base) and self.operand_follows():
+            own = Tree("number", text=base) if base.isdecimal() else self.variable(base)
+            return self.nested(lambda: self.application(token, "log", own))
+        known = name in self.context.variables or self.context.constants.get(name) == "pi"
+        if self.next.text in ("(", "[") and not self.next.spaced and (not known or name in ("E", "P", "Pr")):
+            self.fail(
+                f"{name} is not a function that is known here ({', '.join(FUNCTIONS)}); a product is {name}*(...)",
+                token,
+            )
+        return self.variable(name)
+
+    def variable(self, name: str) -> Tree:
+        constant = self.context.constants.get(name)
+        return Tree("constant", text=constant) if constant else Tree("name", text=name)
+
+    def operand_follows(self) -> bool:
+        return self.next.kind in ("number", "name") or self.next.text in (
+            *_BRACKETS,
+            "√",
+            "frac",
+            "binom",
+            "root",
+            *_POWERS,
+        )
+
+    def application(self, token: Token, name: str, base: Tree | None) -> Tree:
+        if not self.operand_follows():
+            self.fail(f"{token.text} is a function: put its argument in brackets, as in {name}(x)", token)
+        power = None
+        if self.take(*_POWERS):  # log^2 x
+            power = self.argument() if self.source.is_latex else self.bare_exponent()
+            if power.kind != "number":
+                self.fail(f"this power may be an inverse or an iterate: write {name}(x)^k for a power", token)
+        arguments = self.arguments(token)
+        if token.text == "Log" and len(arguments) == 2 and self.tokens[self.index - 1].text == "]":
+            arguments.reverse()  # Mathematica gives the base first
+        arguments += [base] if base else []
+        _, fewest, most = FUNCTIONS[name]
+        if not fewest <= len(arguments) <= (most := 1 if token.text.lower() == "ln" else most):
+            count = fewest if fewest == most else f"{fewest} to {most}"
+            self.fail(f"{token.text} takes {count} argument{'s' * (most > 1)}, not {len(arguments)}", token)
+        if name == "pow" and _is_absurd(*arguments):
+            self.fail(f"this power has more than {MAX_POWER_DIGITS:,} digits: compare logarithms instead", token)
+        applied = Tree("^", tuple(arguments)) if name == "pow" else Tree("call", tuple(arguments), name)
+        return Tree("^", (applied, power)) if power else applied
+
+    def bare_exponent(self) -> Tree:
+        return self.signed() if self.next.text == "-" else self.primary()
+
+    def arguments(self, function: Token) -> list[Tree]:
+        if not (opening := self.take("(", "[", "{", "set")):
+            return [self.bare_argument()]
+        outer, self.in_bars = self.in_bars, False
+        arguments = [self.sum()]
+        while self.take(","):
+            arguments.append(self.sum())
+        if not self.take(_BRACKETS[opening]):
+            self.expected(f"{_BRACKETS[opening]!r} to close {function.text}")
+        self.in_bars = outer
+        return arguments
+
+    def bare_argument(self) -> Tree:
+        """log 2x is log(2x), log x log y is a product of two, and log n/δ may be either."""
+        argument = self.power()
+        if not self.function_follows():
+            argument = self.reaching(argument, "argument", usually=self.next.kind == "name" and not self.next.spaced)
+        if self.next.text == "/" and (argument == _ONE or (not self.next.spaced and self.other_reading("quotient"))):
+            self.index += 1
+            return Tree("*", (argument, Tree("/", (self.reaching(self.power(), "divisor"),))))
+        return argument
+
+
+def _value(tree: Tree) -> Any:
+    """A ball round a term made of numbers, sums, products and powers; for any other term, None."""
+    if tree.kind == "number":
+        number = Fraction(tree.text)
+        return arb(number.numerator) / number.denominator
+    operations: dict[str, Callable[[list[Any]], Any]] = {
+        "+": sum, "*": prod, "^": lambda values: pow(*values), "-": lambda v: -v[0], "/": lambda v: 1 / v[0],
+    }  # fmt: skip
+    if tree.kind not in operations:
+        return None
+    values = [_value(part) for part in tree.parts]
+    return None if any(value is None for value in values) else operations[tree.kind](values)
+
+
+def _is_absurd(base: Tree, exponent: Tree) -> bool:
+    if (b := _value(base)) is None or (e := _value(exponent)) is None:
+        return False
+    return bool(abs(abs(b).log() * e) > arb(10).log() * MAX_POWER_DIGITS)

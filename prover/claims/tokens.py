@@ -1,0 +1,173 @@
+"""From plain text, code or LaTeX to one kind of token."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple, NoReturn
+
+from pacproof.errors import InputError
+from pacproof.prover.claims.functions import function_named
+
+MAX_LENGTH = 10_000  # characters; the longest step of a paper has a few hundred
+
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
+    "omega"
+)
+GREEK = {name: unicodedata.lookup(f"GREEK SMALL LETTER {name.replace('mbd', 'md')}") for name in _GREEK_NAMES.split()}
+GREEK |= {name.title(): letter.upper() for name, letter in GREEK.items()} | {"eps": "ε"}
+
+_SYMBOLS = {
+    "<=": r"≤ ⩽ ≦ =< \le \leq \leqslant \leqq",
+    ">=": r"≥ ⩾ ≧ \ge \geq \geqslant \geqq",
+    "<": r"\lt",
+    ">": r"\gt",
+    "!=": r"≠ \ne \neq",
+    "==": "=",
+    "*": r"× · ⋅ ∗ ∙ \cdot \times",
+    "-": "− – ‐ ‑",
+    "/": r"÷ ⁄ ∕ \div",
+    "|": r"∣ \vert \lvert \rvert",
+    "⌈": r"\lceil",
+    "⌉": r"\rceil",
+    "⌊": r"\lfloor",
+    "⌋": r"\rfloor",
+    "and": r"and AND And & && ∧ \land \wedge",
+    "or": r"or OR Or ∨ \lor \vee",
+    "not": r"not NOT Not ¬ \neg \lnot",
+    "=>": r"implies ==> -> ⇒ ⟹ → \implies \Rightarrow \Longrightarrow",
+    "in": r"in ∈ \in",
+    "for": r"for For forall ∀ \forall",
+    "if": "if If",
+    "then": "then",
+    "given": "given Given where when whenever with provided assuming",
+    "∞": r"oo inf Inf infinity Infinity \infty",
+    "frac": r"\frac \dfrac \tfrac",
+    "binom": r"\binom \dbinom \tbinom",
+    "root": r"\sqrt",
+    "choose": r"\choose",
+    "set": r"\{ \lbrace",
+    "}": r"\} \rbrace",
+    "ℕ": "ℕ",
+    "ℤ": "ℤ",
+    "ℝ": "ℝ",
+}
+_SPELLINGS = {typed: symbol for symbol, spellings in _SYMBOLS.items() for typed in spellings.split()}
+_ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "overline": "\u0304", "tilde": "\u0303"}
+_LAYOUT = r"\\(?:left|right|[bB]igg?[lr]?|q?quad|displaystyle|textstyle)(?![a-zA-Z])|\\[,;:! ()\[\]]|\$"
+_SUBSCRIPT = r"_\{[^{}]{1,40}\}"
+_PRIMES = r"(?:['′’″]|\^\\prime|\^\{\\prime\})*"
+_LETTER = r"[^\W\d_ℕℤℝ][\u0300-\u036f]*"
+_PIECE = re.compile(
+    rf"""(?P<space>\s+|{_LAYOUT}|\b(?:math|np|numpy|sympy|sp|mpmath|scipy\.special)\.(?=\w)|\.\s*\$*\s*$)
+    |(?P<number>(?:[0-9]+(?:_[0-9]{{3}})*(?:\.[0-9]+|\.(?![.\w]))?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    |\\(?:text|textrm|mathrm|operatorname|mbox)\s*\{{(?P<words>[^{{}}]*)\}}
+    |\\mathbb\s*\{{?(?P<set>[NZR])(?:(?<=\{{.)\}})?
+    |(?P<name>
+        (?:\\(?P<accent>{"|".join(_ACCENTS)})\s*(?P<brace>\{{)?)?
+        (?P<stem>\\[a-zA-Z]+|(?:{_LETTER}|_(?!\{{))(?:{_LETTER}|[0-9]|_(?![{{\\]))*)(?(brace)\}})
+        (?P<tail>{_PRIMES}(?:{_SUBSCRIPT}|_\\[a-zA-Z]+|_[^\W_])?{_PRIMES})
+    )
+    |(?P<symbol>==>|\*\*|//|<=|>=|==|!=|=<|=>|->|&&|\\?\S)""",
+    re.VERBOSE,
+)
+
+
+class Token(NamedTuple):
+    kind: str  # number, name, symbol or end
+    text: str
+    column: int
+    spaced: bool = False  # whether a space comes before it
+
+
+class Source(NamedTuple):
+    text: str
+    role: str = ""  # to say in an error, if it is not the claim itself
+
+    @property
+    def is_latex(self) -> bool:
+        return "\\" in self.text or "$" in self.text
+
+    def fail(self, cause: str, column: int) -> NoReturn:
+        start = max(0, column - 60)
+        shown = "".join(c if c.isprintable() else " " for c in self.text[start : column + 30])
+        place = f"in {self.role}, column" if self.role else "column"
+        raise InputError(f"{place} {column + 1}: {cause}\n  {shown}\n  {' ' * (column - start)}^")
+
+
+def tokens_of(source: Source) -> list[Token]:
+    if len(source.text) > MAX_LENGTH:
+        raise InputError(f"a claim of {len(source.text):,} characters is over the limit of {MAX_LENGTH:,}: split it up")
+    tokens, column = [], 0
+    for style, run in groupby(source.text, _style):
+        text = "".join(run)
+        if style == "<super>":
+            raised = _tokens(unicodedata.normalize("NFKC", text), column, letters=True)
+            tokens += [Token("symbol", "raised", column), Token("symbol", "{", column), *raised]
+            tokens.append(Token("symbol", "}", column + len(text) - 1))
+        elif style == "<fraction>":
+            top, _, bottom = unicodedata.normalize("NFKC", text).partition("⁄")
+            if (tokens and tokens[-1].kind == "number") or not bottom.isdigit():
+                source.fail("this could be a sum or a product: write + or *", column)
+            tokens += [each._replace(column=column) for each in _tokens(f"({top}/{bottom})", column, letters=False)]
+        else:
+            tokens += _tokens(text, column, letters=source.is_latex)
+        column += len(text)
+    return [*tokens, Token("end", "", len(source.text.rstrip()))]
+
+
+def variable_name(typed: str) -> str:
+    """One spelling for names that look alike, such as ε and ϵ, eps' and eps′, or x₁, x_1 and x_{1}."""
+    typed = re.sub(r"\^\{?\\prime\}?|[′’]", "'", typed.replace("″", "''"))
+    typed = re.sub(r"\\(?:var)?([a-zA-Z]+)", lambda found: GREEK.get(found[1], found[1]), typed)
+    typed = "".join("_" * (style == "<sub>") + "".join(run) for style, run in groupby(typed, _position))
+    typed = re.sub(r"_\{(\w+)\}", r"_\1", unicodedata.normalize("NFKC", typed).replace(" ", ""))
+    return re.sub(r"('+)(_.*)", r"\2\1", typed)
+
+
+def _position(character: str) -> str:
+    return unicodedata.decomposition(character).partition(" ")[0] if character > "\x7f" else ""
+
+
+def _style(character: str) -> str:
+    return style if (style := _position(character)) in ("<super>", "<fraction>") else ""
+
+
+def _tokens(text: str, offset: int, *, letters: bool) -> Iterator[Token]:
+    """With `letters`, as in LaTeX, each small letter is a name of its own."""
+    spaced = False
+    for found in _PIECE.finditer(text):
+        column, typed = offset + found.start(), found[0]
+        if found["space"]:
+            spaced = True
+            continue
+        if found["words"] is not None:
+            yield from (each._replace(spaced=True) for each in _tokens(found["words"], column, letters=False))
+        elif found["set"]:
+            yield Token("symbol", {"N": "ℕ", "Z": "ℤ", "R": "ℝ"}[found["set"]], column, spaced)
+        elif typed in _SPELLINGS or found["symbol"]:
+            yield Token("symbol", _SPELLINGS.get(typed, typed), column, spaced)
+        elif found["number"]:
+            yield Token("number", typed, column, spaced)
+        else:
+            for place, name in enumerate(_names(found, letters)):
+                kind = "symbol" if name.startswith("\\") else "number" if name.isdecimal() else "name"
+                yield Token(kind, name, column + place, spaced and not place)
+        spaced = False
+
+
+def _names(found: re.Match[str], letters: bool) -> list[str]:
+    stem, accent = found["stem"], _ACCENTS.get(found["accent"] or "", "")
+    if stem.startswith("\\"):
+        word = stem[1:].removeprefix("var")
+        if not (word in GREEK or word == "ell" or function_named(word)):
+            return [stem]
+        stems = [GREEK.get(word, word.replace("ell", "ℓ"))]
+    elif letters and stem.islower() and stem not in GREEK and not function_named(stem.partition("_")[0]):
+        stems = re.findall(rf"{_LETTER}(?:_(?:[0-9]+|\w))?|[0-9]+|_", stem)
+    else:
+        stems = [stem]
+    stems[0] += accent
+    stems[-1] += found["tail"]
+    return list(map(variable_name, stems))

@@ -1,0 +1,77 @@
+"""Inert forms of SymPy's functions. They settle no relation, cancel nothing, and never use floating point."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy
+from sympy import Mul, Pow, S
+
+from pacproof.errors import InputError
+from pacproof.prover.building import Function, Term, build, real
+
+
+class exp(Function, original=sympy.exp):
+    pass
+
+
+class log(Function, original=sympy.log):
+    def __new__(cls, argument: Term, base: Term = None, evaluate: object = None) -> Any:
+        natural = S.One if argument is S.Exp1 else build(cls, [real(argument)])
+        return natural if base is None else build(Mul, [natural, build(Pow, [cls(base), S.NegativeOne])])
+
+    @classmethod
+    def exactly(cls, *rationals: Term) -> Term | None:
+        return S.Zero if rationals[0] == 1 else None
+
+
+class sinh(Function, original=sympy.sinh):
+    pass
+
+
+class cosh(Function, original=sympy.cosh):
+    pass
+
+
+class tanh(Function, original=sympy.tanh):
+    pass
+
+
+class _ExactOnRationals(Function):
+    @classmethod
+    def exactly(cls, *rationals: Term) -> Term | None:
+        return cls.original(*rationals)
+
+    def _eval_is_integer(self) -> bool | None:
+        return all(arg.is_integer for arg in self.args) or None
+
+
+class floor(_ExactOnRationals, original=sympy.floor):
+    is_integer = True
+
+
+class ceiling(_ExactOnRationals, original=sympy.ceiling):
+    is_integer = True
+
+
+class Abs(_ExactOnRationals, original=sympy.Abs):
+    pass
+
+
+class _Extreme(_ExactOnRationals):
+    def __new__(cls, *arguments: Term, evaluate: object = None) -> Any:
+        if not arguments:
+            raise InputError(f"{cls.__name__} needs something to compare")
+        return build(cls, list(map(real, arguments))) if arguments[1:] else real(arguments[0])
+
+
+class Min(_Extreme, original=sympy.Min):
+    pass
+
+
+class Max(_Extreme, original=sympy.Max):
+    pass
+
+
+def sqrt(argument: Term, evaluate: object = None) -> Term:
+    return build(Pow, [real(argument), S.Half])

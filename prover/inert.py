@@ -1,0 +1,45 @@
+"""Inert forms of SymPy's relations and connectives, which refuse Python bools and settle nothing."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+import sympy
+
+from pacproof.errors import InputError
+from pacproof.prover.building import Term, build, event, real
+
+
+def _inert(kind: Term, argument: Callable[[Term], Term], count: int | None) -> Callable[..., Term]:
+    def built(*args: Term, evaluate: object = None) -> Term:
+        if count not in (None, len(args)):
+            raise InputError(f"{kind.__name__} takes {count} argument{'s' * (count != 1)}, not {len(args)}")
+        return build(kind, list(map(argument, args)))
+
+    return built
+
+
+Eq = _inert(sympy.Eq, real, 2)
+Ne = _inert(sympy.Ne, real, 2)
+Le = _inert(sympy.Le, real, 2)
+Lt = _inert(sympy.Lt, real, 2)
+Ge = _inert(sympy.Ge, real, 2)
+Gt = _inert(sympy.Gt, real, 2)
+And = _inert(sympy.And, event, None)
+Or = _inert(sympy.Or, event, None)
+Not = _inert(sympy.Not, event, 1)
+Implies = _inert(sympy.Implies, event, 2)
+
+
+def Rational(numerator: Term, denominator: Term = 1) -> Term:
+    """SymPy's takes a float at its binary value, so that ten times Rational(0.1) is above 1."""
+    return build(sympy.Mul, [rational(numerator), build(sympy.Pow, [rational(denominator), sympy.S.NegativeOne])])
+
+
+def rational(value: Term) -> Term:
+    try:
+        number = real(Fraction(value) if isinstance(value, str) else value)
+    except (ValueError, ZeroDivisionError) as error:
+        raise error if isinstance(error, InputError) else InputError(f"{value!r} is no decimal or fraction") from None
+    if not number.is_Rational:
+        raise InputError(f"{number} is not a whole number, a decimal or a fraction")
+    return number

@@ -1,0 +1,101 @@
+"""Terms and lemmas as text: what was checked, for a reader to hold against what was meant."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sympy import And, Implies, Or, S, Symbol
+from sympy.printing.str import StrPrinter
+
+from pacproof.prover.building import Term
+from pacproof.prover.lemma import Lemma
+from pacproof.prover.terms import Constant, Defined, Index, Quantity, parts, with_numbers
+
+_SIGNS = ("positive", "negative", "nonnegative", "nonpositive", "nonzero")
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A lemma, formally. A hypothesis or a conclusion holds at every value of its free indices."""
+
+    variables: list[str]  # what each name is: these are hypotheses too
+    hypotheses: list[tuple[str, str]]  # each with its name, or with ""
+    definitions: list[str]
+    conclusions: list[tuple[str, str]]  # each with its label
+
+
+def statement_of(lemma: Lemma, values: Mapping[Term, Term]) -> Statement:
+    def shown(statement: Term) -> str:
+        return show(with_numbers(statement, values))
+
+    inside = dict.fromkeys(part for each in lemma.stated for part in _declared(each))
+    hypotheses = [
+        ("" if each.name == str(each.statement) else each.name, shown(each.statement))
+        for each in lemma.assumptions
+        if each.statement is not S.true
+    ]
+    kinds: dict[str, list[str]] = {}
+    for part in inside:
+        if isinstance(part, Index):
+            kinds.setdefault(f"= 1..{shown(part.size)}", []).append(part.name)
+        elif isinstance(part, Symbol) and not isinstance(part, Constant):
+            sign = next((f"{sign} " for sign in _SIGNS if part.assumptions0.get(sign)), "")
+            kinds.setdefault(sign + ("integer" if part.is_integer else "real"), []).append(part.name)
+            hypotheses += [("", f"{part} = {show(values[part])}")] if part in values else []
+        elif isinstance(part, Quantity) and part.args == part.indices:
+            known = "" if part.known is S.Infinity else f", known at time {shown(part.known)}"
+            kinds.setdefault(f"random{known}", []).append(str(part))
+    return Statement(
+        [f"{', '.join(names)} {kind}" for kind, names in kinds.items()],
+        hypotheses,
+        [f"{part} := {shown(part.body)}" for part in inside if isinstance(part, Defined) and part.args == part.indices],
+        [(step.label or "", shown(step.statement)) for step in lemma.conclusions],
+    )
+
+
+@lru_cache(maxsize=4096)
+def _declared(statement: Term) -> tuple[Term, ...]:
+    """Each name in the statement, at its own indices, and the names in its declaration."""
+
+    def names(inside: Term) -> Iterator[Term]:
+        for part in parts(inside):
+            if isinstance(part, Quantity | Defined):
+                yield type(part)(*part.indices)
+                yield from (name for each in (*part.indices, getattr(part, "known", S.Zero)) for name in names(each))
+            elif isinstance(part, Symbol):
+                yield from names(part.size) if isinstance(part, Index) else ()
+                yield part
+
+    return tuple(dict.fromkeys(names(statement)))
+
+
+@lru_cache(maxsize=4096)
+def show(statement: Term) -> str:
+    return str(_Printer().doprint(statement))
+
+
+class _Printer(StrPrinter):  # type: ignore[misc]
+    def _print_Relational(self, relation: Term) -> str:
+        return f"{self._print(relation.lhs)} {relation.rel_op.replace('==', '=')} {self._print(relation.rhs)}"
+
+    def _joined(self, word: str, statement: Term) -> str:
+        return word.join(map(self._operand, statement.args))
+
+    def _operand(self, statement: Term) -> str:
+        return f"({self._print(statement)})" if isinstance(statement, And | Or | Implies) else self._print(statement)
+
+    def _print_And(self, statement: Term) -> str:
+        return self._joined(" and ", statement)
+
+    def _print_Or(self, statement: Term) -> str:
+        return self._joined(" or ", statement)
+
+    def _print_Implies(self, statement: Term) -> str:
+        return self._joined(" => ", statement)
+
+    def _print_Not(self, statement: Term) -> str:
+        (inner,) = statement.args
+        return f"not ({self._print(inner)})" if inner.is_Relational else f"not {self._operand(inner)}"
+
+    def _print_Dummy(self, symbol: Term) -> str:
+        return str(symbol.name)

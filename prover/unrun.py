@@ -1,0 +1,55 @@
+"""Lemmas under `if __name__ == "__main__"`. That block may do anything, so it is not run, and they are missed."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from pacproof.prover.lemma import Lemma
+
+
+def lemma_under_guard(
+    tree: ast.Module, imported: Sequence[ast.Module], namespace: Mapping[str, object], folder: Path
+) -> int | None:
+    """The line of a guarded statement that writes a lemma or a step, itself or through the user's own code."""
+    definitions: dict[str, list[ast.AST]] = {}
+    for node in (node for module in (tree, *imported) for node in ast.walk(module)):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            definitions.setdefault(node.name, []).append(node)
+        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
+            definitions.setdefault(ast.unparse(node.targets[0]), []).append(node.value)
+
+    def writes(code: ast.AST, seen: set[str]) -> bool:
+        for node in ast.walk(code):
+            name = node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+            if name == "conclude" or (isinstance(node, ast.Call) and _adds_to_a_proof(node.func, namespace)):
+                return True
+            if any(b"conclude" in file.read_bytes() for file in _siblings(node, folder)):
+                return True
+            if name not in seen:
+                seen.add(name)
+                if any(writes(each, seen) for each in definitions.get(name, ())):
+                    return True
+        return False
+
+    return next((statement.lineno for statement in _guarded(tree) if writes(statement, set())), None)
+
+
+def _guarded(tree: ast.Module) -> Iterator[ast.stmt]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.If) and "__main__" in (test := ast.unparse(node.test)):
+            yield from node.orelse if "!=" in test or "not " in test.partition("__main__")[0] else node.body
+
+
+def _adds_to_a_proof(function: ast.expr, namespace: Mapping[str, object]) -> bool:
+    owner, _, name = ast.unparse(function).rpartition(".")
+    on_a_lemma = isinstance(namespace.get(owner), Lemma) and name in ("step", "chain")
+    return on_a_lemma or name == "Lemma" or namespace.get(name) is Lemma
+
+
+def _siblings(node: ast.AST, folder: Path) -> Iterator[Path]:
+    """The user's own files that an import names."""
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        package = getattr(node, "module", None) or ""
+        for module in (package, *(f"{package}.{alias.name}".lstrip(".") for alias in node.names)):
+            if (file := folder / f"{module.replace('.', '/')}.py").is_file():
+                yield file

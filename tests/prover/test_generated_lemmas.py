@@ -1,0 +1,220 @@
+"""Whatever the checker proves from hypotheses that hold in a world must hold in that world.
+
+Each generator uses one rule, rightly or wrongly. It gives a claim, its reasons, and the premises that the rule needs.
+Those premises that the world makes true, outright or only under the supposition, become the hypotheses.
+"""
+
+import os
+import random
+from collections import Counter
+
+import pytest
+from sympy import S
+from worlds import SIZES, TIMES, W, World, X, Y, a, b, event, i, j, k, leaf, n, number, r, relation, t, u, w, z
+
+from pacproof.errors import InputError
+from pacproof.prover.checker import check_step
+from pacproof.prover.language import (
+    Abs,
+    Binomial,
+    Eq,
+    ForAll,
+    Ge,
+    Gt,
+    Implies,
+    Ind,
+    Le,
+    Lemma,
+    Mean,
+    Not,
+    Pr,
+    Total,
+    at,
+    averaging,
+    cases,
+    every,
+    exp,
+    ge,
+    gt,
+    inclusion,
+    induction,
+    le,
+    lt,
+    markov,
+    one_term,
+    summing,
+    union_bound,
+)  # fmt: skip
+from pacproof.prover.models import certain_runs
+from pacproof.prover.terms import substitute
+
+# Set PACPROOF_TRIALS for a longer hunt.
+TRIALS = int(os.environ.get("PACPROOF_TRIALS", 120))
+
+
+def sides(premise, change):
+    return premise.func(change(premise.lhs), change(premise.rhs), evaluate=False)
+
+
+def by_linearity(rng):
+    p, q, (early, late), index = number(rng, 1), number(rng, 1), rng.sample(TIMES, 2), rng.choice([i, r])
+    other = j if index == i else u
+    left, right = rng.choice(
+        [
+            (Mean(p * q, early), p * Mean(q, early)),
+            (Mean(p * Mean(q, late), early), Mean(p * q, early)),
+            (Mean(Mean(p, late), early), Mean(p, rng.choice([early, late]))),
+            (Mean(Total(p, index) * q, early), Total(Mean(p * q, early), index)),
+            (Total(p * q, index), p * Total(q, index)),
+            (Total(p * q, index), Total(substitute(p, {index: other}) * substitute(q, {index: other}), other)),
+            (Total(Total(p, i), j), Total(Total(substitute(p, {j: i}), i), j)),
+            (Total(p, r, upto=r), Total(p, r, upto=r - 1) + rng.choice([p, substitute(p, {r: r - 1})])),
+            (Mean(exp(z(r) + leaf(rng)), early), exp(z(r)) * Mean(exp(leaf(rng)), early)),
+            (Mean(Abs(p - q)), Mean(Abs(q - rng.choice([p, -p])))),
+        ]
+    )
+    return Eq(left, right), [], []
+
+
+def by_hypothesis(rng):
+    premise = event(rng, 1)
+    return substitute(premise, {rng.choice([r, i]): rng.choice([1, t, k, 0, r - 1, j])}), [], [premise]
+
+
+def by_summing(rng):
+    premise, index = relation(rng, 1), rng.choice([i, r])
+    return sides(premise, lambda side: Total(side, index)), [summing(premise, index)], [premise]
+
+
+def by_one_term(rng):
+    body, index = number(rng, 1), rng.choice([i, r])
+    return Le(body, Total(body, index)), [one_term(body, index)], [Ge(body, 0)]
+
+
+def by_averaging(rng):
+    premise, time = relation(rng, 1), rng.choice(TIMES)
+    return sides(premise, lambda side: Mean(side, time)), [averaging(premise, time)], [premise]
+
+
+def by_markov(rng):
+    variable, level, time = leaf(rng), leaf(rng), rng.choice(TIMES)
+    claim = Le(Pr(Ge(variable, level), time) * level, Mean(variable, time))
+    return claim, [markov(variable, level, time)], [Ge(variable, 0), Gt(level, 0)]
+
+
+def by_inclusion(rng):
+    first, second, times = event(rng, 0), event(rng, 0), [rng.choice(TIMES)] * 3 + [rng.choice(TIMES)]
+    return Le(Pr(first, rng.choice(times)), Pr(second, rng.choice(times))), [inclusion], [Implies(first, second)]
+
+
+def by_union_bound(rng):
+    bad, index = relation(rng, 0), rng.choice([i, r])
+    premise = Le(Pr(bad, rng.choice(TIMES)), rng.choice([0, 0, a, S.Half, r / 4, Y]))
+    return Le(Pr(Not(ForAll(Not(bad), index))), index.size * premise.rhs), [union_bound(premise, index)], [premise]
+
+
+def by_every(rng):
+    premise, index = event(rng, 1), rng.choice([i, r])
+    return ForAll(premise, index), [every(premise, index)], [premise]
+
+
+def by_at(rng):
+    premise, value = event(rng, 0), rng.choice([1, t, n, u, u - 1, 2, i])
+    return substitute(premise, {r: value}), [at(premise, r, value)], [premise, Ge(value, 1), Le(value, t)]
+
+
+def by_induction(rng):
+    moving = rng.choice([z(r), w(r, i), W(r), Total(z(r), r, upto=r), z(r) - r])
+    invariant = rng.choice([Le, Ge])(moving, rng.choice([0, 1, a, X]))
+    base, before = (substitute(invariant, {r: value}) for value in (0, r - 1))
+    claim = substitute(invariant, {r: rng.choice([t, r, r - 1, r + 1])})
+    return claim, [induction(invariant, r)], [base, Implies(before, invariant)]
+
+
+def by_citation(rng):
+    general = Lemma("General", given=[n >= 0, Ge(X, a + n)])
+    conclusions = [
+        general.conclude(Ge(Mean(X), a + n), averaging(Ge(X, a + n)), label="mean"),
+        general.conclude(Ge(X, a), label="pointwise"),
+        general.conclude(Eq(Mean(a * X), a * Mean(X)), label="parameter"),
+    ]
+    cited, time = rng.choice(conclusions), rng.choice(TIMES)
+    values = {X: number(rng, rng.randrange(2)), a: leaf(rng), n: rng.choice([0, 0, n, r])}
+    if rng.random() < 0.3:
+        values[a] = values[X]
+    claimed_at = rng.choice([time, time, 0, substitute(S(time), {n: values[n]})])
+    mean, low = Mean(values[X], claimed_at), values[a] + values[n]
+    claims = [Ge(mean, low), Ge(values[X], values[a]), Eq(Mean(values[a] * values[X], claimed_at), values[a] * mean)]
+    return claims[conclusions.index(cited)], [cited(values, time)], [Ge(values[X], low)]
+
+
+def by_a_lemma_on_the_run(rng):
+    premise = relation(rng, 0)
+    summed = Lemma("Summed", given=[*SIZES, premise])
+    claim = sides(premise, lambda side: Total(side, r))
+    return claim, [summed.conclude(claim, summing(premise, r))], [premise]
+
+
+def in_steps(rng, lemma):
+    """By cases, and by a chain."""
+    first, middle, last = (leaf(rng) for _ in range(3))
+    if rng.random() < 0.5:
+        links = rng.choice([(le, le), (le, lt), (ge, gt)])
+        return lemma.chain(first, links[0](middle), links[1](last))
+    claim, branches = Le(Ind(Le(first, 0)) * first, rng.choice([0, 0, -1])), []
+    for condition in (Le(first, 0), rng.choice([Gt(first, 0), Gt(first, 1), Gt(middle, 0)])):
+        with lemma.suppose(condition):
+            branches.append(lemma.step(claim))
+    return lemma.step(claim, cases(*branches))
+
+
+RULES = [
+    by_linearity, by_hypothesis, by_summing, by_one_term, by_averaging, by_markov, by_inclusion, by_union_bound,
+    by_every, by_at, by_induction, by_citation, by_a_lemma_on_the_run,
+]  # fmt: skip
+
+
+def written(rule, rng, world):
+    """A step, or None if what was drawn is refused or has no supposition that ever holds."""
+    if rule is in_steps:
+        true = [each for each in (relation(rng, 0) for _ in range(12)) if world.holds(each)]
+        return in_steps(rng, Lemma("L", given=[*SIZES, *true]))
+    claim, reasons, premises = rule(rng)
+    supposed = rng.choice([[], [], premises, premises, [event(rng, 0)]])
+    conditional = [Implies(supposed[0], each) for each in premises if supposed]
+    lemma = Lemma("L", given=[*SIZES, *filter(world.holds, (*premises, *conditional))])
+    with lemma.suppose(*supposed):
+        return lemma.step(claim, *reasons)
+
+
+def is_proved(step):
+    outcome = check_step(step, {}, thorough=False)
+    return outcome.verdict == "proved" and all(is_proved(used) for used in outcome.uses if used.number)
+
+
+@pytest.mark.parametrize("rule", [*RULES, in_steps], ids=lambda rule: rule.__name__)
+def test_what_is_proved_holds(rule):
+    seen = Counter()
+    for seed in range(TRIALS):
+        rng = random.Random(f"{rule.__name__} {seed}")
+        world = World(rng)
+        try:
+            step = written(rule, rng, world)
+        except InputError:
+            continue
+        true, proved = world.holds(step.statement), is_proved(step)
+        assert true or not proved, (seed, step.statement, step.lemma.assumptions)
+        seen[true, proved] += 1
+    assert seen[True, True] >= 3 and seen[False, False] >= 3  # the rule was used both rightly and wrongly
+
+
+def test_a_hypothesis_cannot_vouch_for_its_own_denominator():
+    lemma = Lemma("L", given=[*SIZES, Eq(z(r), b / w(r, i))])
+    assert not is_proved(lemma.step(Not(Eq(w(r, i), 0))))
+    assert not is_proved(lemma.step(Not(Eq(w(t, i), 0))))
+    assert not is_proved(lemma.hypotheses)
+
+
+def test_no_run_is_offered_for_a_law_that_is_denied():
+
+    assert list(certain_runs([Binomial(X, 1, 1)], {})) and not list(certain_runs([Not(Binomial(X, 1, 1))], {}))
