@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
-from typer import Option
+from typer import BadParameter, Option
 
 from pacproof.errors import InputError
 from pacproof.outputs import HTML, JUNIT, Kind, Output, same_file
@@ -21,7 +21,12 @@ REPORTS = {"--junit": JUNIT, "--html": HTML}
 
 
 def output_option(flag: str, kind: Kind, help: str) -> Any:
-    return Option(flag, metavar="FILE", parser=lambda text: Output(Path(text), kind), help=help)
+    def parsed(text: str) -> Output:
+        if text.startswith("-") or text.endswith(("/", os.sep)):
+            raise BadParameter(f"{text} is no file's name: give one, or /dev/stdout")
+        return Output(Path(text), kind)
+
+    return Option(flag, metavar="FILE", parser=parsed, help=help)
 
 
 def guarded(command: Callable[..., None]) -> Callable[..., None]:
@@ -58,7 +63,8 @@ def _files_in(options: Mapping[str, Any]) -> Iterator[tuple[str, Path]]:
     """What else the command uses, each with its role."""
     yield from ((f"the {name}", value) for name, value in options.items() if isinstance(value, Path))
     learner = (options.get("learner") or "").rpartition(":")[0]
-    named = [("the learner", learner), ("the instance", options.get("instance"))]
+    named = [("the learner", learner), ("the learner", f"{learner.replace('.', '/')}.py")]
+    named += [("the settings", "pyproject.toml"), ("the instance", options.get("instance"))]
     with suppress(ValueError):  # the audit reports an open quotation
         named += [("--exec", word) for word in shlex.split(options.get("command") or "")]
     yield from ((role, Path(name)) for role, name in named if name and os.path.isfile(name))  # noqa: PTH113

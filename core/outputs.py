@@ -20,6 +20,8 @@ HEAD = 4096
 # The kernel's own limit on a chain of symbolic links.
 MAX_LINKS = 40
 
+_discarded: dict[Path, int] = {}  # the mode of each, for the file that takes its place
+
 
 class Kind(NamedTuple):
     noun: str
@@ -32,7 +34,7 @@ OBLIGATIONS = Kind("file of obligations", rb"; pacproof obligations, version ")
 ERRATA = Kind("errata page", rb"# Errata\s+<!-- Generated: pacproof verify ")
 SCHEDULES = Kind("file of schedules", rb'\{\s*"format": "pacproof-schedules"')
 CLASSIFIER = Kind("classifier", rb'\{\s*"format": "pacproof-classifier"')
-PREDICTIONS = Kind("file of predictions", rb'(line|row),label,"?chance of [^\n]*\n')
+PREDICTIONS = Kind("file of predictions", rb'(line|row),label,(chance of [^,\n]*|"chance of ([^"]|"")*")\n')
 TRACE = Kind("trace", rb'\{"format":"pacproof-trace","version":\d+,"writer":"pacproof"')
 FAILURE = Kind("saved failure", rb'\{"format":"pacproof-(audit|run)"')
 
@@ -68,6 +70,7 @@ class Output:
         with suppress(OSError, RuntimeError, ValueError):
             if not self.is_stream and self._is_ours():
                 require_writable(self.path)
+                _discarded[self.path.resolve()] = self.path.stat().st_mode
                 self.path.resolve().unlink()
 
     @contextmanager
@@ -85,8 +88,8 @@ class Output:
             target.parent.mkdir(parents=True, exist_ok=True)
             with _draft_beside(target) as draft:
                 with draft.open("xb") as stream:
-                    if target.exists():
-                        draft.chmod(stat.S_IMODE(target.stat().st_mode))
+                    if mode := target.stat().st_mode if target.exists() else _discarded.get(target):
+                        draft.chmod(stat.S_IMODE(mode))
                     yield stream
                 self.check()
                 draft.replace(target)

@@ -6,7 +6,8 @@ import sys
 import sysconfig
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import chdir, contextmanager, redirect_stdout
+from functools import cached_property
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
@@ -55,7 +56,7 @@ def load_lemmas(path: Path) -> list[Lemma]:
 class _Loader(SourceFileLoader):
     """It neither reads nor writes cached bytecode, which is that of the file as it stands."""
 
-    @property
+    @cached_property
     def source(self) -> str:
         return self.get_source(self.name) or ""
 
@@ -100,7 +101,8 @@ def _rewriting_imports(folder: Path) -> Iterator[_Finder]:
     sys.path.insert(0, str(folder))
     sys.meta_path.insert(0, finder)
     try:
-        yield finder
+        with chdir(Path.cwd()):  # the command's other paths start from here
+            yield finder
     finally:
         in_proof_file.reset(token)
         sys.meta_path.remove(finder)

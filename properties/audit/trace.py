@@ -66,8 +66,14 @@ class Line(Struct, omit_defaults=True, gc=False):
 
 # A slip in any other key is refused anyway, since that key is then missing.
 OPTIONAL_KEYS: dict[type, dict[str, tuple[str, ...]]] = {
-    Header: {"constants": ("set", "changes", "overrides"), "tuned": (), "alpha": ()},
-    Line: {"training_mistakes": (), "training_size": (), "test_mistakes": (), "test_size": (), "end": ()},
+    Header: {"constants": ("set", "changes", "overrides", "parameters"), "tuned": (), "alpha": ()},
+    Line: {
+        "training_mistakes": ("training_errors", "training_loss", "err_s"),
+        "training_size": (),
+        "test_mistakes": ("test_errors",),
+        "test_size": (),
+        "end": (),
+    },
 }
 
 

@@ -12,11 +12,12 @@ from pacproof.spelling import near_miss
 MAX_BYTES = 16 * 2**20  # some 50,000 claims, which take about an hour to decide
 _EXAMPLE = '{"id": "a", "claim": "log(x) < x", "assume": ["x > 0"]}'
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff\x1a]*")  # so that a JSON list of claims, or several files joined, reads alike
+_LOST_BACKSLASH = re.compile(r"[\b\f][a-z]+|\n(u|e|eq|ot)\b|\r(ho|ight|ceil|floor)|\t(heta|au|imes|ext|frac|ilde)")
 _SYNONYMS = {
     "assume": (
         *("assuming", "assumptions", "given", "hypotheses", "hyps", "premises", "conditions", "preconditions"),
         *("constraints", "requires", "suppose", "where", "when", "if", "provided", "domain", "such_that", "subject_to"),
-        *("side_conditions", "for_all"),
+        *("side_conditions", "for_all", "for", "range", "bounds"),
     ),
     "integer": ("ints", "integer_variables", "integer_vars", "is_integer", "naturals", "nats", "whole"),
 }
@@ -75,6 +76,8 @@ def _entry(pairs: Any, line: int, place: str) -> Entry:
         raise InputError(f'{place}: "claim" is missing or is not text: write it as in {_EXAMPLE}')
     if slip := near_miss(fields, _SYNONYMS):
         raise InputError(f"{place}: {slip}")
+    if lost := next(filter(None, map(_LOST_BACKSLASH.search, (claim, *_texts(fields, "assume", place)))), None):
+        raise InputError(f"{place}: JSON reads {json.dumps(lost[0])} as a control code: double each backslash")
     name = fields.get("id")
     if not isinstance(name, str | int | None):
         raise InputError(f'{place}: "id" must be text or a whole number')

@@ -5,16 +5,22 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from functools import cache
 
 from pacproof.prover.claims.functions import function_named
-from pacproof.prover.claims.tokens import GREEK, Token
+from pacproof.prover.claims.tokens import GREEK, POWERS, Token
 
 # Whether to take the second of two natural readings. The argument tells one such place from another.
 Choose = Callable[[object], bool]
 
 # Names longer than this are words, and are not tried as products.
 LONGEST_PRODUCT = 24
-_GLUED = re.compile(r"(.*?)(ln|log|sqrt|exp)(.+)")
+LONGEST_GUESS = 3  # letters, of which only some are known as variables
+_GLUED = re.compile(r"(.*?)(ln|log|sqrt|exp)(_[0-9]+)?([0-9]*)([^\W\d_]\w*)?")
+# Words, and functions that are not known here. None is ever a factor.
+NOT_VARIABLES = (
+    *("all", "any", "are", "is", "an", "no", "iff", "nan", "zoo", "pi"),
+    *("sin", "cos", "tan", "cot", "sec", "csc", "arcsin", "arccos", "arctan", "lg", "erf", "erfc", "sgn", "sign"),
+)
 _ALWAYS = ("π", "pi")
-_AROUND_A_SIDE = ("", "<", "<=", ">", ">=", "==", "!=", ",", "and", "in")
+_AROUND_A_SIDE = ("", "<", "<=", ">", ">=", "==", "!=", ",", "and", "in", "for", "given", "if", "all", "=>")
 
 
 class Vocabulary:
@@ -25,12 +31,12 @@ class Vocabulary:
         self.words = declared | {each.text for tokens in texts for each in tokens if each.kind == "name"}
         self.defined = {
             each.text
-            for tokens in assumptions
+            for tokens in (*assumptions, _conditions(claim))
             for place, each in enumerate(tokens)
             if tokens[place - 1].text in _AROUND_A_SIDE and tokens[(place + 1) % len(tokens)].text in _AROUND_A_SIDE
         }
         self.has_e = any(
-            each.text in ("e", "E") and tokens[place + 1].text not in ("^", "**", "raised")
+            each.text in ("e", "E") and tokens[place + 1].text not in POWERS
             for tokens in texts
             for place, each in enumerate(tokens)
         )
@@ -43,7 +49,7 @@ class Vocabulary:
             if token.kind == "number" and self._may_hold_e(token.text) and choose(token.text):
                 pieces = re.split(r"([eE])([-+])", token.text)
             elif token.kind == "name":
-                pieces = self._pieces(token, tokens[place - 1], tokens[place + 1], choose)
+                pieces = self._pieces(token.text, tokens[place + 1], choose)
             if pieces == [token.text]:
                 resolved.append(token)
             else:
@@ -59,31 +65,36 @@ class Vocabulary:
             return False
         return self.has_e or (found[1].isdigit() and (found[3] == "1" or (found[2] == "+" and len(found[3]) == 1)))
 
-    def _pieces(self, token: Token, before: Token, after: Token, choose: Choose) -> list[str]:
-        name = token.text
-        if name in self.declared or function_named(name) or len(name) > LONGEST_PRODUCT:
+    def _pieces(self, name: str, after: Token, choose: Choose) -> list[str]:
+        if name in self.declared or name in NOT_VARIABLES or function_named(name) or len(name) > LONGEST_PRODUCT:
             return [name]
         if (stem := re.match(r"[a-zA-Z]*", name)) and stem[0] in GREEK:
             spelled = GREEK[stem[0]] + name[stem.end() :]
             return [spelled if spelled in self.words else name]
-        raised = after.text in ("^", "**", "raised")
-        if pieces := self._product(name, ("e",) * raised):
-            usual = before.kind == "number" and not token.spaced and name not in self.defined
-            return pieces if usual or not choose(name) else [name]
-        if after.text == "(" and (glued := re.fullmatch(r"(.+?)(ln|log|log2|sqrt|exp)", name)):
-            return (
-                [*(self._factors(glued[1]) or [glued[1]]), glued[2]]
-                if self._factors(glued[1]) or len(glued[1]) == 1
-                else [name]
-            )
-        if (glued := _GLUED.fullmatch(name)) and after.text != "(":
-            left, function, argument = glued.groups()
-            outside, inside = self._factors(left), [argument] if argument.isdecimal() else self._factors(argument)
-            if (outside or len(left) <= 1) and (inside or (len(argument) == 1 and argument.isalpha())):
-                usual = bool(inside) and name not in self.defined
-                applied = [*(outside or left), function, *(inside or argument)]
-                return applied if usual or not choose(name) else [name]
-        return [name]
+        if pieces := self._product(name, ("e",) * (after.text in POWERS)):
+            return [name] if name in self.defined and choose(name) else pieces
+        if pieces := self._with_function(name, after.text == "(", choose):
+            return pieces
+        # Beside x alone, ax may be a product or a name.
+        letters = name.isalpha() and name.islower() and len(name) <= LONGEST_GUESS and name not in NOT_VARIABLES
+        suspect = any(each in self.words for each in name) or (len(name) == 2 and after.text in POWERS)
+        partly = letters and len(name) > 1 and name not in self.defined and suspect
+        return list(name) if partly and not choose(name) else [name]
+
+    def _with_function(self, name: str, bracketed: bool, choose: Choose) -> list[str]:
+        """Such as nlogn, ln2x or xsqrt(...)."""
+        if not (glued := _GLUED.fullmatch(name)):
+            return []
+        left, function, base, digits, argument = glued.groups("")
+        outside, inside = self._factors(left), self._factors(argument) if argument else []
+        known_enough = (outside or len(left) <= 1) and (inside or len(argument) <= 1)
+        if not known_enough or bracketed == bool(digits or argument) or not (left or argument or digits):
+            return []
+        if function == "log" and digits in ("2", "10") and argument and not choose((name, "base")):
+            base, digits = f"_{digits}", ""
+        applied = [*(outside or left), function + base, *filter(None, [digits]), *(inside or argument)]
+        usual = name not in self.defined and (inside or not argument)
+        return applied if usual or not choose(name) else [name]
 
     def _factors(self, name: str) -> list[str]:
         return self._product(name, ()) or [name] * (name in self.words)
@@ -102,6 +113,11 @@ class Vocabulary:
                     yield (name[start:end], *rest)
 
         return list(split(0) or ())
+
+
+def _conditions(claim: Sequence[Token]) -> Sequence[Token]:
+    """Roughly: all of a claim that has any."""
+    return claim if any(token.text in ("for", "given", "if", "=>") for token in claim) else ()
 
 
 def _kind(text: str) -> str:

@@ -14,29 +14,47 @@ _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">="}
 _SETS = {"ℝ": "ℝ", "R": "ℝ", "Reals": "ℝ", "ℤ": "ℤ", "Z": "ℤ", "Integers": "ℤ", "ℕ": "ℕ", "N": "ℕ"}
 
 
+def is_bound(tree: Tree) -> bool:
+    """Such as x > 0, 1 <= k <= n, |x| < 1 or n integer."""
+    if tree.kind != "chain":
+        return tree.kind in ("integer", "real") or (tree.kind in ("and", "or") and all(map(is_bound, tree.parts)))
+    varying = [part.parts[0] if part.text == "abs" and part.parts else part for part in tree.parts if part.names]
+    return 0 < len(varying) < len(tree.parts) and all(part.kind == "name" for part in varying)
+
+
+def _defines(tree: Tree) -> bool:
+    """Such as n >= log(1/δ)/ε."""
+    first, *rest = tree.parts
+    return tree.kind == "chain" and first.kind == "name" and all(first.text not in part.names for part in rest)
+
+
 class Parser(TermParser):
     def assumption(self) -> Tree:
-        self.take("for", "given")
-        return self.ended(joined("and", self.conditions()))
+        return self.ended(joined("and", self.conditions()) if self.take("for", "given") else self.clauses())
 
     def claim(self) -> tuple[list[Tree], Tree]:
         """The conditions that words put before and after the claim, and the claim."""
-        before: list[Tree] = []
-        if self.take("if"):
-            before = [self.implication(until="then")]
+        conditions: list[Tree] = []
+        if any(token.text == "then" for token in self.tokens) and self.take("if", "given"):
+            conditions = [self.implication(until="then")]
             self.take(",")
             if not self.take("then"):
                 self.expected("'then'")
-        while self.take("for", "given"):
-            before += self.leading_conditions()
-        claim = self.clauses()
-        after: list[Tree] = []
+        while self.take("for", "given", "if"):
+            conditions += self.leading_conditions()
+        claims = [self.clauses()]
         while self.condition_follows():
             self.take(",", ";")
-            self.take("for", "given", "if")
-            self.take("that")
-            after += self.conditions()
-        return [*before, *after], self.ended(claim)
+            word = self.take("for", "given", "if")
+            first, *rest = self.conditions()
+            # In "a < b for x > 0, and c < d", c < d may be a second claim.
+            doubtful = [each for each in rest if not is_bound(each) and not _defines(each)]
+            if doubtful and self.condition_follows():
+                self.fail("this may start the conditions of a second claim: give one claim at a time")
+            if doubtful and word != "given" and self.other_reading("second claim"):
+                claims, rest = [*claims, *doubtful], [each for each in rest if each not in doubtful]
+            conditions += [first, *rest]
+        return conditions, self.ended(joined("and", claims))
 
     def ended(self, tree: Tree) -> Tree:
         self.take(",", ";")
@@ -47,8 +65,20 @@ class Parser(TermParser):
         return after.text in ("for", "given", "if") or self.opens_statement()
 
     def conditions(self) -> list[Tree]:
+        self.take("that")
         self.take("all", "every", "each", "any")
-        return self.clauses(names_alone=True).conjuncts
+        start, names = (
+            self.index,
+            self.side([], None) if self.next.kind == "name" and self.next.text not in TYPE_WORDS else [],
+        )
+        if all(name.kind == "name" for name in names) and names and self.next.text in ("", ":", ",", "given", "if"):
+            if self.next.text != "," or self.condition_follows():
+                return [Tree("real", (name,)) for name in names]
+            self.index += 1
+            self.take("and")
+            return [*(Tree("real", (name,)) for name in names), *self.clauses().conjuncts]
+        self.index = start
+        return self.clauses().conjuncts
 
     def leading_conditions(self) -> list[Tree]:
         """Up to a colon or, without one, to the last comma that leaves a claim after it."""
@@ -75,16 +105,16 @@ class Parser(TermParser):
     def is_compound(self, start: int, stop: int) -> bool:
         return any(token.text in ("+", "*", "^", "**", "raised", "(", "frac") for token in self.tokens[start:stop])
 
-    def clauses(self, *, names_alone: bool = False) -> Tree:
-        parts = [self.implication(names_alone=names_alone)]
+    def clauses(self) -> Tree:
+        parts = [self.implication()]
         while not self.condition_follows() and self.tokens[self.index + 1 :][1:] and self.take(";"):
-            parts.append(self.implication(names_alone=names_alone))
+            parts.append(self.implication())
         return joined(",", parts)
 
-    def implication(self, until: str = "", *, names_alone: bool = False) -> Tree:
-        parts = [self.disjunction(until, names_alone)]
+    def implication(self, until: str = "") -> Tree:
+        parts = [self.disjunction(until)]
         while self.take("=>"):
-            parts.append(self.disjunction(until, names_alone))
+            parts.append(self.disjunction(until))
             self.deeper()
         self.depth -= len(parts) - 1
         if len(parts) > 2 and self.other_reading("implications"):  # a => b => c, as a proof writes its steps
@@ -93,17 +123,17 @@ class Parser(TermParser):
             parts[-2:] = [Tree("=>", tuple(parts[-2:]))]
         return parts[0]
 
-    def disjunction(self, until: str, names_alone: bool) -> Tree:
-        parts = [self.conjunction(until, names_alone)]
+    def disjunction(self, until: str) -> Tree:
+        parts = [self.conjunction(until)]
         while self.take("or"):
-            parts.append(self.conjunction(until, False))
+            parts.append(self.conjunction(until))
         return joined("or", parts)
 
-    def conjunction(self, until: str, names_alone: bool) -> Tree:
+    def conjunction(self, until: str) -> Tree:
         """A comma binds as `and` does, and also lists names that share a relation."""
         groups: list[list[Tree]] = [[]]
         while True:
-            groups[-1].append(self.listed(names_alone))
+            groups[-1].append(self.listed())
             after = self.tokens[min(self.index + 1, len(self.tokens) - 1)]
             if self.next.text == "," and (self.condition_follows() or after.text in (until, "")):
                 break
@@ -113,34 +143,49 @@ class Parser(TermParser):
                 break
         return joined(",", [joined("and", group) for group in groups])
 
-    def listed(self, names_alone: bool) -> Tree:
+    def listed(self) -> Tree:
         """One relation, where each side may be a list of names: 0 < p, q < 1."""
         if self.take("not"):
-            return Tree("not", (self.nested(lambda: self.listed(False)),))
+            return Tree("not", (self.nested(self.listed),))
         if self.opens_statement():
             self.index += 1
             inner = self.nested(self.clauses)
             closed = Tree("and", inner.parts) if inner.kind == "," else inner
             return closed if self.take(")") else self.expected("')'")
-        kind = self.type_words()
-        names_alone |= bool(kind)
-        sides, signs = [self.side([], None)], []
-        declared = [each for name in sides[0] for each in kind(name)] if kind else []
+        start, kind = self.index, self.type_words()
+        one = self.tokens[self.index - 1].text in ("integer", "real") and self.index > start
+        sides = [self.side([], None)]
+        signs: list[str] = []
+        # "Integer n, x > 0" may or may not make x an integer.
+        typed = (
+            sides[0][:1]
+            if one and sides[0][1:] and self.next.text in COMPARISONS and self.other_reading("type")
+            else sides[0]
+        )
+        declared = [each for name in typed for each in kind(name)] if kind else []
+        sides[0] = sides[0][1:] if typed is not sides[0] else sides[0]
         if self.take("in"):
             return joined("and", [*declared, *self.members(sides[0])])
-        if kind := self.type_words():
-            return joined("and", [*declared, *(each for name in sides[0] for each in kind(name))])
+        if self.next.text == "!=" and not self.next.spaced and self.may_be_factorial():
+            self.fail("this may be a factorial and an equation: put spaces round != or round =")
         while sign := self.take(*COMPARISONS):
+            if sign[0] in "<>" and any(earlier[0] == "><"[sign[0] == ">"] for earlier in signs):
+                self.fail("this chain goes both up and down: write each relation out", self.tokens[self.index - 1])
             signs.append(sign)
             sides.append(self.side(signs, sides[-1][-1]))
+        if kind := self.type_words():
+            declared += [each for side in sides for name in side if name.names for each in kind(name)]
         if signs.count("!=") > 1:
             self.fail("a != b != c may or may not mean that a != c: write each relation out")
-        if not signs and not (all(name.kind == "name" for name in sides[0]) and names_alone):
+        if not signs and not declared:
             self.expected("an operator or a comparison such as <=")
         if len(sides[0]) * max(map(len, sides)) ** (len(sides) - 1) > MAX_RELATIONS:
             self.fail(f"these lists make more than {MAX_RELATIONS:,} relations: write fewer at a time")
         chains = [Tree("chain", terms, " ".join(signs)) for terms in product(*sides)] if signs else []
         return joined("and", [*declared, *chains])
+
+    def may_be_factorial(self) -> bool:
+        return self.tokens[self.index - 1].kind == "number" or any(token.text == "!" for token in self.tokens)
 
     def side(self, signs: list[str], left: Tree | None) -> list[Tree]:
         terms = [self.sum()]
@@ -151,10 +196,14 @@ class Parser(TermParser):
 
     def name_is_listed(self, terms: list[Tree], signs: list[str], left: Tree | None) -> bool:
         comma, name, after, beyond = (*self.tokens[self.index : self.index + 4], *[self.tokens[-1]] * 3)[:4]
-        if comma.text != "," or name.kind != "name" or any(term.text == name.text for term in terms):
+        if (
+            comma.text not in (",", "and" if left is None else ",")
+            or name.kind != "name"
+            or any(term.text == name.text for term in terms)
+        ):
             return False
         if left is None:
-            return after.text in (*COMPARISONS, *TYPE_WORDS, ",", ":", "in", "")
+            return after.text in (*COMPARISONS, *TYPE_WORDS, ",", "and", ":", "in", "given", "")
         if name.text in left.names:
             return False
         if after.text in COMPARISONS:  # 0 < p, q < 1 may be one relation or two
@@ -169,8 +218,9 @@ class Parser(TermParser):
     def type_words(self) -> Callable[[Tree], list[Tree]] | None:
         """Such as "positive integer" or "is real", as what they say of a name."""
         start = self.index
-        if self.take("is", "are"):
-            self.take("a", "an")
+        self.take("is", "are")
+        if self.article_follows():
+            self.index += 1
         sign, noun = self.take(*_SIGNS), self.take("real", "reals", "integer", "integers")
         alone = self.next.text in (*COMPARISONS, "+", "-", "*", "/", "^", "**")
         if not (sign or noun) or alone:  # then it is a variable of that name
@@ -178,7 +228,7 @@ class Parser(TermParser):
             return None
         self.take("number", "numbers")
         return lambda name: [
-            *([Tree("integer", (name,))] if noun.startswith("integer") else []),
+            *([Tree(noun.removesuffix("s"), (name,))] if noun else []),
             *([compared(name, _SIGNS[sign], _ZERO)] if sign else []),
         ]
 
@@ -186,7 +236,7 @@ class Parser(TermParser):
         if numbers := _SETS.get(self.next.text):
             self.index += 1
             least = Tree("number", text="1" if numbers == "ℕ" and self.other_reading("from 1") else "0")
-            whole = [Tree("integer", (term,)) for term in terms if numbers != "ℝ"]
+            whole = [Tree("real" if numbers == "ℝ" else "integer", (term,)) for term in terms]
             return whole + [compared(term, ">=", least) for term in terms if numbers == "ℕ"]
         if self.take("{", "set"):
             values = [self.nested(self.sum)]
@@ -202,7 +252,10 @@ class Parser(TermParser):
         high = self.end("+")
         closing = self.take(")", "]") or self.expected("')' or ']'")
         signs = ["<" if opening == "(" else "<="] * bool(low) + ["<" if closing == ")" else "<="] * bool(high)
-        return [Tree("chain", tuple(filter(None, (low, term, high))), " ".join(signs)) for term in terms if signs]
+        return [
+            Tree("chain", tuple(filter(None, (low, term, high))), " ".join(signs)) if signs else Tree("real", (term,))
+            for term in terms
+        ]
 
     def end(self, sign: str) -> Tree | None:
         """None for an infinite one."""

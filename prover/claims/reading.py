@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from pacproof.errors import InputError
 from pacproof.prover.claims.names import Choose, Vocabulary
-from pacproof.prover.claims.parser import Parser
+from pacproof.prover.claims.parser import Parser, is_bound
 from pacproof.prover.claims.syntax import Tree, joined, shown, statement_of
-from pacproof.prover.claims.term_parser import Context
+from pacproof.prover.claims.term_parser import TYPE_WORDS, Context
 from pacproof.prover.claims.terms import Junction, Statement, variables
 from pacproof.prover.claims.tokens import Source, Token, tokens_of, variable_name
 
@@ -104,11 +104,12 @@ class _Reader:
     def read(self, choose: Choose) -> Reading:
         tokens = {source: self.vocabulary.resolved(each, choose) for source, each in self.tokens.items()}
         plain = self.declared | {name for each in tokens.values() for name in _unapplied(each)}
-        assumptions, _ = self.parsed(tokens, Context(plain, _CONSTANTS, choose))
-        bounded = {name for each in assumptions for name in _bounded(each)} | self.declared
+        conditions = _with_premises(*self.parsed(tokens, Context(plain, _CONSTANTS, choose)))
+        bounded = {name for each in conditions for name in _bounded(each)} | self.declared
+        bounded |= {"e"} if set("abcde") <= plain and "e" not in bounded and not choose("e") else set()
         constants = _CONSTANTS | {name: value for name, value in _USUALLY_CONSTANTS.items() if name not in bounded}
         assumptions, claim = self.parsed(tokens, Context(plain, constants, choose))
-        _refuse_bounded_constants(assumptions)
+        _refuse_bounded_constants(_with_premises(assumptions, claim))
         return self.reading(assumptions, claim)
 
     def parsed(self, tokens: dict[Source, list[Token]], context: Context) -> tuple[list[Tree], Tree | None]:
@@ -125,7 +126,7 @@ class _Reader:
     def reading(self, assumptions: list[Tree], claim: Tree | None) -> Reading:
         whole = [each for each in assumptions if each.kind == "integer" and each.parts[0].kind == "name"]
         integers = self.integers | {each.parts[0].text for each in whole}
-        assumptions = [each for each in assumptions if each not in whole]
+        assumptions = [each for each in assumptions if each not in whole and each.kind != "real"]
         facts, texts = [statement_of(each, integers) for each in assumptions], [shown(each, 1) for each in assumptions]
         statement, text = (statement_of(claim, integers), shown(claim)) if claim else (Junction("and", ()), "")
         if self.symbolic:
@@ -158,31 +159,30 @@ def _side_conditions(claim: Tree, constrained: set[str], choose: Choose) -> tupl
     if claim.kind != ",":
         return [], claim
     parts, conditions = list(claim.parts), []
-    main = [part for part in parts if not _is_bound(part)]
-    while main and _is_bound(parts[-1]) and parts[-1].names.isdisjoint(constrained):
+    main = [part for part in parts if not is_bound(part)]
+    while main and is_bound(parts[-1]) and parts[-1].names.isdisjoint(constrained):
         if parts[-1].names.isdisjoint(name for part in parts[:-1] for name in part.names):
             break
         conditions.insert(0, parts.pop())
+        constrained |= conditions[0].names if len(conditions[0].parts) > 2 else set()  # it has its whole range
     if len(parts) > 1 and choose("list of claims"):
         kept = main if 0 < len(main) < len(parts) else parts[:1]
         return [*(part for part in parts if part not in kept), *conditions], joined("and", kept)
     return conditions, joined("and", parts)
 
 
-def _is_bound(tree: Tree) -> bool:
-    """Such as x > 0, 1 <= k <= n, |x| < 1 or n integer."""
-    if tree.kind != "chain":
-        return tree.kind == "integer" or (tree.kind in ("and", "or") and all(map(_is_bound, tree.parts)))
-    varying = [part.parts[0] if part.text == "abs" and part.parts else part for part in tree.parts if part.names]
-    return 0 < len(varying) < len(tree.parts) and all(part.kind == "name" for part in varying)
-
-
 def _unapplied(tokens: Sequence[Token]) -> Iterator[str]:
-    """Names that stand as variables do: not before a bracket, and not as a word after another."""
+    """Names that stand as variables do: not before a bracket, and not as a word beside another."""
     for before, (token, after) in zip((tokens[-1], *tokens), pairwise(tokens), strict=False):
         if token.kind == "name" and (after.text not in ("(", "[") or after.spaced):
-            word = token.spaced and (before.kind in ("name", "number") or before.text in (")", "]", "}"))
-            yield from () if word else (token.text,)
+            follows = token.spaced and (before.kind in ("name", "number") or before.text in (")", "]", "}"))
+            leads = after.spaced and after.text not in TYPE_WORDS and (after.kind == "name" or after.text in ("(", "|"))
+            yield from () if (follows or leads) and len(token.text) > 1 else (token.text,)
+
+
+def _with_premises(assumptions: list[Tree], claim: Tree | None) -> list[Tree]:
+    premises = (part.parts[0] for part in claim.walk() if part.kind == "=>") if claim else ()
+    return [*assumptions, *(each for premise in premises for each in premise.conjuncts)]
 
 
 def _links(tree: Tree) -> Iterator[tuple[Tree, Tree]]:
@@ -190,15 +190,16 @@ def _links(tree: Tree) -> Iterator[tuple[Tree, Tree]]:
 
 
 def _bounded(assumption: Tree) -> Iterator[str]:
-    """The names that it compares with numbers, or makes integers."""
+    """The names that it compares with numbers, or declares."""
     for left, right in _links(assumption):
         yield from names if len(names := left.names | right.names) == 1 else ()
-    yield from assumption.names if assumption.kind == "integer" else ()
+    yield from assumption.names if assumption.kind in ("integer", "real") else ()
 
 
 def _refuse_bounded_constants(assumptions: Sequence[Tree]) -> None:
     """Whoever assumes E > 0 means a variable, and a proof about 2.718... would mislead them."""
-    for sides in (sides for each in assumptions for sides in _links(each)):
+    declared = (each.parts for each in assumptions if each.kind in ("integer", "real"))
+    for sides in (*declared, *(sides for each in assumptions for sides in _links(each))):
         for side in sides:
             if side.kind == "constant" and not any(each.names for each in sides):
                 raise InputError(

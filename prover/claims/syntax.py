@@ -71,6 +71,8 @@ def term_of(tree: Tree, integers: Set[str] = frozenset()) -> Term:
 
 
 def statement_of(tree: Tree, integers: Set[str] = frozenset()) -> Statement:
+    if tree.kind == "real":  # which only says that a name is a variable
+        return Junction("and", ())
     if tree.kind == "integer":
         whole = term_of(tree.parts[0], integers)
         return relation(call("ceil", whole), "==", whole)
@@ -106,8 +108,8 @@ def _shown(tree: Tree, level: int) -> str:
             return tree.text
         case "call":
             return f"{tree.text}({', '.join(map(shown, tree.parts))})"
-        case "integer":
-            return f"{shown(first)} integer"
+        case "integer" | "real":
+            return f"{shown(first)} {tree.kind}"
         case "not":
             return f"not {shown(first, level + 1)}"
         case "-":

@@ -9,19 +9,19 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 from flint import arb
 
 from pacproof.prover.claims.functions import FUNCTIONS, function_named
-from pacproof.prover.claims.names import Choose
+from pacproof.prover.claims.names import NOT_VARIABLES, Choose
 from pacproof.prover.claims.syntax import Tree, joined
-from pacproof.prover.claims.tokens import GREEK, Source, Token
+from pacproof.prover.claims.tokens import GREEK, POWERS, Source, Token
 
 MAX_DEPTH = 40  # brackets, signs and powers inside one another; people stop near 10
 MAX_DIGITS = 2000  # of a number as typed, and of its exponent's value
 MAX_POWER_DIGITS = 1_000_000  # of a power of numbers: 2**1000000 passes, 9**9**9 does not
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
-TYPE_WORDS = ("real", "reals", "integer", "integers", "is", "are")
+TYPE_WORDS = ("real", "reals", "integer", "integers", "is", "are", "positive", "negative", "nonnegative")
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "set": "}", "|": "|", "⌈": "⌉", "⌊": "⌋"}
 _BRACKET_FUNCTIONS = {"|": "abs", "⌈": "ceil", "⌊": "floor"}
-_POWERS = ("^", "**", "raised")
+_USUAL_FUNCTIONS = ("E", "P", "Pr", "Γ", "Φ", "ζ", "Gamma", "Phi")
 _ONE = Tree("number", text="1")
 _Part = TypeVar("_Part")
 
@@ -113,14 +113,22 @@ class TermParser:
             return not self.in_bars
         if before.text == "|" and not function_named(token.text):
             return False  # or |2|x| - 1| would be a product
+        if token.spaced and (self.is_word(before) or self.is_word(token)):
+            return False  # or the words of "for fixed x" would multiply
         if token.kind == "name":
-            stem = re.split(r"[_'\d\u0300-\u036f]", token.text)[0]
-            letter = len(stem) == 1 or stem in GREEK or token.text in self.context.variables
-            return token.text not in TYPE_WORDS and bool(letter or function_named(stem) or not token.spaced)
+            return token.text not in TYPE_WORDS and not self.article_follows() and not token.text.startswith("_")
         if token.text == "(":
             return not self.opens_statement()
         latex = ("{", "[", "set") if self.source.is_latex else ()
         return token.text in ("√", "⌈", "⌊", "frac", "binom", "root", *latex)
+
+    def article_follows(self) -> bool:
+        return self.next.text in ("a", "an") and self.tokens[self.index + 1].text in TYPE_WORDS
+
+    def is_word(self, token: Token) -> bool:
+        stem = re.split(r"[_'\d\u0300-\u036f]", token.text)[0]
+        known = stem in GREEK or function_named(stem) or token.text in self.context.variables
+        return token.kind == "name" and len(stem) > 1 and not known
 
     def reaching(self, operand: Tree, what: str, *, usually: bool = False) -> Tree:
         """The operand alone or, as in 1/2x, with the factors that follow it."""
@@ -146,24 +154,27 @@ class TermParser:
         if self.take("!"):
             base = Tree("call", (base,), "factorial")
         token = self.next
-        if token.text not in _POWERS:
+        if token.text not in POWERS:
             return base
-        exponent = self.exponent()
+        exponent = self.exponent(base)
         if _is_absurd(base, exponent):
             self.fail(f"this power has more than {MAX_POWER_DIGITS:,} digits: compare logarithms instead", token)
         return Tree("^", (base, exponent))
 
-    def exponent(self) -> Tree:
-        sign = self.take(*_POWERS)
+    def exponent(self, base: Tree) -> Tree:
+        sign = self.take(*POWERS)
         if sign == "raised":
             return self.nested(self.primary)
         ahead = [token.text for token in self.tokens[self.index : self.index + 5]]
-        if ahead[:2] + ahead[3:] == ["{", "(", ")", "}"]:
+        if ahead[:2] + ahead[3:] == ["{", "(", ")", "}"] and base.kind == "name":
             self.fail("this may be an index or a power: write x_t for the one, and x^t for the other")
         exponent = self.nested(self.signed)
-        if self.source.is_latex or self.tokens[self.index - 1].text in (")", "}", "]"):
+        if self.tokens[self.index - 1].text in (")", "}", "]"):
             return exponent
-        if not self.next.spaced:
+        # As in a polynomial: x^2(1 - x) and x^2y^2, but not 2^2n or x^2n.
+        monomial = base.kind not in ("number", "constant") and base.text != "e" and exponent.kind == "number"
+        ends = self.source.is_latex or self.next.kind != "name" or self.function_follows()
+        if not self.next.spaced and not (monomial and (ends or self.tokens[self.index + 1].text in POWERS)):
             exponent = self.reaching(exponent, "exponent")
         half_written = sign == "^" and (exponent.kind == "-" or exponent == _ONE)  # as in x^1/2 and e^-x/2
         if half_written and self.next.text == "/" and not self.next.spaced and self.other_reading("fraction"):
@@ -172,7 +183,7 @@ class TermParser:
         return exponent
 
     def primary(self) -> Tree:
-        token = self.next
+        token, start = self.next, self.index
         if opening := self.take(*_BRACKETS):
             outer, self.in_bars = self.in_bars, opening == "|"
             inner = self.nested(self.sum)
@@ -181,6 +192,10 @@ class TermParser:
             if not self.take(_BRACKETS[opening]):
                 self.expected(f"{_BRACKETS[opening]!r} to close the bracket of column {token.column + 1}")
             self.in_bars = outer
+            if opening in ("[", "set") and inner.kind != "+" and not self.has_brackets(start):  # they group nothing
+                if opening == "set":
+                    self.fail("braces may mean the fractional part: write x - floor(x), or round brackets", token)
+                opening = "⌊" if self.tokens[start - 1].text != "root" and self.other_reading("floor") else opening
             return Tree("call", (inner,), _BRACKET_FUNCTIONS[opening]) if opening in _BRACKET_FUNCTIONS else inner
         if self.take("√"):
             return Tree("call", (self.nested(self.radicand),), "sqrt")
@@ -193,11 +208,16 @@ class TermParser:
         self.index += 1
         return self.number(token) if token.kind == "number" else self.named(token)
 
+    def has_brackets(self, start: int) -> bool:
+        return any(token.text == "(" for token in self.tokens[start : self.index])
+
     def radicand(self) -> Tree:
         bracketed, inner = self.next.text in _BRACKETS, self.primary()
         if bracketed:
             return inner
-        if self.next.text in ("!", *_POWERS) and self.other_reading("power"):
+        if inner == _ONE:
+            self.fail("the root of 1 alone is hardly meant: put the argument in brackets")
+        if self.next.text in ("!", *POWERS) and self.other_reading("power"):
             inner = self.raised(inner)
         return inner if self.next.spaced else self.reaching(inner, "root")
 
@@ -229,6 +249,12 @@ class TermParser:
             self.fail(f"this number has more than {MAX_DIGITS:,} digits: write it as a power", token)
         if re.match(r"\d,0\d", self.source.text[max(0, token.column - 2) :]) and token.text.startswith("0"):
             self.fail("a comma inside a number: write 1000 or 1_000, and a point before decimals", token)
+        ahead = [each.text for each in self.tokens[self.index : self.index + 7]]
+        if (
+            re.match(r"frac (\{ \d+ \} \{ \d+ \}|\d\d)", " ".join(ahead))
+            and self.tokens[self.index - 2].text not in POWERS
+        ):
+            self.fail("this could be a sum or a product: write + or \\cdot")
         return Tree("number", text=text)
 
     def named(self, token: Token) -> Tree:
@@ -239,7 +265,11 @@ class TermParser:
             own = Tree("number", text=base) if base.isdecimal() else self.variable(base)
             return self.nested(lambda: self.application(token, "log", own))
         known = name in self.context.variables or self.context.constants.get(name) == "pi"
-        if self.next.text in ("(", "[") and not self.next.spaced and (not known or name in ("E", "P", "Pr")):
+        bracket, inside, closing = (*self.tokens[self.index : self.index + 3], *[self.tokens[-1]] * 2)[:3]
+        applied = bracket.text in ("(", "[") and not bracket.spaced
+        alone = inside.kind != "symbol" and closing.text in (")", "]")  # nobody writes a(n) for a product
+        unknown = name in NOT_VARIABLES or (base and function_named(stem) and not base[1:].isalpha())
+        if (applied and (alone or not known or name in _USUAL_FUNCTIONS)) or (unknown and self.operand_follows()):
             self.fail(
                 f"{name} is not a function that is known here ({', '.join(FUNCTIONS)}); a product is {name}*(...)",
                 token,
@@ -257,18 +287,22 @@ class TermParser:
             "frac",
             "binom",
             "root",
-            *_POWERS,
+            *POWERS,
         )
 
     def application(self, token: Token, name: str, base: Tree | None) -> Tree:
         if not self.operand_follows():
             self.fail(f"{token.text} is a function: put its argument in brackets, as in {name}(x)", token)
         power = None
-        if self.take(*_POWERS):  # log^2 x
+        if self.take(*POWERS):  # log^2 x
             power = self.argument() if self.source.is_latex else self.bare_exponent()
             if power.kind != "number":
                 self.fail(f"this power may be an inverse or an iterate: write {name}(x)^k for a power", token)
-        arguments = self.arguments(token)
+        bracket, arguments = self.next, self.arguments(token)
+        # A typeset ln(1 + 1/n)^n is often the logarithm of the power.
+        typeset = (self.source.is_latex or bracket.spaced) and name.startswith("log") and bracket.text == "("
+        if typeset and len(arguments) == 1 and self.next.text in ("(", "!", *POWERS) and self.other_reading("log"):
+            arguments = [self.reaching(self.raised(arguments[0]), "log", usually=self.next.text == "(")]
         if token.text == "Log" and len(arguments) == 2 and self.tokens[self.index - 1].text == "]":
             arguments.reverse()  # Mathematica gives the base first
         arguments += [base] if base else []
@@ -299,6 +333,8 @@ class TermParser:
     def bare_argument(self) -> Tree:
         """log 2x is log(2x), log x log y is a product of two, and log n/δ may be either."""
         argument = self.power()
+        if argument == _ONE and self.next.text in ("+", "-"):
+            self.fail("a function of 1 alone is hardly meant: put the argument in brackets")
         if not self.function_follows():
             argument = self.reaching(argument, "argument", usually=self.next.kind == "name" and not self.next.spaced)
         if self.next.text == "/" and (argument == _ONE or (not self.next.spaced and self.other_reading("quotient"))):

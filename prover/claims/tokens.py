@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import NamedTuple, NoReturn
 
@@ -41,7 +41,7 @@ _SYMBOLS = {
     "for": r"for For forall ∀ \forall",
     "if": "if If",
     "then": "then",
-    "given": "given Given where when whenever with provided assuming",
+    "given": "given Given where when When whenever with provided assuming such Let Suppose Assume",
     "∞": r"oo inf Inf infinity Infinity \infty",
     "frac": r"\frac \dfrac \tfrac",
     "binom": r"\binom \dbinom \tbinom",
@@ -53,21 +53,26 @@ _SYMBOLS = {
     "ℤ": "ℤ",
     "ℝ": "ℝ",
 }
+POWERS = ("^", "**", "raised")
 _SPELLINGS = {typed: symbol for symbol, spellings in _SYMBOLS.items() for typed in spellings.split()}
 _ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "overline": "\u0304", "tilde": "\u0303"}
-_LAYOUT = r"\\(?:left|right|[bB]igg?[lr]?|q?quad|displaystyle|textstyle)(?![a-zA-Z])|\\[,;:! ()\[\]]|\$"
+_LAYOUT = r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|textstyle)(?![a-zA-Z])|\\[,:! ()\[\]]|\$"
+_GAP = r"\\q?quad(?![a-zA-Z])|\\[;\\]|\n"
+# These are words in LaTeX too, where other runs of small letters are products.
+_WORDS = ("all", "any", "are", "each", "every", "integer", "integers", "is", "negative", "positive", "real", "that")
 _SUBSCRIPT = r"_\{[^{}]{1,40}\}"
 _PRIMES = r"(?:['′’″]|\^\\prime|\^\{\\prime\})*"
 _LETTER = r"[^\W\d_ℕℤℝ][\u0300-\u036f]*"
 _PIECE = re.compile(
-    rf"""(?P<space>\s+|{_LAYOUT}|\b(?:math|np|numpy|sympy|sp|mpmath|scipy\.special)\.(?=\w)|\.\s*\$*\s*$)
-    |(?P<number>(?:[0-9]+(?:_[0-9]{{3}})*(?:\.[0-9]+|\.(?![.\w]))?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    rf"""(?P<gap>{_GAP})
+    |(?P<space>[^\S\n]+|{_LAYOUT}|\b(?:math|np|numpy|sympy|sp|mpmath|scipy\.special)\.(?=\w)|\.\s*\$*\s*$)
+    |(?P<number>(?:[0-9]+(?:_[0-9]{{3}})*\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     |\\(?:text|textrm|mathrm|operatorname|mbox)\s*\{{(?P<words>[^{{}}]*)\}}
     |\\mathbb\s*\{{?(?P<set>[NZR])(?:(?<=\{{.)\}})?
     |(?P<name>
         (?:\\(?P<accent>{"|".join(_ACCENTS)})\s*(?P<brace>\{{)?)?
         (?P<stem>\\[a-zA-Z]+|(?:{_LETTER}|_(?!\{{))(?:{_LETTER}|[0-9]|_(?![{{\\]))*)(?(brace)\}})
-        (?P<tail>{_PRIMES}(?:{_SUBSCRIPT}|_\\[a-zA-Z]+|_[^\W_])?{_PRIMES})
+        (?P<tail>{_PRIMES}(?:{_SUBSCRIPT}|_\\[a-zA-Z]+|_[0-9]+|_[^\W_])?{_PRIMES})
     )
     |(?P<symbol>==>|\*\*|//|<=|>=|==|!=|=<|=>|->|&&|\\?\S)""",
     re.VERBOSE,
@@ -99,22 +104,43 @@ class Source(NamedTuple):
 def tokens_of(source: Source) -> list[Token]:
     if len(source.text) > MAX_LENGTH:
         raise InputError(f"a claim of {len(source.text):,} characters is over the limit of {MAX_LENGTH:,}: split it up")
-    tokens, column = [], 0
+    tokens: list[Token] = []
+    column, maths = 0, [range(*found.span()) for found in re.finditer(r"\$+[^$]*\$+|\\\(.*?\\\)", source.text)]
+
+    def in_latex(place: int) -> bool:
+        return any(place in each for each in maths) if maths else source.is_latex
+
     for style, run in groupby(source.text, _style):
         text = "".join(run)
         if style == "<super>":
-            raised = _tokens(unicodedata.normalize("NFKC", text), column, letters=True)
+            raised = _tokens(unicodedata.normalize("NFKC", text), column, lambda _: True)
             tokens += [Token("symbol", "raised", column), Token("symbol", "{", column), *raised]
             tokens.append(Token("symbol", "}", column + len(text) - 1))
         elif style == "<fraction>":
             top, _, bottom = unicodedata.normalize("NFKC", text).partition("⁄")
             if (tokens and tokens[-1].kind == "number") or not bottom.isdigit():
                 source.fail("this could be a sum or a product: write + or *", column)
-            tokens += [each._replace(column=column) for each in _tokens(f"({top}/{bottom})", column, letters=False)]
+            tokens += [each._replace(column=column) for each in _tokens(f"({top}/{bottom})", column, lambda _: False)]
         else:
-            tokens += _tokens(text, column, letters=source.is_latex)
+            tokens += _tokens(text, column, in_latex)
         column += len(text)
-    return [*tokens, Token("end", "", len(source.text.rstrip()))]
+    return list(_without_gaps([*tokens, Token("end", "", len(source.text.rstrip()))]))
+
+
+def _without_gaps(tokens: list[Token]) -> Iterator[Token]:
+    """A wide space or a new line between two operands parts them, as a comma does. It is never a product."""
+    before: Token | None = None
+    gap: Token | None = None
+    for token in tokens:
+        if token.kind == "gap":
+            gap = token
+            continue
+        ended = before and (before.kind != "symbol" or before.text in (")", "]", "}", "|", "!", "⌉", "⌋"))
+        starts = token.kind in ("name", "number") or token.text in ("(", "|", "√", "⌈", "⌊", "frac", "binom", "root")
+        if gap and ended and starts:
+            yield Token("symbol", ",", gap.column)
+        yield token._replace(spaced=True) if gap else token
+        before, gap = token, None
 
 
 def variable_name(typed: str) -> str:
@@ -134,16 +160,20 @@ def _style(character: str) -> str:
     return style if (style := _position(character)) in ("<super>", "<fraction>") else ""
 
 
-def _tokens(text: str, offset: int, *, letters: bool) -> Iterator[Token]:
-    """With `letters`, as in LaTeX, each small letter is a name of its own."""
+def _tokens(text: str, offset: int, in_latex: Callable[[int], bool]) -> Iterator[Token]:
+    """In LaTeX each small letter is a name of its own."""
     spaced = False
     for found in _PIECE.finditer(text):
         column, typed = offset + found.start(), found[0]
         if found["space"]:
             spaced = True
             continue
-        if found["words"] is not None:
-            yield from (each._replace(spaced=True) for each in _tokens(found["words"], column, letters=False))
+        if found["gap"]:
+            yield Token("gap", typed, column)
+        elif found["words"] is not None:
+            yield from (each._replace(spaced=True) for each in _tokens(found["words"], column, lambda _: False))
+        elif typed == "e" and text[: found.start()].endswith(("math.", "np.", "numpy.")):
+            yield Token("name", "E", column, spaced)
         elif found["set"]:
             yield Token("symbol", {"N": "ℕ", "Z": "ℤ", "R": "ℝ"}[found["set"]], column, spaced)
         elif typed in _SPELLINGS or found["symbol"]:
@@ -151,7 +181,8 @@ def _tokens(text: str, offset: int, *, letters: bool) -> Iterator[Token]:
         elif found["number"]:
             yield Token("number", typed, column, spaced)
         else:
-            for place, name in enumerate(_names(found, letters)):
+            apart = re.fullmatch(r"\s[a-z]{3,}\s", text[max(0, found.start() - 1) : found.end() + 1])
+            for place, name in enumerate(_names(found, in_latex(column) and not apart and typed not in _WORDS)):
                 kind = "symbol" if name.startswith("\\") else "number" if name.isdecimal() else "name"
                 yield Token(kind, name, column + place, spaced and not place)
         spaced = False
