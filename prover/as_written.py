@@ -14,17 +14,21 @@ from numbers import Number
 from typing import Any
 
 import sympy
-from sympy import Add, Expr, Mul, Pow, S, Symbol, default_sort_key
-from sympy.logic.boolalg import Boolean, BooleanAtom
+from sympy import Add, Expr, Mul, Pow, S
+from sympy.logic.boolalg import BooleanAtom
 
 from pacproof.errors import InputError
-from pacproof.prover import functions, inert
-from pacproof.prover.building import INSTEAD_OF_BOOLS, Function, Node, Term, build, keeping_conditions, real, term
-from pacproof.prover.floats import Typed
-from pacproof.prover.terms import substitute
+from pacproof.prover import functions, inert, trusted
+from pacproof.prover.building import INSTEAD_OF_BOOLS, Function, Term, build, real, term
+from pacproof.prover.claims.symbolic import from_sympy
+from pacproof.prover.floats import Doubtful, Typed, whole_part
+from pacproof.prover.foreign import guarded, is_term, require_total, terms_in
+from pacproof.prover.history import is_fixed
 
 # A calculation on decimals stays exact up to this many bits, which a loop could otherwise double again and again.
 MAX_BITS = 2**15
+
+reached: set[tuple[str, int, int]] = set()  # by file, line and column
 
 
 def _sum(*terms: Term) -> Term:
@@ -77,18 +81,18 @@ _ON_TERMS: dict[str, Callable[[Term, Term], Term]] = {
 _COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 
 
-def _is_term(value: object) -> bool:
-    return isinstance(value, Expr | Boolean) and not getattr(value, "is_Matrix", False)
-
-
 def _is_open(value: Any) -> bool:
     """Whether it is a term that Python cannot compare, or take for a bool, without guessing."""
-    return _is_term(value) and not (isinstance(value, BooleanAtom) or value.is_Rational or value is S.Infinity)
+    return is_term(value) and not (isinstance(value, BooleanAtom) or value.is_Rational or value is S.Infinity)
+
+
+def _is_symbolic(value: Any) -> bool:
+    return is_term(value) and bool(value.free_symbols or not is_fixed(value))
 
 
 def _is_operand(value: object) -> bool:
     """A quantity without its indices is one too, so that the slip is named."""
-    return _is_term(value) or isinstance(value, Number) or (isinstance(value, type) and hasattr(value, "indices"))
+    return is_term(value) or isinstance(value, Number) or (isinstance(value, type) and hasattr(value, "indices"))
 
 
 def decimal(rounded: float, spelling: str) -> float:
@@ -101,11 +105,18 @@ def operate(name: str, left: Any, right: Any, in_place: bool = False) -> Any:
             _caret(left, right)
         name = "xor"
     native = getattr(operator, f"__{'i' * in_place}{name}__")
-    if (_is_term(left) or _is_term(right)) and _is_operand(left) and _is_operand(right):
-        if _is_open(left) or _is_open(right) or name not in (*_COMPARISONS, "and", "or"):
+    if (is_term(left) or is_term(right)) and _is_operand(left) and _is_operand(right):
+        if any(isinstance(each, sympy.Float) for each in (left, right)) and not any(map(_is_symbolic, (left, right))):
+            return native(left, right)  # a calculation of the file's own, which no term will accept
+        if _is_open(left) or _is_open(right) or name not in ("eq", "ne", "and", "or"):
             return _ON_TERMS[name](left, right)
         return native(*(each if isinstance(each, bool) else term(each) for each in (left, right)))
+    require_total(left, right, dividing=name in ("truediv", "pow"))
+    if name in ("eq", "ne") and type(left) is type(right) and any(True for _ in terms_in([left, right])):
+        _equality(left, right)
     result = native(*(float(each) if type(each) is Typed else each for each in (left, right)))
+    if type(result) is int and Doubtful in (type(left), type(right)):
+        return Doubtful(result)
     if all(type(each) in (int, Typed, Fraction) for each in (left, right)):
         exact = [Fraction(getattr(each, "exact", each)) for each in (left, right)]
         if name in _COMPARISONS:
@@ -121,11 +132,13 @@ def operate(name: str, left: Any, right: Any, in_place: bool = False) -> Any:
 
 def truth(value: Any) -> Any:
     if _is_open(value):
-        if value.is_Relational and all(side.is_Rational for side in value.args):
-            return value.func(*value.args)
+        if not isinstance(value, Expr) and not _is_symbolic(value):  # about numbers alone, so the kernel can tell
+            for answer, denied in ((False, value), (True, sympy.Not(value))):
+                if trusted.refutes({}, [], from_sympy(denied)):
+                    return answer
         raise InputError(
             f"Python cannot take {value} for true or false, as not, and, or and if do: {INSTEAD_OF_BOOLS}; "
-            "for cases, write Ind(p)*a + Ind(~p)*b, or Implies(p, q)"
+            "for cases, write Implies(p, q) or Ind(p)"
         )
     return value
 
@@ -154,36 +167,13 @@ def is_in(member: Any, container: Any) -> bool:
 
 def callee(function: Any) -> Any:
     """What to call in place of `function`."""
-    if id(function) in _REPLACED:
-        return _REPLACED[id(function)]
-    owner, name = getattr(function, "__self__", None), getattr(function, "__name__", "")
-    if not str(getattr(function, "__module__", "")).startswith("sympy"):
-        return function
-    if _is_term(owner) and name in ("subs", "xreplace"):
-        return functools.partial(_substituted, function)
-    return functools.partial(_rearranged, function) if name.startswith(_REARRANGING) else function
+    return _REPLACED.get(id(function)) or guarded(function)
 
 
-def _substituted(method: Any, *args: Any, simultaneous: bool = False) -> Term:
-    """In SymPy's order."""
-    given = args[0] if len(args) == 1 else [args]
-    pairs = sorted(given.items(), key=lambda pair: default_sort_key(pair[0])) if isinstance(given, Mapping) else given
-    result = term(method.__self__)
-    by_name = {symbol.name: symbol for symbol in result.free_symbols}
-    pairs = [(by_name.get(old, Symbol(old)) if isinstance(old, str) else term(old), term(new)) for old, new in pairs]
-    for batch in [dict(pairs)] if simultaneous or method.__name__ == "xreplace" else ({old: new} for old, new in pairs):
-        named = all(isinstance(old, Symbol | Node) for old in batch)  # SymPy also finds x*y in 2*x*y
-        result = substitute(result, batch) if named else term(getattr(result, method.__name__)(batch))
-    return result
-
-
-def _rearranged(function: Any, *args: Any, **options: Any) -> Any:
-    original, result = getattr(function, "__self__", args[0] if args else None), function(*args, **options)
-    if isinstance(original, Expr) and isinstance(result, Expr):
-        return keeping_conditions(term(result), term(original))
-    if _is_term(original):
-        raise InputError(f"{function.__name__} may settle or change {original}: apply it to each side")
-    return result
+def ran(place: tuple[str, int, int], function: Any) -> Any:
+    """A call that writes a lemma has been reached."""
+    reached.add(place)
+    return function
 
 
 def _on_terms(native: Callable[..., Any], ours: Callable[..., Any]) -> Callable[..., Any]:
@@ -202,7 +192,7 @@ def _choosing(native: Callable[..., Any], ours: str) -> Callable[..., Any]:
         values = list(args[0]) if len(args) == 1 else args
         if "key" not in options and (found := next(filter(_is_open, values), None)) is not None:
             raise InputError(f"Python's {native.__name__} cannot compare {found}: write {ours}")
-        return native(values, **options)
+        return native(values, **{"key": lambda value: value.exact if type(value) is Typed else value} | options)
 
     return choose
 
@@ -227,6 +217,26 @@ def _float(value: Any = 0.0) -> float:
     return rounded
 
 
+def _rounding(native: Callable[..., Any], ours: Callable[[Term], Term] | None) -> Callable[..., Any]:
+    def rounded(value: Any = 0, *args: Any, **options: Any) -> Any:
+        if args or options or not _is_open(value):
+            return whole_part(value, native(value, *args, **options))
+        if ours:
+            return ours(value)
+        guess = native(float(value))
+        if not truth(inert.Lt(functions.Abs(value - guess), S.Half if native is round else 1)) or not (
+            native is round or truth(inert.Le(abs(guess), functions.Abs(value)))
+        ):
+            raise InputError(f"floating point cannot round {value}: write floor or ceiling")
+        return guess
+
+    return rounded
+
+
+def _unseen(*_: Any) -> None:
+    raise InputError("eval and exec would build terms out of our sight: write the code out")
+
+
 def _ignoring_options(ours: Callable[..., Term]) -> Callable[..., Term]:
     return lambda *args, evaluate=None: ours(*args)
 
@@ -235,11 +245,6 @@ def _relation(left: Term, right: Term, comparison: str = "==", evaluate: object 
     return build(sympy.Rel.ValidRelationOperator[comparison], [real(left), real(right)])
 
 
-# These give a term of the same value, and drop any part that cancels.
-_REARRANGING = (
-    *("simplify", "expand", "factor", "cancel", "together", "apart", "collect", "doit", "refine", "rewrite"),
-    *("powsimp", "powdenest", "radsimp", "ratsimp", "logcombine", "horner", "sqrtdenest", "nsimplify", "normal"),
-)
 _REPLACEMENTS: list[tuple[Any, Callable[..., Any]]] = [
     *Function.by_original.items(),
     *((getattr(sympy, name), getattr(inert, name)) for name in ("Eq", "Ne", "Le", "Lt", "Ge", "Gt", "Rational")),
@@ -254,8 +259,12 @@ _REPLACEMENTS: list[tuple[Any, Callable[..., Any]]] = [
     (sympy.root, lambda value, degree: _power(value, _power(degree, -1))),
     (sympy.prod, _folded("mul", 1)),
     (math.prod, _folded("mul", 1)),
-    (math.floor, _on_terms(math.floor, functions.floor)),
-    (math.ceil, _on_terms(math.ceil, functions.ceiling)),
+    (math.floor, _rounding(math.floor, functions.floor)),
+    (math.ceil, _rounding(math.ceil, functions.ceiling)),
+    *((native, _rounding(native, None)) for native in (int, round, math.trunc)),
+    (builtins.divmod, lambda left, right: (operate("floordiv", left, right), operate("mod", left, right))),
+    (builtins.eval, _unseen),
+    (builtins.exec, _unseen),
     (builtins.sum, _folded("add", 0)),
     (builtins.abs, _on_terms(abs, functions.Abs)),
     (builtins.pow, lambda *args: operate("pow", *args) if len(args) == 2 else pow(*args)),

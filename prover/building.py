@@ -8,20 +8,24 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from functools import lru_cache, reduce
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
 from typing import Any, ClassVar
 
-from sympy import Add, And, Basic, Expr, Float, Implies, Mul, Not, Or, Pow, S, Symbol, log, sympify
+from sympy import Add, And, Basic, Expr, Float, Implies, Mul, Not, Or, Pow, Rational, S, Symbol, log, sympify
 from sympy.core.function import Application
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from pacproof.errors import InputError
 from pacproof.prover.claims.symbolic import variable_of
-from pacproof.prover.floats import decimal_of, in_proof_file
+from pacproof.prover.floats import Doubtful, decimal_of, in_proof_file
 
 Term = Any  # a SymPy expression or Boolean, or a Python number; SymPy ships no types
 
+# Python prints no longer integer. A power of numbers that would be longer is left as it is.
+MAX_BITS = 14_000
 _CACHED = 2**16
 _SIMPLIFIED = (Add, Mul, Pow, And, Or, Not, Implies)
 
@@ -106,7 +110,8 @@ class AsWritten(Real):
         return conditions(self.args[0])
 
     def _sympystr(self, printer: Any) -> str:
-        return f"({printer._print(self.args[0])})"
+        inner = self.args[0]
+        return ("{}" if inner.is_Symbol or isinstance(inner, Node) else "({})").format(printer._print(inner))
 
 
 def term(value: Term) -> Term:
@@ -116,9 +121,13 @@ def term(value: Term) -> Term:
     if isinstance(value, type) and hasattr(value, "indices"):
         name = value.__name__
         raise InputError(f"{name} needs its indices: write {name}({', '.join(map(str, value.indices))})")
+    if isinstance(value, Doubtful):
+        raise InputError(
+            f"{value} was rounded from a float, and may be off by one: write ceiling, floor and log from SymPy"
+        )
     try:
-        built = sympify(value, strict=True)
-    except ValueError:
+        built = sympify(Fraction(value) if isinstance(value, Decimal) else value, strict=True)
+    except (ValueError, OverflowError):
         built = None
     if not isinstance(built, Expr | Boolean):
         raise InputError(f"{value!r} is not a formula: build it from SymPy symbols and numbers")
@@ -149,6 +158,8 @@ def _inert(statement: Term, strictly: bool) -> Term:
     """`strictly` only keeps the cache apart: floats are read differently in a proof file."""
     if isinstance(statement, Float):
         return decimal_of(statement)
+    if isinstance(statement, Rational) and _bits(statement) > MAX_BITS:
+        raise InputError(f"a number has more than {MAX_BITS:,} bits: write it as a power")
     if type(statement) is Symbol:
         variable_of(statement)  # refuses what it declares and the prover cannot use
     args = [_inert(arg, strictly) for arg in statement.args]
@@ -157,12 +168,19 @@ def _inert(statement: Term, strictly: bool) -> Term:
     return statement if tuple(args) == statement.args else build(statement.func, args)
 
 
-def evaluating(statement: Term) -> Term:
-    """The term with SymPy's own functions, for its calculus and numerics. No verdict may rest on the result."""
-    args = [evaluating(arg) for arg in statement.args]
+def evaluating(statement: Term, *, exactly: bool = False) -> Term:
+    """The term with SymPy's own functions, for its calculus and numerics.
+
+    With `exactly`, those stay inert that it would work out in floating point: of numbers alone, and floor and ceiling.
+    """
+    args = [evaluating(arg, exactly=exactly) for arg in statement.args]
     if isinstance(statement, AsWritten):
         return args[0]
-    return getattr(statement, "original", statement.func)(*args) if args else statement
+    if isinstance(statement, Function) and not (exactly and (statement.is_integer or not statement.free_symbols)):
+        return statement.original(*args)
+    if isinstance(statement, Node | Relational):
+        return simplified(type(statement), args) if args else statement
+    return statement.func(*args) if args else statement
 
 
 def rebuild(original: Term, args: Sequence[Term]) -> Term:
@@ -193,19 +211,31 @@ def simplified(kind: Any, args: Sequence[Term]) -> Term:
         return kind(*args, evaluate=False)
     if kind is Pow and args[0].is_Rational and _of_power(*args):  # 1/0 would be infinite, and the root of −1 complex
         return _as_written(kind, args)
+    if kind is Pow and args[1].is_Rational and _bits(args[0].as_coeff_Mul()[0]) * abs(args[1]) > MAX_BITS / 4:
+        return _as_written(kind, args)
     built = kind(*args)
     # E·E is SymPy's exp(2), and the root of a square its Abs.
     bases = (factor.base if factor.is_Pow else factor for factor in Mul.make_args(built)) if kind in (Mul, Pow) else ()
     return term(built) if any(type(base) in Function.by_original for base in bases) else built
 
 
+def _bits(number: Term) -> int:
+    return int(max(abs(number.p), number.q).bit_length() - 1) if number.is_Rational else 0
+
+
 def _as_written(kind: Any, args: Sequence[Term]) -> Term:
-    if kind in (And, Or):  # which SymPy always simplifies
-        every = [arg if kind is And else Not(arg) for arg in args]
-        not_all = reduce(lambda rest, arg: Implies(arg, rest, evaluate=False), every[-2::-1], Not(every[-1]))
-        return Not(not_all) if kind is And else not_all
+    if kind in (And, Or):  # SymPy always simplifies these, unless no two relations are spelled alike
+        flat = [each for arg in args for each in kind.make_args(arg)]
+        return kind(*(_respelled(each, times) if each.is_Relational else each for times, each in enumerate(flat)))
     built = kind(*args, evaluate=False)
     return Basic.__new__(AsWritten, built) if isinstance(built, Expr) else built
+
+
+def _respelled(relation: Term, times: int) -> Term:
+    left = relation.lhs
+    for _ in range(times):
+        left = Basic.__new__(AsWritten, left)
+    return relation.func(left, relation.rhs, evaluate=False)
 
 
 def keeping_conditions(result: Term, original: Term) -> Term:
@@ -240,7 +270,9 @@ def _of_power(base: Term, exponent: Term) -> frozenset[Term]:
     if exponent.is_Integer:  # a product is 0 only if a factor is
         factors = (factor.base if factor.is_Pow and factor.exp.is_Integer else factor for factor in Mul.make_args(base))
         return frozenset((factor, "!=") for factor in factors if not (factor.is_Rational and factor))
-    weak = exponent.is_Rational and exponent > 0
+    if not exponent.is_Rational:
+        return frozenset({(base, exponent)})
+    weak = exponent > 0
     scale, rest = base.as_coeff_Mul()
     signed = rest if scale > 0 else base
     return frozenset() if weak and base is S.Zero else frozenset({(signed, ">=" if weak else ">")})

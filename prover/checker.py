@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from time import monotonic
 
-from sympy import Eq, Ge, Implies, Not, S, Symbol
+from sympy import Eq, Ge, Implies, Not, NumberSymbol, S, Symbol
 
 from pacproof.errors import InputError
 from pacproof.prover import trusted
@@ -218,8 +218,8 @@ class _Check:
         """A reader of the lemma must be able to tell what it says."""
         named: dict[str, Term] = {}
         for part in (part for each in self.lemma.stated for part in parts(each)):
-            if isinstance(part, Symbol | Quantity) and not isinstance(part, Constant):
-                name, thing = (part.name, part) if isinstance(part, Symbol) else (type(part).__name__, type(part))
+            if isinstance(part, Symbol | NumberSymbol | Quantity) and not isinstance(part, Constant):
+                name, thing = (type(part).__name__, type(part)) if isinstance(part, Quantity) else (str(part), part)
                 if named.setdefault(name, thing) != thing:
                     raise Misuse(f"two different things are named {name}: declare it once, or give each its own name")
 
@@ -230,7 +230,9 @@ class _Check:
         background = _answered_by(self.lemma.hypotheses, (each for each in plain if not _may_wait(each)))
         for index in sorted(indices, key=str):
             if not (index.size.is_integer and is_fixed(index.size)) or index.size.has(Index):
-                raise Misuse(f"the size of {index}, {index.size}, must be an integer parameter")
+                raise Misuse(
+                    f"the size of {index}, {index.size}, must be a whole number, or made of symbols with integer=True"
+                )
             self.decide(Goal(Ge(index.size, 1, evaluate=False), role=f"{index} takes some value"), [], background)
 
     def check_can_be_met(self, statements: Sequence[Term]) -> None:

@@ -36,6 +36,10 @@ def _conditions(statement: Term, supposed: tuple[Term, ...]) -> Iterator[Goal]:
         premise, conclusion = statement.args
         yield from _conditions(premise, supposed)
         yield from _conditions(conclusion, (*supposed, premise))
+    elif isinstance(statement, And | Or):  # as in x <= 0 or log(x) <= x
+        guards = tuple(arg if isinstance(statement, And) else Not(arg) for arg in statement.args if not domain(arg))
+        for arg in statement.args:
+            yield from _conditions(arg, (*supposed, *guards))
     else:
         # A sum or an expectation looks at other indices and outcomes, where only some suppositions still hold.
         if isinstance(statement, Binder):
@@ -56,7 +60,12 @@ def _own_condition(part: Term) -> Term | None:
         return Gt(part.args[0], 0, evaluate=False)
     if part.exp.is_Integer:
         return Ne(part.base, 0, evaluate=False) if part.exp < 0 else None
-    return (Ge if part.exp.is_Rational and part.exp > 0 else Gt)(part.base, 0, evaluate=False)
+    if part.exp.is_Rational:
+        return (Ge if part.exp > 0 else Gt)(part.base, 0, evaluate=False)
+    not_inverted = Ge(part.exp, 0, evaluate=False)
+    if part.exp.is_integer:
+        return Or(Ne(part.base, 0, evaluate=False), not_inverted)
+    return Or(Gt(part.base, 0, evaluate=False), And(Ge(part.base, 0, evaluate=False), not_inverted))
 
 
 def where_defined(event: Term, fact: Term) -> Term:

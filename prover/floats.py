@@ -7,6 +7,7 @@ import sys
 from contextvars import ContextVar
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 from sympy import Float, Rational
 from sympy.core.sympify import converter
@@ -15,6 +16,8 @@ from pacproof.errors import InputError
 
 # From Python, a float that prints in this many digits was typed as that decimal; a longer one comes of a calculation.
 MAX_TYPED_DIGITS = 10
+# A calculated float this near a whole number or a half, for its size, may be on the wrong side of it.
+NEAR = 1e-9
 
 # Set while a proof file runs. Its decimals are all Typed, so any other float comes of a calculation.
 in_proof_file = ContextVar("in_proof_file", default=False)
@@ -25,9 +28,16 @@ class Typed(float):
 
     exact: Fraction
 
+    def __new__(cls, value: float = 0.0) -> Any:
+        """A library that makes one of these from its own result has made an ordinary float."""
+        return float(value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Typed.of, (float(self), self.exact)
+
     @staticmethod
     def of(rounded: float, exact: Fraction) -> Typed:
-        typed = Typed(rounded)
+        typed = float.__new__(Typed, rounded)
         typed.exact = exact
         return typed
 
@@ -54,6 +64,18 @@ class Typed(float):
 
 
 converter[Typed] = lambda typed: Rational(typed.exact)
+
+
+class Doubtful(int):
+    """An integer that a rounding error may have decided, as in math.ceil(math.log(125, 5)), which is 4."""
+
+
+def whole_part(value: object, whole: Any) -> Any:
+    """`whole` is what Python has rounded `value` to."""
+    if type(whole) is not int or isinstance(value, Typed) or not isinstance(value, float | Float | Doubtful):
+        return whole
+    twice = 2 * float(value)
+    return Doubtful(whole) if abs(twice - round(twice)) <= NEAR * max(1, abs(twice)) else whole
 
 
 def decimal_of(number: Float) -> Rational:

@@ -161,6 +161,9 @@ class Lemma:
         example: Mapping[Term, Term] | None = None,
         source: str = "",
     ) -> None:
+        if not all(isinstance(text, str) for text in (name, says, source)):
+            raise InputError("a lemma's name, words and source are text: its hypotheses go in given=[...]")
+        given = given if isinstance(given, Iterable) else [given]
         self.name, self.says, self.source = name, says, source
         self.example = {symbol: real(value) for symbol, value in (example or {}).items()}
         self.assumptions = tuple(dict.fromkeys(map(_assumption, given)))

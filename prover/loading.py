@@ -18,7 +18,7 @@ from pacproof.prover import as_written
 from pacproof.prover.floats import in_proof_file
 from pacproof.prover.lemma import Lemma, lemmas_in, recording
 from pacproof.prover.rewriting import HOOKS, rewritten
-from pacproof.prover.unrun import lemma_under_guard
+from pacproof.prover.unrun import lemma_never_written, lemma_under_guard
 
 NAME = "__proof__"
 _INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
@@ -29,6 +29,7 @@ def load_lemmas(path: Path) -> list[Lemma]:
     if not path.is_file():
         raise InputError(f"there is no proof file {path}")
     loader = _Loader(NAME, str(path))
+    as_written.reached.clear()
     with _rewriting_imports(path.resolve().parent) as finder, recording() as written, redirect_stdout(sys.stderr):
         finder.loaders.append(loader)
         sys.modules[NAME] = module = module_from_spec(spec_from_loader(NAME, loader) or ModuleSpec(NAME, loader))
@@ -47,6 +48,10 @@ def load_lemmas(path: Path) -> list[Lemma]:
         raise InputError(
             f"{path}, line {line}: a lemma is written only when the file runs as __main__, so it would not be checked: "
             "write it outside that block"
+        )
+    if line := lemma_never_written(trees[0], loader.path):
+        raise InputError(
+            f"{path}, line {line}: this never ran, so its lemma would not be checked: call it, or remove it"
         )
     if not (lemmas := lemmas_in([*written, *vars(module).values()])):
         raise InputError(f"{path} writes no Lemma, so there is nothing to check")

@@ -49,6 +49,8 @@ class Proof:
                 raise InputError(
                     f"{key!r} cannot be {value}: each key must be a Constant or a symbol, and get a number"
                 )
+            if not isinstance(key, Constant) and any(key.name == each.name for each in self._constants):
+                raise InputError(f"{key} is a symbol that only has the name of a constant: give the Constant itself")
             if key.is_integer and not value.is_integer:
                 raise InputError(f"{key} is an integer, and cannot be {value}")
         self._outcomes: dict[Step, Outcome] = {}
@@ -121,10 +123,14 @@ class Proof:
         return [linearity.TRUSTS, *sorted({trust for step in self.steps for trust in self.outcome(step).trusts})]
 
     @cached_property
+    def _constants(self) -> list[Constant]:
+        return [each for lemma in self.lemmas for each in sorted(lemma.constants, key=str)]
+
+    @cached_property
     def constants(self) -> dict[str, Constant]:
         """Every named constant in the lemmas' statements."""
         named: dict[str, Constant] = {}
-        for each in (each for lemma in self.lemmas for each in sorted(lemma.constants, key=str)):
+        for each in self._constants:
             if (first := named.setdefault(each.name, each)) != each:
                 raise InputError(
                     f"two constants are named {each.name}, of {first.value} and {each.value}: give each its own name"

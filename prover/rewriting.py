@@ -20,9 +20,13 @@ _LEFT_ALONE = (ast.JoinedStr, ast.pattern, ast.arg)
 
 
 def rewritten(source: str, path: str) -> CodeType:
-    tree = _Rewriter(source).visit(ast.parse(source, path))
+    tree = _Rewriter(source, path).visit(ast.parse(source, path))
     code: CodeType = compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True)
     return code
+
+
+def writes_a_result(call: ast.Call) -> bool:
+    return getattr(call.func, "id", getattr(call.func, "attr", "")) in ("Lemma", "conclude")
 
 
 def _hook(name: str, place: Any, *args: Any) -> ast.expr:
@@ -32,8 +36,8 @@ def _hook(name: str, place: Any, *args: Any) -> ast.expr:
 
 
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, source: str) -> None:
-        self.lines = source.encode().splitlines()
+    def __init__(self, source: str, path: str) -> None:
+        self.lines, self.path = source.encode().splitlines(), path
 
     def visit(self, node: Any) -> Any:
         if isinstance(node, _LEFT_ALONE) or _is_compiled(node):
@@ -53,7 +57,10 @@ class _Rewriter(ast.NodeTransformer):
             case ast.Compare():
                 return self._comparison(node)
             case ast.Call():
+                writes = writes_a_result(node)
                 node.func = _hook("callee", node, node.func)
+                if writes:
+                    node.func = _hook("ran", node, (self.path, node.lineno, node.col_offset), node.func)
             case ast.If() | ast.While() | ast.IfExp() | ast.Assert():
                 node.test = _hook("truth", node.test, node.test)
             case ast.UnaryOp(op=ast.Not()):

@@ -17,6 +17,12 @@ def _without(step: Step, *indices: Index) -> tuple[Term, ...]:
     return tuple(kept for kept in step.supposed if not kept.free_symbols & set(indices))
 
 
+def _index(over: Index) -> Index:
+    if not isinstance(over, Index):
+        raise InputError(f"a rule runs over an Index, and {over} is not one: declare it as Index(name, size)")
+    return over
+
+
 class _FromPremise(Rule):
     """A rule whose premise is an earlier step, or a claim to be proved on the spot."""
 
@@ -37,7 +43,7 @@ class summing(_FromPremise):
 
     def __init__(self, premise: Step | Term, over: Index) -> None:
         super().__init__(premise)
-        self.index = over
+        self.index = _index(over)
 
     def apply(self, step: Step) -> Inference:
         each, supposed = self.relation(), _without(step, self.index)
@@ -51,7 +57,7 @@ class one_term(Rule):
     trusts = "a term is at most a nonnegative sum"
 
     def __init__(self, body: Term, over: Index) -> None:
-        self.body, self.index = real(body), over
+        self.body, self.index = real(body), _index(over)
 
     def apply(self, step: Step) -> Inference:
         supposed = _without(step, self.index)
@@ -113,7 +119,7 @@ class union_bound(_FromPremise):
         super().__init__(premise)
         if not over:
             raise InputError("union_bound needs the index to run over, as in union_bound(step, i)")
-        self.indices = over
+        self.indices = tuple(map(_index, over))
 
     def apply(self, step: Step) -> Inference:
         each = self.relation()
@@ -137,7 +143,7 @@ class every(_FromPremise):
 
     def __init__(self, premise: Step | Term, over: Index) -> None:
         super().__init__(premise)
-        self.index = over
+        self.index = _index(over)
 
     def apply(self, step: Step) -> Inference:
         supposed = _without(step, self.index)
@@ -171,7 +177,7 @@ class induction(Rule):
     trusts = "induction over rounds"
 
     def __init__(self, invariant: Term, over: Index) -> None:
-        self.invariant, self.index = event(invariant), over
+        self.invariant, self.index = event(invariant), _index(over)
 
     def apply(self, step: Step) -> Inference:
         supposed, index = _without(step, self.index), self.index

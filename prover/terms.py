@@ -90,6 +90,17 @@ class Defined:
         _check_arity(type(self).__name__, self.indices, self.args)
         return substitute(self.body, dict(zip(self.indices, self.args, strict=True)))
 
+    @property
+    def free_symbols(self) -> set[Term]:
+        return set(self.body.free_symbols - set(self.indices)).union(*(arg.free_symbols for arg in self.args))
+
+    def _eval_subs(self, old: Term, new: Term) -> Term | None:
+        """SymPy's subs and diff would otherwise take no notice of the body."""
+        return unfold(self).subs(old, new) if not isinstance(old, Index) and unfold(self).has(old) else None
+
+    def _eval_derivative(self, symbol: Term) -> Term:
+        return unfold(self).diff(symbol)
+
     def conditions(self) -> frozenset[Term]:
         return frozenset({self} if conditions(self.body) or any(map(conditions, self.args)) else ())
 

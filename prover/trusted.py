@@ -28,6 +28,7 @@ MODULES = {
         "loading",
         "rewriting",
         "as_written",
+        "foreign",
         "unrun",
     ),
     LINKED_RULES: ("assumption", "lemma", "rules", "citing", "linearity", "history"),

@@ -1,16 +1,31 @@
-"""Lemmas under `if __name__ == "__main__"`. That block may do anything, so it is not run, and they are missed."""
+"""Lemmas that a proof file has, and that running it does not write. They would be missed in silence."""
 
 import ast
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from pacproof.prover.as_written import reached
 from pacproof.prover.lemma import Lemma
+from pacproof.prover.rewriting import writes_a_result
+
+
+def lemma_never_written(node: ast.AST, path: str) -> int | None:
+    """The line of one in a function that was never called, or a loop that never ran. A branch may go untaken."""
+    if isinstance(node, ast.Call) and writes_a_result(node) and (path, node.lineno, node.col_offset) not in reached:
+        return node.lineno
+    children = (
+        () if isinstance(node, ast.If | ast.IfExp | ast.ExceptHandler | ast.Match) else ast.iter_child_nodes(node)
+    )
+    return next(filter(None, (lemma_never_written(child, path) for child in children)), None)
 
 
 def lemma_under_guard(
     tree: ast.Module, imported: Sequence[ast.Module], namespace: Mapping[str, object], folder: Path
 ) -> int | None:
-    """The line of a guarded statement that writes a lemma or a step, itself or through the user's own code."""
+    """The line of a guarded statement that writes a lemma or a step, itself or through the user's own code.
+
+    What is under `if __name__ == "__main__"` may do anything, so it is never run.
+    """
     definitions: dict[str, list[ast.AST]] = {}
     for node in (node for module in (tree, *imported) for node in ast.walk(module)):
         if isinstance(node, ast.FunctionDef | ast.ClassDef):

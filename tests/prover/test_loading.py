@@ -60,6 +60,14 @@ def stands(proof):
         ("lemma(x >= N(pi, 3))", "rounded"),
         ("lemma(sympify('x/x') >= 1)", "write the formula in Python"),
         ("lemma(Symbol('n', even=True) >= 2)", "even"),
+        ("lemma(T > 3, T >= 2*math.ceil(math.log(125, 5)))", "off by one"),
+        ("import numpy; lemma(numpy.dot([0, 1], [log(x), y]) <= y)", "out of our sight"),
+        ("A = Matrix([[x]]); lemma((A*A.inv()).trace() >= 1)", "entries out"),
+        ("lemma(eval('x/x') >= 1)", "eval"),
+        ("lemma(x >= (1 if (x, y) == (y, x) else 0))", "Eq"),
+        ("lemma(x >= sp.factorial(2000))", "bits"),
+        ("Lemma('L', x > 0)", "given="),
+        ("induction(x > 0, T)", "Index"),
         ("lemma(Pr(X) <= 1)", "relation is needed"),
         ("lemma(Mean(X > 0) <= 1)", "number is needed"),
     ],
@@ -76,6 +84,9 @@ def test_what_python_would_misread_is_refused_at_its_line(loaded, body, advice):
         *["sum([1/x, -1/x])", "math.prod([x, 1/x])", "Mul(x, Pow(x, -1))", "sp.exp(sp.log(x))", "log(x, x + 1)*0"],
         *["functools.reduce(operator.truediv, [x, x])", "list(map(exp, [log(x)]))[0]", "cancel((x**2 + x)/x)"],
         *["(y/x).subs(y, x)", "define('g', 1/x) * 0", "define('g', t/x, t)(0)", "simplify(x/x)", "E**log(x)"],
+        "Lambda(y, y/x)(x)",
+        "diff(log(x), x, 2)",
+        "(x*y/x).coeff(y)",
         "Ind((log(x) > 0) | (log(x) <= 0))",
     ],
 )
@@ -102,6 +113,16 @@ def test_a_term_that_cancels_must_still_be_defined(loaded, partial):
         ("10*x > 1, x >= Rational(0.1)", "10*x >= 1, x >= Rational(0.1)"),
         ("x >= 4, x >= math.ceil(0.1*30)", "x >= 3, x >= math.ceil(0.1*30)"),
         ("(1/(1 + 1/y)).subs(y, 0) <= x**2", "(1/(1 + 1/y)).subs(y, 1) <= 1 + x**2"),
+        ("define('M', x).subs(x, 2*x) <= x, x > 0", "define('M', x).subs(x, x/2) <= x, x > 0"),
+        ("diff(define('F', x**2), x) + x <= x, x > 0", "diff(define('F', x**2), x) >= x, x > 0"),
+        ("x*min(1, 1 - 1e-20) >= x, x > 0", "x*max(1, 1 - 1e-20) >= x, x > 0"),
+        ("x >= solve(exp(y) - 2, y)[0], x >= 0.69", "x >= solve(exp(y) - 2, y)[0], x >= 0.7"),
+        ("x > int(ceiling(8*log(20))), x >= 24", "x >= math.ceil(8*math.log(20)), x >= 24"),
+        ("integrate(exp(-y), (y, 0, x)) < x", "integrate(exp(-y), (y, 0, x)) <= x + limit(log(1 + y), y, 0)"),
+        ("(1 - x)**(T - 2) >= 0, x <= 1", "(1 - x)**T >= 0, x <= 1"),
+        ("(x < 0) | (log(x) <= x)", "(x <= 0) | (log(x) <= x)"),
+        ("(x > 0) & (x <= 0)", "(x > 0) | (x <= 0), x > 0"),
+        ("Rational(1, 2) < Rational(2, 5)", "Rational(99, 100)**3000 < 1"),
         ("sqrt(-1)**2 <= x**2", "x**2 >= 0"),
         ("Eq(Total(q(t), t), Total(q(1), t))", "Eq(Total(q(t), t), Total(q(Index('u', T)), Index('u', T)))"),
         ("Eq(Mean(Abs(X - x)), Mean(Abs(X + x)))", "Eq(Mean(Abs(X - x)), Mean(Abs(x - X)))"),
@@ -132,6 +153,7 @@ match Box().grown():
 assert (list(view), calls, size, sum([[1]], []), max([], default=1)) == ([0.5, 0.5], [1], "0.50", [1], 1)
 assert math.isclose(total, 1/3) and {x: 1}[x] == 1 and x in {x, y} and "a" in "abc" and Rational(1, 2) < 1
 assert type(float("0.5") * np.ones(1)[0]) is np.float64 and isinstance(x > 0, Gt) and 0xF0 ^ 0x0F == 255
+assert log(20) < 3 and log(x).subs(x, 20).evalf() < 3 and latex(Max(x, y)).startswith(r"\\max")
 lemma(diff(x*log(x), x) <= x, x > 0)
 """
     assert stands(loaded(body))
@@ -152,6 +174,12 @@ def test_a_lemma_under_a_main_guard_is_not_passed_over(loaded, tmp_path, guarded
     assert stands(loaded(body + "print(L)"))
     with pytest.raises(InputError, match=f"line {LINE + 4}: .*__main__"):
         loaded(body + guarded)
+
+
+@pytest.mark.parametrize("unrun", ["def test_it():\n    Lemma('M')", "for n in []:\n    L.conclude(x > 0, label='n')"])
+def test_a_lemma_that_never_runs_is_not_passed_over(loaded, unrun):
+    with pytest.raises(InputError, match=f"line {LINE + 2}: this never ran"):
+        loaded("L = lemma(x**2 >= 0).lemma\n" + unrun)
 
 
 x, X = sympy.Symbol("x", real=True), ours.quantity("X")
