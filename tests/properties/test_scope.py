@@ -27,6 +27,7 @@ def scope_of(world):
 
 
 @pytest.mark.parametrize("make", [number, event])
+@np.errstate(all="ignore")
 def test_each_value_is_the_exact_one(make):
     compared = 0
     for seed in range(400):

@@ -10,7 +10,7 @@ from collections import Counter
 
 import pytest
 from sympy import S
-from worlds import SIZES, TIMES, W, World, X, Y, a, b, event, i, j, k, leaf, n, number, r, relation, t, u, w, z
+from worlds import SIZES, TIMES, W, World, X, Y, a, b, event, i, j, k, leaf, n, number, r, relation, t, u, w, x, z
 
 from pacproof.errors import InputError
 from pacproof.prover.checker import check_step
@@ -62,18 +62,28 @@ def by_linearity(rng):
     left, right = rng.choice(
         [
             (Mean(p * q, early), p * Mean(q, early)),
-            (Mean(p * Mean(q, late), early), Mean(p * q, early)),
             (Mean(Mean(p, late), early), Mean(p, rng.choice([early, late]))),
             (Mean(Total(p, index) * q, early), Total(Mean(p * q, early), index)),
             (Total(p * q, index), p * Total(q, index)),
             (Total(p * q, index), Total(substitute(p, {index: other}) * substitute(q, {index: other}), other)),
-            (Total(Total(p, i), j), Total(Total(substitute(p, {j: i}), i), j)),
             (Total(p, r, upto=r), Total(p, r, upto=r - 1) + rng.choice([p, substitute(p, {r: r - 1})])),
             (Mean(exp(z(r) + leaf(rng)), early), exp(z(r)) * Mean(exp(leaf(rng)), early)),
             (Mean(Abs(p - q)), Mean(Abs(q - rng.choice([p, -p])))),
         ]
     )
     return Eq(left, right), [], []
+
+
+def by_the_tower_rule(rng):
+    (p, q), (early, late) = rng.choices([X, z(r), z(r - 1), a], k=2), rng.choices([0, r - 1, r], k=2)
+    return Eq(Mean(p * Mean(q, late), early), Mean(p * q, early)), [], []
+
+
+def by_renaming(rng):
+    def nested(outer, inner):
+        return Total(Abs(Total(w(r, rng.choice([outer, inner])) * rng.choice([x(outer), x(inner)]), inner)), outer)
+
+    return Eq(nested(i, j), nested(*rng.choice([(i, j), (j, i)]))), [], []
 
 
 def by_hypothesis(rng):
@@ -138,11 +148,11 @@ def by_citation(rng):
         general.conclude(Ge(X, a), label="pointwise"),
         general.conclude(Eq(Mean(a * X), a * Mean(X)), label="parameter"),
     ]
-    cited, time = rng.choice(conclusions), rng.choice(TIMES)
+    cited, time = rng.choice(conclusions), rng.choice([*TIMES, n, n, n, n])
     values = {X: number(rng, rng.randrange(2)), a: leaf(rng), n: rng.choice([0, 0, n, r])}
-    if rng.random() < 0.3:
-        values[a] = values[X]
-    claimed_at = rng.choice([time, time, 0, substitute(S(time), {n: values[n]})])
+    if rng.random() < 0.5:
+        values[a] = values[X] = rng.choice([Y, Y, values[X]])
+    claimed_at = rng.choice([time, 0, substitute(S(time), {n: values[n]})])
     mean, low = Mean(values[X], claimed_at), values[a] + values[n]
     claims = [Ge(mean, low), Ge(values[X], values[a]), Eq(Mean(values[a] * values[X], claimed_at), values[a] * mean)]
     return claims[conclusions.index(cited)], [cited(values, time)], [Ge(values[X], low)]
@@ -169,8 +179,8 @@ def in_steps(rng, lemma):
 
 
 RULES = [
-    by_linearity, by_hypothesis, by_summing, by_one_term, by_averaging, by_markov, by_inclusion, by_union_bound,
-    by_every, by_at, by_induction, by_citation, by_a_lemma_on_the_run,
+    by_linearity, by_the_tower_rule, by_renaming, by_hypothesis, by_summing, by_one_term, by_averaging, by_markov,
+    by_inclusion, by_union_bound, by_every, by_at, by_induction, by_citation, by_a_lemma_on_the_run,
 ]  # fmt: skip
 
 
