@@ -11,7 +11,7 @@ from benchmarks.harness import Figure, command, seconds
 from pacproof.impl.builtin import built_in
 from pacproof.impl.learners import r1
 from pacproof.properties.campaign.running import run_campaign
-from pacproof.properties.campaign.trials import Trials
+from pacproof.properties.collaborative.campaign.trials import Trials
 from pacproof.spec.schedule import Parameters, schedule_for
 
 RUNS = 3000

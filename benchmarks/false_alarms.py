@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import Figure
+from pacproof.parallel import on_every_core
 from pacproof.properties.audit import audit
-from pacproof.properties.findings import FALSE_ALARM
-from pacproof.properties.suite import PROFILES, gathered, jobs
-from pacproof.prover.workers import on_every_core
+from pacproof.properties.collaborative.check.suite import PROFILES, gathered, jobs
+from pacproof.properties.observations import FALSE_ALARM
 from pacproof.spec.algorithms import ALGORITHMS
 
 SEEDS = 200

@@ -14,14 +14,14 @@ from rich.table import Table as RichTable
 from sympy.printing.mathml import mathml
 
 from benchmarks.harness import Figure, command, seconds
-from pacproof.cli.document import report_json
-from pacproof.cli.html.formulas import formula
-from pacproof.cli.html.page import page
-from pacproof.cli.junit import junit_xml
-from pacproof.cli.proofs import proof_report
-from pacproof.cli.report import Item, Report, Status, Table
-from pacproof.cli.terminal import Screen, terminal_text
+from pacproof.prover.results.proofs import proof_report
 from pacproof.prover.terms import Binder, Defined, Ind, Mean, Quantity
+from pacproof.report.document import report_json
+from pacproof.report.html.formulas import formula
+from pacproof.report.html.page import page
+from pacproof.report.junit import junit_xml
+from pacproof.report.terminal import Screen, terminal_text
+from pacproof.results import Report, Result, Status, Table
 from pacproof.spec.certify import verify_paper
 
 PAGE_LIMIT = 2.0  # megabytes
@@ -41,7 +41,7 @@ def _start() -> Figure:
 
 def _listing(size: int) -> Report:
     items = [
-        Item(f"g{n % 7}", f"claim {n}", Status.FAILS, f"refuted at x = {n}/7", "why\nand where") for n in range(size)
+        Result(f"g{n % 7}", f"claim {n}", Status.FAILS, f"refuted at x = {n}/7", "why\nand where") for n in range(size)
     ]
     rows = [(f"player {n}", f"{n / size:.6f}", f"{n:,}") for n in range(size)]
     return Report("run", "Refuted.", items, [Table("", ("player", "error", "rows"), rows)])

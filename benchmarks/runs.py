@@ -14,8 +14,8 @@ from benchmarks.harness import Figure, command, seconds
 from pacproof.impl.builtin import built_in
 from pacproof.impl.instance import Instance
 from pacproof.impl.loop import rounds_of
+from pacproof.properties.collaborative.check.suite import STANDARD
 from pacproof.properties.runs import checked_run
-from pacproof.properties.suite import STANDARD
 from pacproof.spec.schedule import Parameters, schedule_for
 
 FLOOR_ROUNDS = 100_000

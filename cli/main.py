@@ -13,13 +13,14 @@ from typing import Annotated, Any
 
 import typer
 
+from pacproof import progress
 from pacproof.cli.defaults import option_defaults
 from pacproof.cli.destinations import discard_reports, guarded
-from pacproof.cli.document import error_json
-from pacproof.cli.output import Finished, say
-from pacproof.cli.report import Exit
-from pacproof.cli.text import visible
+from pacproof.cli.output import Finished
 from pacproof.errors import InputError, SetupError
+from pacproof.report.document import error_json
+from pacproof.results import Exit
+from pacproof.text import say, visible
 
 COMMANDS = ("check", "verify", "prove", "tighten", "plan", "run", "predict", "audit", "replay", "campaign")
 
@@ -67,6 +68,7 @@ for name in COMMANDS:
 
 def main() -> None:
     gc.set_threshold(YOUNG_OBJECTS)
+    progress.is_shown.set(True)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # not every locale has ε

@@ -1,24 +1,13 @@
 """Options that several commands share."""
 
-from enum import StrEnum
 from typing import Annotated
 
 from typer import Option
 
 from pacproof.cli.destinations import output_option
 from pacproof.outputs import HTML, JUNIT, OBLIGATIONS, Output
-
-
-class ScheduleKind(StrEnum):
-    PAPER = "paper"
-    TUNED = "tuned"
-
-
-class Profile(StrEnum):
-    QUICK = "quick"
-    DEFAULT = "default"
-    THOROUGH = "thorough"
-
+from pacproof.settings import Profile as Profile
+from pacproof.settings import ScheduleKind as ScheduleKind
 
 # Numbers arrive as text, so that 0.1 is exactly 1/10 and 1/3 can be typed.
 Epsilon = Annotated[str, Option("--epsilon", metavar="E", help="The accuracy ε.")]
@@ -35,6 +24,10 @@ Workers = Annotated[
 ]
 TimeLimit = Annotated[
     float | None, Option("--time-limit", min=1, max=10**6, metavar="SECONDS", help="When an audit gives up, undecided.")
+]
+SpecOption = Annotated[str | None, Option("--spec", metavar="PROOF.py[:NAME]", help="Your own Spec.")]
+Tolerance = Annotated[
+    float | None, Option("--tolerance", metavar="T", help="The relative error allowed in a number that code sends.")
 ]
 StepSeconds = Annotated[float, Option("--seconds", metavar="S", help="The time limit for each step of a proof.")]
 

@@ -1,13 +1,12 @@
 """Deliver a report, and exit with its status."""
 
-import os
 import sys
-from typing import NoReturn, TextIO
+from typing import NoReturn
 
-from pacproof.cli.document import report_json
-from pacproof.cli.report import Exit, Report
-from pacproof.errors import InputError
 from pacproof.outputs import Output
+from pacproof.report.document import report_json
+from pacproof.results import Exit, Report
+from pacproof.text import say, visible
 
 
 class Finished(Exception):
@@ -15,16 +14,6 @@ class Finished(Exception):
 
     def __init__(self, text: str, status: Exit) -> None:
         self.text, self.status = text, status
-
-
-def say(text: str, stream: TextIO) -> None:
-    """A reader that has gone away, as `head` does, must not change the exit status."""
-    try:
-        print(text, file=stream, flush=True)
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # Python flushes again as it exits
-        if not isinstance(error, BrokenPipeError):
-            raise InputError(f"cannot write the output: {error.strerror}") from None
 
 
 def announce(seed: int, as_json: bool) -> None:
@@ -40,8 +29,10 @@ def finish(
     html: Output | None = None,
     verbose: bool | None = None,
 ) -> NoReturn:
-    from pacproof.cli.terminal import Screen, terminal_text
+    from pacproof.report.terminal import Screen, terminal_text
 
+    for error in report.errors:
+        say(f"error: {visible(error)}", sys.stderr)
     try:
         _write_files(report, junit, html)
     except Exception:
@@ -52,10 +43,10 @@ def finish(
 
 def _write_files(report: Report, junit: Output | None, html: Output | None) -> None:
     if junit:
-        from pacproof.cli.junit import junit_xml
+        from pacproof.report.junit import junit_xml
 
         junit.write(junit_xml(report))
     if html:
-        from pacproof.cli.html.page import page
+        from pacproof.report.html.page import page
 
         html.write(page(report).encode())

@@ -4,10 +4,10 @@ import re
 
 import polars as pl
 
-from pacproof.cli.text import visible
 from pacproof.impl.tables.classifier import Classifier
 from pacproof.impl.tables.dataset import Label
 from pacproof.impl.tables.reading import Sheet
+from pacproof.text import visible
 
 
 def predictions_csv(classifier: Classifier, sheet: Sheet, seed: int | None) -> str:

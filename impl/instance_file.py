@@ -10,6 +10,7 @@ import numpy as np
 
 from pacproof.errors import InputError
 from pacproof.impl.instance import Instance
+from pacproof.inputs import read_text
 
 # Room for 10,000 classifiers on 10,000 points, at three bytes a label.
 MAX_BYTES = 2**29
@@ -37,8 +38,8 @@ class InstanceFile(msgspec.Struct, omit_defaults=True):
 
 
 def read_instance(path: Path) -> Instance:
+    text = read_text(path, MAX_BYTES)
     try:
-        text = read_text(path)
         given = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
         fields = {key.strip().lower(): value for key, value in given.items()}
         if len(fields) < len(given):
@@ -58,19 +59,6 @@ def _located(error: str, text: str) -> str:
     before = text.encode()[: int(byte[1])].decode(errors="ignore")
     line = before.count("\n") + 1
     return error.replace(byte[0], f"on line {line}, at {text[len(before) : len(before) + 12]!r}")
-
-
-def read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = b"" if path.stat().st_size > MAX_BYTES else file.read(path.stat().st_size or MAX_BYTES)
-            if file.read(1):
-                raise InputError(f"the file is above the limit of {MAX_BYTES // 2**20} MB")
-        return content.decode("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"cannot read the file: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError("the file is not UTF-8 text: save it as UTF-8") from None
 
 
 def _row(row: msgspec.Raw, name: str, kind: object) -> np.ndarray:

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from sympy import Add, Eq, Mul
 
-from pacproof.properties import wide
-from pacproof.properties.clauses import clauses_of
-from pacproof.properties.scope import Scope, Table, Unbound
-from pacproof.properties.wide import Number
+from pacproof.properties import extended_float as wide
+from pacproof.properties.conjuncts import conjuncts_of
+from pacproof.properties.evaluator import Evaluator, Table, Unbound
+from pacproof.properties.extended_float import Number
 from pacproof.prover.building import rebuild
 from pacproof.prover.terms import Binomial, ForAll, Mean, Quantity, Term, Total, free_indices, unfold
 
@@ -26,7 +26,7 @@ class Laws:
     """What some assumptions say: which variables are binomial, and which quantities are functions of those."""
 
     def __init__(self, assumptions: Iterable[Term]) -> None:
-        claims = [clause.claim for each in assumptions for clause in clauses_of(each) if not clause.premises]
+        claims = [clause.claim for each in assumptions for clause in conjuncts_of(each) if not clause.premises]
         self.binomials = {claim.given: claim for claim in claims if isinstance(claim, Binomial)}
         equations = (claim for claim in claims if isinstance(claim, Eq) and isinstance(claim.lhs, Quantity))
         self.formulas = tuple((each.lhs, unfold(each.rhs)) for each in equations if not each.has(Mean))
@@ -37,13 +37,13 @@ class Laws:
         return law is not None and _written_out(mean, law, self.formulas) is not None
 
 
-class ExactScope(Scope):
-    """A scope in which an expectation has a value, if a law settles it."""
+class ExactEvaluator(Evaluator):
+    """An evaluator in which an expectation has a value, if a law settles it."""
 
-    def __init__(self, scope: Scope, laws: Laws, ranges: Mapping[Any, range] | None = None) -> None:
-        super().__init__(scope.indices, scope.bindings, ranges or scope.ranges, scope.tolerance)
+    def __init__(self, evaluator: Evaluator, laws: Laws, ranges: Mapping[Any, range] | None = None) -> None:
+        super().__init__(evaluator.indices, evaluator.bindings, ranges or evaluator.ranges, evaluator.tolerance)
         self.laws = laws
-        self._outcomes: dict[Term, tuple[Scope, Number]] = {}
+        self._outcomes: dict[Term, tuple[Evaluator, Number]] = {}
 
     def evaluate(self, term: Term) -> Number:
         if not isinstance(term, Mean):
@@ -70,10 +70,10 @@ class ExactScope(Scope):
             raise Unbound(f"the mean of {body} needs the joint law of {share}")
         outcomes, chances = self._spread(law)
         mantissa, exponent = wide.levelled(wide.times(outcomes.value(body), chances), -1)
-        return wide.Wide(mantissa.sum(-1, keepdims=True), exponent)
+        return wide.ExtendedFloat(mantissa.sum(-1, keepdims=True), exponent)
 
-    def _spread(self, law: Term) -> tuple[Scope, Number]:
-        """A scope in which the variable runs over its outcomes along the last axis, and the chance of each."""
+    def _spread(self, law: Term) -> tuple[Evaluator, Number]:
+        """An evaluator in which the variable runs over its outcomes along the last axis, and the chance of each."""
         if law not in self._outcomes:
             from scipy.stats import binom  # takes 0.4 s to import
 
@@ -85,7 +85,10 @@ class ExactScope(Scope):
             bindings = {**self.bindings, share: counts / n, type(share): Table(counts, (), sample_size=n)}
             if not isinstance(share, Quantity):
                 del bindings[type(share)]
-            self._outcomes[law] = Scope(self.indices, bindings, self.ranges, self.tolerance), binom.pmf(counts, n, p)
+            self._outcomes[law] = (
+                Evaluator(self.indices, bindings, self.ranges, self.tolerance),
+                binom.pmf(counts, n, p),
+            )
         return self._outcomes[law]
 
 

@@ -18,12 +18,12 @@ from hypothesis.strategies import SearchStrategy
 from sympy import Symbol
 
 from pacproof.errors import InputError
-from pacproof.properties.clauses import Clause, clauses_of
-from pacproof.properties.expectations import ExactScope, Laws
-from pacproof.properties.findings import Finding, merged
-from pacproof.properties.monitor import Tally
-from pacproof.properties.scope import TOLERANCE, Scope, Table, Unbound
-from pacproof.properties.search import smallest_failure
+from pacproof.properties.conjuncts import Conjunct, conjuncts_of
+from pacproof.properties.evaluator import TOLERANCE, Evaluator, Table, Unbound
+from pacproof.properties.expectations import ExactEvaluator, Laws
+from pacproof.properties.observations import Observation, merged
+from pacproof.properties.shrinking import smallest_failure
+from pacproof.properties.streaming import Observations
 from pacproof.prover.lemma import Lemma, Step
 from pacproof.prover.terms import Binomial, Constant, Index, Quantity, Term, parts
 
@@ -32,7 +32,7 @@ Run = Mapping[Any, Any]
 
 @dataclass(frozen=True)
 class Checked:
-    findings: Sequence[Finding]  # on each hypothesis about the run, then on each conclusion
+    findings: Sequence[Observation]  # on each hypothesis about the run, then on each conclusion
     counterexample: Run | None = None  # the smallest run found that violates one
 
     @property
@@ -44,7 +44,7 @@ class Checked:
         return self.passed
 
     def __str__(self) -> str:
-        def verdict(finding: Finding) -> str:
+        def verdict(finding: Observation) -> str:
             return "holds" if finding.passed else "FAILS" if finding.violation else "undecided"
 
         lines = [f"{verdict(finding):9} {finding.name}: {finding}" for finding in self.findings]
@@ -67,8 +67,8 @@ def check_runs(
     if not isinstance(runs, SearchStrategy):
         raise InputError(f"runs is a {type(runs).__name__}: pass a Hypothesis strategy, or call check_run on one run")
     judged = _Property(claim, tolerance)
-    totals = [Finding(name) for name in judged.statements]
-    last_failure: list[Finding] = []
+    totals = [Observation(name) for name in judged.statements]
+    last_failure: list[Observation] = []
 
     def fails(run: Run) -> bool:
         findings = judged.findings(run)
@@ -115,15 +115,15 @@ class _Property:
         if not conclusions:
             raise InputError(f"{lemma.name} concludes nothing: end it with conclude(...)")
         self.tolerance, self.laws = tolerance, Laws(each.statement for each in lemma.assumptions)
-        self.selecting: list[Clause] = []
-        self.statements: dict[str, tuple[Clause, ...]] = {}
+        self.selecting: list[Conjunct] = []
+        self.statements: dict[str, tuple[Conjunct, ...]] = {}
         for each in lemma.assumptions:
-            clauses = tuple(clause for clause in clauses_of(each.statement) if not isinstance(clause.claim, Binomial))
+            clauses = tuple(clause for clause in conjuncts_of(each.statement) if not isinstance(clause.claim, Binomial))
             if each.duty == "user" or not any(isinstance(part, Quantity) for part in parts(each.statement)):
                 self.selecting += clauses
             elif clauses:
                 self.statements[each.name] = self.statements.get(each.name, ()) + clauses
-        self.statements |= {step.name: clauses_of(step.statement) for step in conclusions}
+        self.statements |= {step.name: conjuncts_of(step.statement) for step in conclusions}
         stated = [*(each.statement for each in lemma.assumptions), *(step.statement for step in conclusions)]
         used = [part for statement in stated for part in parts(statement)]
         kinds = {type(part): part for part in used if isinstance(part, Quantity)}
@@ -134,16 +134,16 @@ class _Property:
         self.keys |= {part.name: part for part in symbols if isinstance(part, Symbol) and not isinstance(part, Index)}
 
     @np.errstate(all="ignore")
-    def findings(self, run: Run) -> list[Finding]:
-        scope = ExactScope(Scope(self.indices, self._bindings(run), tolerance=self.tolerance), self.laws)
+    def findings(self, run: Run) -> list[Observation]:
+        evaluator = ExactEvaluator(Evaluator(self.indices, self._bindings(run), tolerance=self.tolerance), self.laws)
         try:
-            selected = not any(clause.judge(scope).violation for clause in self.selecting)
+            selected = not any(clause.judge(evaluator).violation for clause in self.selecting)
         except Unbound as reason:
-            return [Finding(name, skipped=str(reason)) for name in self.statements]
+            return [Observation(name, skipped=str(reason)) for name in self.statements]
         if not selected:
-            return [Finding(name, cases=1) for name in self.statements]
-        tally = Tally(self.statements)
-        tally.judge(scope, list(tally.found))
+            return [Observation(name, cases=1) for name in self.statements]
+        tally = Observations(self.statements)
+        tally.judge(evaluator, list(tally.found))
         return tally.findings()
 
     def _bindings(self, run: Run) -> dict[Term, Any]:
@@ -154,7 +154,7 @@ class _Property:
             raise InputError(f"the run has no value for {', '.join(missing)}: its keys are {', '.join(named)}")
         given = {key: named[name] for name, key in self.keys.items() if name in named}
         bindings = {key: _number(key, value) for key, value in given.items() if isinstance(key, Symbol)}
-        sizes = Scope(self.indices, bindings)
+        sizes = Evaluator(self.indices, bindings)
         return bindings | {key: _table(key, value, sizes) for key, value in given.items() if isinstance(key, type)}
 
 
@@ -171,7 +171,7 @@ def _number(symbol: Term, value: Any) -> Any:
     return Fraction(int(array)) if array % 1 == 0 else np.float64(array)
 
 
-def _table(kind: Any, value: Any, sizes: Scope) -> Table:
+def _table(kind: Any, value: Any, sizes: Evaluator) -> Table:
     array, lengths = _array(kind.__name__, value), tuple(len(sizes.span(index)) for index in kind.indices)
     if not array.size and 0 in lengths:
         array = array.reshape(lengths)

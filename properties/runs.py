@@ -15,11 +15,11 @@ import numpy as np
 from pacproof.impl.loop import count_votes, rounds_of
 from pacproof.impl.problem import Problem, outcome_of, require_fit
 from pacproof.impl.rounds import Floats, Rounds
-from pacproof.properties.chances import Bets, Chances
-from pacproof.properties.checker import RunChecker
-from pacproof.properties.findings import Finding
-from pacproof.properties.sketch import Sketch
-from pacproof.properties.statements import statements_of
+from pacproof.properties.collaborative.chances import Bets, Chances
+from pacproof.properties.collaborative.checker import RunChecker
+from pacproof.properties.collaborative.history import RunHistory
+from pacproof.properties.collaborative.statements import statements_of
+from pacproof.properties.observations import Observation
 from pacproof.spec.schedule import Schedule
 
 
@@ -30,10 +30,10 @@ class Run:
     votes: Mapping[int, int]  # how many rounds chose each classifier
     errors: Floats
     opt: float
-    findings: Sequence[Finding]  # on what must hold in every run
+    findings: Sequence[Observation]  # on what must hold in every run
     unlucky: Sequence[str]  # the statements whose unlikely event came to pass, as it may with probability δ
     bets: Bets
-    sketch: Sketch
+    history: RunHistory
     names: Sequence[str] | None = None  # of the players
 
     @property
@@ -45,7 +45,7 @@ class Run:
         return bool(self.errors.max() <= self.bound)
 
     @property
-    def violations(self) -> list[Finding]:
+    def violations(self) -> list[Observation]:
         """A violated invariant is a bug, never bad luck."""
         return [finding for finding in self.findings if finding.violation]
 
@@ -69,18 +69,18 @@ def checked_run(
     checker = RunChecker(
         schedule, problem.best_errors, statements_of(schedule.name, frozenset(without)), chances=chances
     )
-    sketch, votes = Sketch(schedule), Counter[int]()
+    history, votes = RunHistory(schedule), Counter[int]()
     records = rounds_of(schedule, problem.world(np.random.default_rng(seed)), chunk)
     with closing(_ahead(records) if overlap else records) as stream:
         for record in stream:
             checker.feed(record)
-            sketch.feed(record)
+            history.feed(record)
             count_votes(votes, record)
             if watch:
                 watch(record)
     outcome = outcome_of(problem, schedule, votes)
     findings = checker.finish(outcome)
-    return Run(schedule, seed, votes, outcome.errors, problem.opt, findings, chances.unlucky, chances.bets, sketch)
+    return Run(schedule, seed, votes, outcome.errors, problem.opt, findings, chances.unlucky, chances.bets, history)
 
 
 def _ahead(records: Iterator[Rounds]) -> Generator[Rounds, None, None]:

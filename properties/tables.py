@@ -18,10 +18,10 @@ from pacproof.impl.tables.dataset import read_dataset
 from pacproof.impl.tables.estimator import FittedTable, estimator_from
 from pacproof.impl.tables.table import Table
 from pacproof.properties.runs import Run, checked_run
+from pacproof.prover.values import Number
 from pacproof.spec.paper import lemmas_behind
 from pacproof.spec.schedule import Parameters, Schedule, schedule_for
 from pacproof.spec.setting import eps1
-from pacproof.spec.values import Number
 
 # What the proofs assume of the oracle, and a scikit-learn classifier does not promise.
 ORACLE_ASSUMPTIONS = ("consistent", "near-minimiser")

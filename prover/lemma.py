@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -197,6 +197,10 @@ class Lemma:
         named = [fact for step in self.steps for fact in step.named]
         adapted = [rule.conclusion for step in self.steps for rule in step.reasons if isinstance(rule, Rule)]
         return list(dict.fromkeys(fact.lemma for fact in (*named, *adapted) if fact and fact.lemma is not self))
+
+    def assuming(self, names: Collection[str]) -> tuple[str, ...]:
+        """The lemmas behind this one that have a hypothesis of one of these names, and this one last."""
+        return tuple(each.name for each in lemmas_in([self]) if any(given.name in names for given in each.assumptions))
 
     @property
     def constants(self) -> set[Constant]:

@@ -1,6 +1,7 @@
 """Run a user's proof file, so that its terms mean what was written. It is Python, and runs with the user's rights."""
 
 import ast
+import gc
 import site
 import sys
 import sysconfig
@@ -11,7 +12,8 @@ from functools import cached_property
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
+from typing import NamedTuple
 
 from pacproof.errors import InputError
 from pacproof.prover import as_written
@@ -24,8 +26,12 @@ NAME = "__proof__"
 _INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
 
 
-def load_lemmas(path: Path) -> list[Lemma]:
-    """Every lemma that the file writes, whether or not it keeps a name for it, and those that they cite."""
+class ProofFile(NamedTuple):
+    module: ModuleType
+    lemmas: list[Lemma]  # all that it writes, whether or not it keeps a name for each, and those that they cite
+
+
+def load_file(path: Path) -> ProofFile:
     if not path.is_file():
         raise InputError(f"there is no proof file {path}")
     loader = _Loader(NAME, str(path))
@@ -55,7 +61,8 @@ def load_lemmas(path: Path) -> list[Lemma]:
         )
     if not (lemmas := lemmas_in([*written, *vars(module).values()])):
         raise InputError(f"{path} writes no Lemma, so there is nothing to check")
-    return lemmas
+    _restore_functions(finder.loaders)
+    return ProofFile(module, lemmas)
 
 
 class _Loader(SourceFileLoader):
@@ -69,8 +76,31 @@ class _Loader(SourceFileLoader):
         return rewritten(self.source, self.path)
 
     def exec_module(self, module: ModuleType) -> None:
+        self.names = vars(module)
         setattr(module, HOOKS, as_written)
         super().exec_module(module)
+
+
+def _restore_functions(loaders: Sequence[_Loader]) -> None:
+    """Once the lemmas are written, an implementation that stands beside them must run as it does in plain Python."""
+
+    def nested(code: CodeType) -> Iterator[CodeType]:
+        for inner in code.co_consts:
+            if isinstance(inner, CodeType):
+                yield from (inner, *nested(inner))
+
+    def place(code: CodeType) -> tuple[object, ...]:
+        return code.co_filename, code.co_qualname, code.co_firstlineno, code.co_freevars
+
+    plain: dict[tuple[object, ...], list[CodeType]] = {}
+    for loader in loaders:
+        for code in nested(compile(loader.source, loader.path, "exec", dont_inherit=True)):
+            plain.setdefault(place(code), []).append(code)
+    if plain:
+        for function in gc.get_referrers(*(each.names for each in loaders if hasattr(each, "names"))):
+            # Two lambdas on one line cannot be told apart, and stay as they are.
+            if isinstance(function, FunctionType) and len(same := plain.get(place(function.__code__), [])) == 1:
+                function.__code__ = same[0]
 
 
 class _Finder:

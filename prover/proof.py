@@ -10,6 +10,7 @@ from itertools import chain
 from sympy import Symbol
 
 from pacproof.errors import InputError
+from pacproof.parallel import on_every_core
 from pacproof.prover import linearity
 from pacproof.prover.building import real
 from pacproof.prover.checker import Outcome, check_step, counterexample
@@ -19,7 +20,6 @@ from pacproof.prover.lemma import Lemma, Step, lemmas_in
 from pacproof.prover.printing import Statement, show, statement_of
 from pacproof.prover.terms import Constant, Index, Term, with_numbers
 from pacproof.prover.verdict import STEP_SECONDS, Verdict
-from pacproof.prover.workers import on_every_core
 
 
 class Standing(StrEnum):

@@ -7,12 +7,12 @@ from functools import cache
 from sympy import Rational, ceiling, floor, log
 
 from pacproof.errors import InputError
+from pacproof.parallel import on_every_core
 from pacproof.prover.checker import Outcome, check_step
 from pacproof.prover.lemma import Step
 from pacproof.prover.proof import Proof, Standing
 from pacproof.prover.terms import Constant, Term
 from pacproof.prover.verdict import Verdict
-from pacproof.prover.workers import on_every_core
 
 # The two ends of a bracket differ by one in this digit of the constant.
 DIGITS = 5

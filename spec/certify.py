@@ -9,12 +9,13 @@ from pacproof.prover.proof import Proof, Standing
 from pacproof.spec.paper import LEMMAS, THEOREMS
 from pacproof.spec.schedule import Schedule
 from pacproof.spec.setting import t
-from pacproof.spec.values import Number, constant_values
+from pacproof.spec.constants import CONSTANTS
+from pacproof.prover.values import Number, constant_values
 
 
 def verify_paper(changes: Mapping[str, Number] | None = None, seconds: float = STEP_SECONDS) -> Proof:
     """The whole proof. The explicit sample bounds belong to the paper's constants, so `changes` leaves them out."""
-    values = constant_values(changes)
+    values = constant_values(changes, CONSTANTS)
     if any(value != constant.value for constant, value in values.items()):
         return Proof(LEMMAS, values, seconds)
     from pacproof.spec.complexity import COMPLEXITY  # a quarter of the spec, which a schedule's check does not need
@@ -26,7 +27,7 @@ def verify_paper(changes: Mapping[str, Number] | None = None, seconds: float = S
 def proof_of(schedule: Schedule, seconds: float) -> Proof:
     """The theorem under a schedule's constants: for all parameters or, if it is tuned, for its own."""
     point = schedule.parameters.values | {t: schedule.values[t]} if schedule.tuned else {}
-    return Proof([THEOREMS[schedule.name]], constant_values(dict(schedule.changes)) | point, seconds)
+    return Proof([THEOREMS[schedule.name]], constant_values(dict(schedule.changes), CONSTANTS) | point, seconds)
 
 
 def covers(schedule: Schedule, seconds: float = STEP_SECONDS) -> bool:

@@ -7,11 +7,11 @@ from pathlib import Path
 import msgspec
 
 from pacproof.errors import InputError
+from pacproof.inputs import Format, Heading, read
 from pacproof.spec.schedule import Doubling, Parameters, Schedule, schedule_for
 
-FORMAT, VERSION = "pacproof-schedules", 1
 # All six schedules take 6 kB.
-MAX_BYTES = 2**20
+FORMAT = Format("pacproof-schedules", 1, "a file that `pacproof plan --save` writes", 2**20)
 
 
 class _Point(msgspec.Struct):
@@ -37,12 +37,7 @@ class SavedSchedule(msgspec.Struct):
     output: str
 
 
-class _Header(msgspec.Struct):
-    format: str
-    version: int
-
-
-class _File(_Header):
+class _File(Heading):
     schedules: list[SavedSchedule]
 
 
@@ -64,22 +59,15 @@ def described(schedule: Schedule) -> SavedSchedule:
 
 
 def encode_schedules(schedules: Iterable[Schedule]) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(_File(FORMAT, VERSION, list(map(described, schedules))))) + b"\n"
+    return (
+        msgspec.json.format(msgspec.json.encode(_File(FORMAT.name, FORMAT.version, list(map(described, schedules)))))
+        + b"\n"
+    )
 
 
 def read_schedules(path: Path) -> list[Schedule]:
     """Each is worked out again from its parameters and constants, so that an edited number cannot pass as certified."""
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is larger than {MAX_BYTES:,} bytes, so it is not a file of schedules")
-        text = path.read_text(encoding="utf-8-sig")
-        header = msgspec.json.decode(text, type=_Header)
-        if (header.format, header.version) != (FORMAT, VERSION):
-            raise InputError(f"{path} is {header.format} version {header.version}; this reads {FORMAT} {VERSION}")
-        saved = msgspec.json.decode(text, type=_File).schedules
-    except (OSError, UnicodeError, RecursionError, msgspec.DecodeError) as error:
-        raise InputError(f"{path} is not a file that `pacproof plan --save` writes: {error}") from None
-    if not saved:
+    if not (saved := read(path, _File, FORMAT).schedules):
         raise InputError(f"{path} holds no schedule")
     return [_worked_out(each, path) for each in saved]
 

@@ -16,7 +16,7 @@ from pacproof.spec import setting
 from pacproof.spec.algorithms import Algorithm, algorithm_named
 from pacproof.spec.rigorous import at_most, exact_value, round_up
 from pacproof.spec.setting import OPT, alpha1, cap, delta1, eps1, m, n, step, t
-from pacproof.spec.values import Number, constant_values, exact
+from pacproof.prover.values import Number, constant_values, exact
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Schedule:
     def values(self) -> Mapping[Term, Term]:
         """The exact value of every parameter, constant and symbol of the schedule."""
         algorithm = self.algorithm
-        values = self.parameters.values | constant_values(dict(self.changes))
+        values = self.parameters.values | constant_values(dict(self.changes), c.CONSTANTS)
         _check_range(algorithm, values)
         for symbol, formula in algorithm.definitions.items():
             values[symbol] = exact_value(formula, values)
@@ -135,7 +135,7 @@ def schedule_for(
         parameters = Parameters(parameters.k, parameters.d, parameters.epsilon, parameters.delta)
     elif parameters.alpha is None:
         raise InputError(f"{chosen.name} needs α, the slack on OPT in its guarantee: give --alpha, below 1")
-    values = constant_values(changes) if changes else {}
+    values = constant_values(changes, c.CONSTANTS) if changes else {}
     changed = sorted((name.name, Fraction(value)) for name, value in values.items() if value != name.value)
     return _worked_out(Schedule(chosen.name, parameters, tuple(changed)))
 

@@ -17,6 +17,7 @@ MAY_IMPORT = {
     "spec": ("pacproof.prover",),
     "impl": SCHEDULES,
     "properties": ("pacproof.prover", "pacproof.spec", "pacproof.impl"),
+    "report": ("pacproof.prover", "pacproof.spec", "pacproof.impl", "pacproof.properties"),
     "cli": ("pacproof",),
 }
 
@@ -34,6 +35,13 @@ def test_imports_go_one_way(folder):
     allowed = (f"pacproof.{folder}", *CORE, *MAY_IMPORT[folder])
     ours = [(file, name) for file, name in imports_of((ROOT / folder).rglob("*.py")) if name.startswith("pacproof")]
     assert ours and [(file, name) for file, name in ours if not name.startswith(allowed)] == []
+
+
+def test_the_pipeline_imports_no_paper():
+    own = ROOT / "properties"
+    paper = {own / "runs.py", own / "tables.py", *(own / "collaborative").rglob("*.py")}
+    theirs = ("pacproof.spec.", "pacproof.impl", "pacproof.properties.collaborative")
+    assert [each for each in imports_of(set(own.rglob("*.py")) - paper) if each[1].startswith(theirs)] == []
 
 
 def test_every_package_is_listed_for_the_wheel():
@@ -58,4 +66,4 @@ def test_the_trusted_core_leans_on_nothing_outside_it_but_proposals():
             inside = imported.rpartition(".")[0] == "pacproof.prover.decide" or f"{imported}.".startswith(trusted)
             if imported.startswith("pacproof.prover") and not inside:
                 outside.add((file, "search" if ".search." in imported else imported.split(".")[2]))
-    assert outside == {("questions.py", "search"), ("__init__.py", "search"), ("proof.py", "workers")}
+    assert outside == {("questions.py", "search"), ("__init__.py", "search")}

@@ -49,24 +49,24 @@ def campaign(
 
     If none of ε, δ and α is given, they are 0.1, 0.1 and 0.5. After an interruption, the same command resumes.
     """
-    from pacproof.cli.campaigns import campaign_report, watched_campaign
     from pacproof.cli.output import announce, finish
-    from pacproof.cli.schedules import chosen_schedule
+    from pacproof.properties.campaign.results import watched_campaign
     from pacproof.properties.campaign.running import CONFIDENCE, RUNS
+    from pacproof.properties.collaborative.campaign.results import players_report
+    from pacproof.properties.collaborative.campaign.trials import trials
+    from pacproof.spec.results.coverage import chosen_schedule
     from pacproof.spec.schedule import Parameters
 
     point, problem, seed = p.chosen_point(epsilon, delta, alpha), p.chosen_problem(context.params), seed or 0
     chosen = chosen_schedule(algorithm, Parameters.of(problem.k, problem.d, *point), schedule, changes)
     announce(seed, as_json)
+    made = trials(problem, chosen, seed, learner)
     tally = watched_campaign(
-        problem,
-        chosen,
+        made,
         journal,
-        learner=learner,
-        runs=RUNS if runs is None else runs,
+        RUNS if runs is None else runs,
         confidence=CONFIDENCE if confidence is None else confidence,
-        seed=seed,
         workers=workers,
         dask=dask,
     )
-    finish(campaign_report(tally, problem, chosen, learner, seed), as_json=as_json, junit=junit, html=html)
+    finish(players_report(made, tally, learner), as_json=as_json, junit=junit, html=html)

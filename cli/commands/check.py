@@ -17,8 +17,9 @@ def check(
     from pacproof.cli.output import announce, finish
 
     announce(seed or 0, as_json)
-    from pacproof.cli.checking import check_report
-    from pacproof.spec.values import read_changes
+    from pacproof.properties.collaborative.check.results import check_report
+    from pacproof.prover.values import changes_in_force
+    from pacproof.spec.constants import CONSTANTS
 
-    report = check_report(read_changes(changes or ()), profile, seed or 0, workers, verbose)
+    report = check_report(changes_in_force(changes, CONSTANTS), profile, seed or 0, workers, verbose)
     finish(report, as_json=as_json, junit=junit, html=html, verbose=verbose)

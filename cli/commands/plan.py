@@ -23,7 +23,7 @@ def plan(
 ) -> None:
     """Show the rounds and samples of each algorithm."""
     from pacproof.cli.output import finish
-    from pacproof.cli.planning import plan_report
+    from pacproof.spec.results.plans import plan_report
     from pacproof.spec.schedule import Parameters
 
     finish(

@@ -21,9 +21,9 @@ def predict(
     """Label new rows with a learned classifier."""
     from pacproof.cli.output import Finished
     from pacproof.cli.predictions import predictions_csv
-    from pacproof.cli.report import Exit
     from pacproof.impl.tables.classifier import load_classifier
     from pacproof.impl.tables.reading import read_sheet
+    from pacproof.results import Exit
 
     vote = load_classifier(classifier)
     text = predictions_csv(vote, read_sheet(rows, list(vote.columns), encoding or "utf-8"), seed)

@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pacproof.cli.options import Html, Json, Junit, Smt, Verbose
-from pacproof.cli.report import Exit
 from pacproof.errors import InputError
 from pacproof.prover.verdict import CLAIM_SECONDS
 
@@ -30,15 +29,11 @@ def prove(
     if file and (assume or integer):
         raise InputError('--assume and --integer are for one claim: in a file, use the keys "assume" and "integer"')
 
-    from pacproof.cli.output import Finished, finish
-    from pacproof.cli.proving import claims_report
+    from pacproof.cli.output import finish
     from pacproof.prover.claims.files import Entry, read_claims
+    from pacproof.prover.results.claims import claims_report
 
     text = (claim or "").lstrip(" ")
     entries = read_claims(file) if file else [Entry(text, text, tuple(assume or ()), tuple(integer or ()))]
-    report, unreadable = claims_report(entries, seconds, explain, smt)
-    try:
-        finish(report, as_json=as_json, junit=junit, html=html, verbose=verbose or explain)
-    except Finished as finished:
-        finished.status = Exit.BAD_INPUT if unreadable else finished.status
-        raise
+    report = claims_report(entries, seconds, explain, smt)
+    finish(report, as_json=as_json, junit=junit, html=html, verbose=verbose or explain)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from pacproof.cli.options import Html, Json, Junit, TimeLimit, Verbose
+from pacproof.cli.options import Html, Json, Junit, SpecOption, TimeLimit, Verbose
 from pacproof.cli.output import finish
 
 
@@ -15,6 +15,7 @@ def replay(
         str | None, Option(metavar="FILE.py:FUNCTION", help="Put an audit's case to this learner instead.")
     ] = None,
     command: Annotated[str | None, Option("--exec", metavar="COMMAND", help="Or to this command.")] = None,
+    spec: SpecOption = None,
     time_limit: TimeLimit = None,
     as_json: Json = False,
     junit: Junit = None,
@@ -22,17 +23,12 @@ def replay(
     verbose: Verbose = False,
 ) -> None:
     """Run a saved failure again."""
-    from pacproof.cli.auditing import audit_report
     from pacproof.errors import InputError
-    from pacproof.properties.audit import Subject, auditor, saved
+    from pacproof.properties.audit import auditor
+    from pacproof.properties.subject import Subject
 
     if learner and command:
         raise InputError("--learner and --exec both name a learner: keep one")
-    if saved.format_of(file) == "pacproof-run":
-        from pacproof.cli.runs import replay_report
-
-        report = replay_report(file)
-    else:
-        subject = Subject(command, is_command=True) if command else learner
-        report = audit_report(auditor.replay(file, subject, time_limit=time_limit or auditor.TIME_LIMIT), "replay")
+    subject = Subject(command, is_command=True) if command else learner
+    report = auditor.replay(file, subject, spec=spec, time_limit=time_limit or auditor.TIME_LIMIT)
     finish(report, as_json=as_json, junit=junit, html=html, verbose=verbose)

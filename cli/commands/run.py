@@ -61,13 +61,13 @@ def run(
     If none of ε, δ and α is given, they are 0.1, 0.1 and 0.5.
     """
     from pacproof.cli.output import announce, finish
-    from pacproof.cli.pace import warn_if_long
-    from pacproof.cli.runs import run_report, watched_run
-    from pacproof.cli.schedules import chosen_schedule
     from pacproof.impl.instance import Instance
     from pacproof.impl.problem import require_fit
-    from pacproof.properties.audit.trace import trace_writer
-    from pacproof.properties.cases import Case
+    from pacproof.properties.collaborative.audit.trace import trace_writer
+    from pacproof.properties.collaborative.check.scenario import Case
+    from pacproof.properties.collaborative.pace import warn_if_long
+    from pacproof.properties.collaborative.run_results import run_report, watched_run
+    from pacproof.spec.results.coverage import chosen_schedule
     from pacproof.spec.schedule import Parameters
 
     if save and (oracle or not data):
@@ -82,7 +82,10 @@ def run(
         if isinstance(problem, Instance):
             report = run_report(watched_run(problem, chosen, seed, write=write), case=Case(chosen, problem, seed))
         else:
-            from pacproof.cli.tables import table_report, watched_table_run  # polars is slow to import
+            from pacproof.properties.collaborative.table_results import (
+                table_report,
+                watched_table_run,
+            )  # polars is slow to import
 
             result = watched_table_run(problem, chosen, seed, write)
             report = table_report(result)

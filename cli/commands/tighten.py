@@ -21,6 +21,6 @@ def tighten(
 ) -> None:
     """Find the extreme value that a constant may take."""
     from pacproof.cli.output import finish
-    from pacproof.cli.tightening import tighten_report
+    from pacproof.spec.results.constants import tighten_report
 
     finish(tighten_report(name, proof, changes or [], epsilon_prime, chance, seconds), as_json=as_json, junit=junit)

@@ -26,9 +26,9 @@ def verify(
     verbose: Verbose = False,
 ) -> None:
     """Check the paper's proofs, or your own."""
-    from pacproof.cli import verifying
     from pacproof.cli.output import finish
     from pacproof.errors import InputError
+    from pacproof.spec.results import proofs as verifying
 
     if as_printed and (file or changes or smt):
         raise InputError("--as-printed checks the appendix as it stands: it takes no file, --set or --smt")

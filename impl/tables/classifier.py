@@ -22,10 +22,10 @@ from pacproof.impl.rounds import Floats, Integers
 from pacproof.impl.tables.cells import Digits, Spelling, as_text, keys_of, shown_mark
 from pacproof.impl.tables.dataset import Label
 from pacproof.impl.tables.reading import Sheet, read_sheet
+from pacproof.inputs import Format, Heading, read
 
-FORMAT, VERSION = "pacproof-classifier", 1
 # A stump takes under 200 bytes, and no table that can be run in a day votes for more than a million of them.
-MAX_BYTES = 2**28
+FORMAT = Format("pacproof-classifier", 1, "a classifier that `pacproof run --save` writes", 2**28)
 
 Columns = Mapping[str, Floats | pl.Series]  # numbers, or the keys of categories
 
@@ -130,7 +130,9 @@ class StumpVote(Classifier):
         ]
         output: Literal["average", "majority"] = "average" if self.averages else "majority"
         return (
-            msgspec.json.format(msgspec.json.encode(_File(FORMAT, VERSION, self.labels, output, self.spelling, stumps)))
+            msgspec.json.format(
+                msgspec.json.encode(_File(FORMAT.name, FORMAT.version, self.labels, output, self.spelling, stumps))
+            )
             + b"\n"
         )
 
@@ -143,12 +145,7 @@ class _SavedStump(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True
     equals: str | None = None
 
 
-class _Header(msgspec.Struct):
-    format: str
-    version: int
-
-
-class _File(_Header):
+class _File(Heading):
     labels: tuple[Label, Label]
     output: Literal["average", "majority"]
     spelling: Spelling
@@ -161,21 +158,15 @@ def _as_json(threshold: float | None) -> float | str | None:
 
 def load_classifier(file: str | PathLike[str]) -> StumpVote:
     path = Path(file)
+    saved = read(path, _File, FORMAT)
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"it is larger than {MAX_BYTES >> 20} MB")
-        text = path.read_text(encoding="utf-8-sig")
-        header = msgspec.json.decode(text, type=_Header)
-        if (header.format, header.version) != (FORMAT, VERSION):
-            raise ValueError(f"it is {header.format!r} version {header.version}, and this reads {FORMAT} {VERSION}")
-        saved = msgspec.json.decode(text, type=_File)
         stumps = [(_stump(each), each.votes) for each in saved.stumps]
         vote = StumpVote(saved.labels, saved.spelling, saved.output == "average", stumps)
         kinds = vote.columns
         if any(stump.column is not None and kinds[stump.column] != (stump.equals is None) for stump, _ in stumps):
             raise ValueError("one column has both thresholds and categories")
-    except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
-        raise InputError(f"{path} is not a classifier that `pacproof run --save` writes: {error}") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not {FORMAT.noun}: {error}") from None
     return vote
 
 

@@ -1,9 +1,8 @@
-"""Audit anyone's implementation: play the players and the oracle, and hold each round to the spec."""
+"""The pipeline: cases, run in a child, judged, shrunk, saved and reported. A driver brings what is particular."""
 
-from pacproof.properties.audit.auditor import audit, replay
-from pacproof.properties.audit.result import Audit, Finding, Kind, Ruling, Standing
-from pacproof.properties.audit.subject import Subject
-from pacproof.properties.audit.trace import audit_trace
+from pacproof.properties.audit.auditor import audit, audit_trace, replay
+from pacproof.properties.audit.results import Finding, Kind
 from pacproof.properties.audit.waivers import Waiver
+from pacproof.properties.subject import Subject
 
-__all__ = ["Audit", "Finding", "Kind", "Ruling", "Standing", "Subject", "Waiver", "audit", "audit_trace", "replay"]
+__all__ = ["Finding", "Kind", "Subject", "Waiver", "audit", "audit_trace", "replay"]

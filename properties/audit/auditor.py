@@ -1,143 +1,128 @@
-"""The audit of a live learner, and the replay of a saved failure."""
+"""The three ways in: an audit of live code, of a recorded run, and the replay of a saved failure."""
 
-import shlex
-import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cache
+from os import PathLike
 from pathlib import Path
-
-import msgspec
+from typing import Any
 
 from pacproof.errors import InputError
 from pacproof.outputs import FOLDER
-from pacproof.properties.audit import clauses
-from pacproof.properties.audit.case import Case, Setting
-from pacproof.properties.audit.cases import PROFILES, Stagecraft
-from pacproof.properties.audit.result import Audit, Finding
-from pacproof.properties.audit.ruling import coverage, finding_of, is_covered, notes_on, rulings_on
+from pacproof.properties.audit.results import audit_report, clause_results, finding_of
 from pacproof.properties.audit.saved import load_failure, save_failure
-from pacproof.properties.audit.search import FULL_WORK, Search
-from pacproof.properties.audit.subject import Subject
-from pacproof.properties.audit.task import Learner
-from pacproof.properties.audit.trial import Order
+from pacproof.properties.audit.session import Coverage, Options, Session
 from pacproof.properties.audit.waivers import Waiver, waivers_for
-from pacproof.properties.audit.worker import PATIENCE, Worker
-from pacproof.properties.settings import project_settings
-from pacproof.spec.algorithms import Algorithm, algorithm_named
-from pacproof.spec.schedule import Parameters
-from pacproof.spec.values import Number, constant_named
+from pacproof.properties.catalog import driver_for, spec_of_trace
+from pacproof.properties.subject import Implementation, Subject
+from pacproof.results import Report, Status
+from pacproof.settings import Profile, ScheduleKind, project_settings
 
-DEFAULT_SEED = 0
 # The last resort, in seconds. The dearest learner that the budget of work allows takes about half of it.
 TIME_LIMIT = 600.0
-# Each tuned schedule has to be searched for and certified, so a tuned audit keeps to these (k, d, ε, δ, α).
-TUNED_POINTS = ((2, 1, 0.4, 0.9, 0.99), (8, 4, 0.1, 0.1, 0.5), (40, 2, 0.3, 0.01, 0.8))
 
 
 def audit(
-    learner: Learner | str | Subject,
-    algorithm: str,
+    learner: Implementation | str | Subject,
+    algorithm: Any,
     *,
     seed: int | None = None,
-    constants: Mapping[str, Number] | None = None,
+    constants: Mapping[str, Any] | None = None,
     schedule: str | None = None,
     profile: str | None = None,
+    tolerance: float | None = None,
     waivers: Iterable[Waiver] | None = None,
     time_limit: float = TIME_LIMIT,
     save_in: Path | None = FOLDER,
-) -> Audit:
+) -> Report:
     """Audit a function, or one named as FILE.py:FUNCTION or MODULE:FUNCTION.
 
-    What is None comes from `[tool.pacproof]`, or else is the default. Failures are saved unless `save_in` is None.
+    `algorithm` is a known one's name, a Spec, or PROOF.py[:NAME]. What is None comes from `[tool.pacproof]`, or else is
+    the default. Failures are saved unless `save_in` is None.
     """
-    project = project_settings()
-    seed = (project.seed or DEFAULT_SEED) if seed is None else seed
-    constants = project.changes if constants is None else constants
-    schedule, profile = schedule or project.schedule or "paper", profile or project.profile or "default"
-    subject, chosen = Subject.of(learner), algorithm_named(algorithm)
-    if profile not in PROFILES:
-        raise InputError(f"there is no profile {profile!r}: choose one of {', '.join(PROFILES)}")
-    craft = Stagecraft(chosen, _settling(chosen, constants, schedule), PROFILES[profile], seed)
-    granted = waivers_for(chosen.name, subject.name, waivers)
-    waived = frozenset(waiver.clause for waiver in granted)
-    # A rule that is known to be wrong must not stop the lopsided run.
-    tolerated = waived | {clauses.WEIGHT_RANGE.name} if clauses.UPDATE.name in waived else waived
-    with Worker(subject.load, min(PATIENCE, time_limit / 2)) as worker:
-        search = Search(worker, craft, tolerated, time.monotonic() + time_limit)
-        search.run()
-        if clauses.UPDATE.name in search.found:  # a wrong rule also shows in lopsided runs, and is one fault
-            search.found.pop(clauses.WEIGHT_RANGE.name, None)
-        blamed = {name for name in search.found.keys() - waived if clauses.CLAUSES[name].assumptions}
-        breach = search.breach() if blamed else ""
-
-    findings = {}
-    for name, (case, departure) in search.found.items():
-        saved = save_failure(save_in, subject, case, departure) if save_in and name not in waived else None
-        findings[name] = _placed(finding_of(departure, chosen, breach), case, subject, saved)
-    total, unseen = search.total, dict(search.total.unseen)
-    unreached = search.stuck or total.unfinished or "it takes a long run, which waits until the findings are mended"
-    undecided = {clauses.COMPLETES.name: search.stuck} if search.stuck else {}
-    if total.unfinished:  # what only a full run can show is not settled by the prefixes
-        undecided |= {clause.name: f"not reached: {unreached}" for clause in (clauses.ROUNDS, clauses.WEIGHT_RANGE)}
-    elif not search.stuck and not search.failed:  # every case ran, so what is left never arises
-        if total.rounds == search.runs:
-            unseen |= dict.fromkeys(clauses.CLAUSES.keys() - total.reached, "these schedules have a single round")
-        elif clauses.WEIGHT_RANGE.name not in total.reached:
-            unseen.setdefault(clauses.WEIGHT_RANGE.name, "no run was long enough to strain the weights")
-    rulings, stale = rulings_on(
-        findings, reached=total.reached, undecided=undecided, unseen=unseen, waivers=granted, unreached=unreached
+    project, subject = project_settings(), Subject.of(learner)
+    options = Options(
+        (project.seed or 0) if seed is None else seed,
+        project.changes if constants is None else constants,
+        _one_of(ScheduleKind, schedule or project.schedule or "paper", "schedule"),
+        _one_of(Profile, profile or project.profile or "default", "profile"),
+        tolerance,
     )
-    notes = [*notes_on(total, chosen)]
-    if search.skipped and not search.failed:
-        notes.append(f"{search.skipped} cases were left out as too large for this learner's way of working.")
-    schedules = [craft.setting(k).schedule for k, *_ in TUNED_POINTS] if schedule == "tuned" else []
-    doubtful = next((each for each in schedules if not is_covered(each)), craft.cheapest.schedule)
-    rulings += coverage(doubtful)
-    return Audit(subject.name, doubtful, rulings, search.runs, total.rounds, seed, tuple(notes), stale)
+    driver = driver_for(algorithm, options, strictly=constants is not None)
+    granted = waivers_for(driver, subject.name, waivers)
+    waived = frozenset(waiver.clause for waiver in granted)
+    with Session(driver, subject, waived, time_limit) as session:
+        driver.search(session)
+        failures = dict(session.found)
+        blamed = any(driver.clauses[name].assumptions for name in failures.keys() - waived)
+        breach = driver.breach(session) if blamed else ""
+    findings = {}
+    for name, failure in failures.items():
+        saved = save_failure(save_in, driver, subject, failure) if save_in and name not in waived else (None, None)
+        findings[name] = finding_of(driver, failure.departure, breach, failure.case, *saved)
+    coverage = driver.coverage(session)
+    results = list(clause_results(driver, findings, session.total, coverage, granted))
+    return audit_report(driver, subject.name, results, session.total, coverage, len(session.cases), granted)
 
 
-def replay(file: Path, learner: Learner | str | Subject | None = None, *, time_limit: float = TIME_LIMIT) -> Audit:
-    """Run a saved case again, on the learner that the file names unless another is given. No waiver applies."""
-    saved = load_failure(file)
-    subject, case = Subject.of(learner or saved.subject), saved.case
-    chosen, deadline = case.setting.schedule.algorithm, time.monotonic() + time_limit
-    others = frozenset(clauses.CLAUSES) - {saved.clause}
-    with Worker(subject.load, min(PATIENCE, time_limit / 2)) as worker:
-        evidence = worker.run(Order(case, FULL_WORK, others), deadline)
-        if not evidence.departures and not evidence.unfinished:  # state that is kept between calls shows the next time
-            evidence = worker.run(Order(case, FULL_WORK, others), deadline)
+def audit_trace(
+    file: str | PathLike[str],
+    algorithm: Any = None,
+    *,
+    constants: Mapping[str, Any] | None = None,
+    schedule: str = "paper",
+    tolerance: float | None = None,
+    waivers: Iterable[Waiver] | None = None,
+) -> Report:
+    """Audit a recorded run. `schedule` serves if its header names no constants, and `constants` have the last word."""
+    changes = project_settings().changes if constants is None else constants
+    options = Options(constants=changes, schedule=schedule, tolerance=tolerance)
+    driver = driver_for(algorithm or spec_of_trace(Path(file)), options, strictly=constants is not None)
+    evidence, coverage = driver.read_trace(Path(file))
+    granted = waivers_for(driver, str(file), waivers)
+    findings = {name: finding_of(driver, departure) for name, departure in evidence.departures.items()}
+    results = list(clause_results(driver, findings, evidence, coverage, granted))
+    return replace(audit_report(driver, str(file), results, evidence, coverage, 1), seed=None)
+
+
+def replay(
+    file: str | PathLike[str],
+    learner: Implementation | str | Subject | None = None,
+    *,
+    spec: Any = None,
+    time_limit: float = TIME_LIMIT,
+) -> Report:
+    """Run a saved case again, on the code that the file names unless other code is given. No waiver applies."""
+    saved = load_failure(path := Path(file))
+    options = Options(constants=saved.constants, tolerance=saved.tolerance)
+    driver = driver_for(spec or saved.spec_name(path), options)
+    *earlier, case = saved.cases(driver, path)
+    subject = Subject.of(learner or (None if saved.learner else driver.reference) or saved.subject(path))
+    others = frozenset(driver.clauses) - {saved.clause} if saved.clause else frozenset()
+    with Session(driver, subject, others, time_limit) as session:
+        evidence = session.run(driver.replaying(case, others))
+        if not session.failed and not evidence.unfinished:  # it may need what the earlier cases left behind
+            session.worker.end()
+            for each in (*earlier, case) if earlier else (case, case):
+                if not (session.failed or session.stuck):
+                    evidence = session.run(driver.replaying(each, others))
     findings = {
-        name: _placed(finding_of(departure, chosen), case, subject, file)
-        for name, departure in evidence.departures.items()
+        name: finding_of(driver, failure.departure, "", failure.case, path) for name, failure in session.found.items()
     }
     undecided = {saved.clause: f"not reached: {evidence.unfinished}"} if evidence.unfinished else {}
-    rulings, _ = rulings_on(
-        findings, reached=evidence.reached, undecided=undecided, unseen=evidence.unseen, waivers=(),
-        unreached="this case no longer gets as far",
-    )  # fmt: skip
-    shown = tuple(ruling for ruling in rulings if ruling.finding or ruling.clause == saved.clause)
-    notes = () if findings else ("This one case no longer fails. Run the audit again for the others.",)
-    return Audit(subject.name, case.setting.schedule, shown, 1, evidence.rounds, case.seed, notes)
+    coverage = Coverage("this case no longer gets as far", undecided)
+    results = [
+        result
+        for result in clause_results(driver, findings, session.total, coverage, ())
+        if result.status is Status.FAILS
+        or result.name == saved.clause
+        or (not saved.clause and result.status is Status.HOLDS)
+    ]
+    coverage.notes = () if findings else ("This one case no longer fails. Run the audit again for the others.",)
+    report = audit_report(driver, subject.name, results, session.total, coverage, len(session.cases))
+    return replace(report, command="replay", seed=int(case.seed))
 
 
-def _placed(finding: Finding, case: Case, subject: Subject, file: Path | None) -> Finding:
-    command = f"pacproof replay {shlex.quote(str(file))}{subject.replay_option}" if file else None
-    return replace(finding, case=case, saved=file, replay=command)
-
-
-def _settling(algorithm: Algorithm, constants: Mapping[str, Number], kind: str) -> Callable[[Setting], Setting]:
-    """The constants have the last word, over tuned ones too."""
-    changes = {constant_named(name).name: str(value) for name, value in constants.items()}
-    if kind == "paper":
-        return lambda setting: msgspec.structs.replace(setting, constants=changes)
-    if kind != "tuned":
-        raise InputError(f"there is no schedule {kind!r}: choose paper or tuned")
-    from pacproof.spec.tuning import tuned_schedule
-
-    @cache
-    def tuned(point: tuple[float, ...]) -> Setting:
-        setting = Setting.of(tuned_schedule(algorithm, Parameters.of(*point)))
-        return msgspec.structs.replace(setting, constants=setting.constants | changes)
-
-    return lambda setting: tuned(next((point for point in TUNED_POINTS if setting.k <= point[0]), TUNED_POINTS[-1]))
+def _one_of(choices: type[Profile | ScheduleKind], value: str, what: str) -> str:
+    if value not in tuple(choices):
+        raise InputError(f"there is no {what} {value!r}: choose one of {', '.join(choices)}")
+    return value

@@ -1,21 +1,22 @@
-"""What one run has shown."""
+"""The clauses that an implementation is held to, and what one run has shown about them."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass, field
-
-from pacproof.properties.audit.clauses import Clause
+from typing import Any
 
 
 @dataclass(frozen=True)
-class RoundView:
-    """One round near a departure, with an entry for each of `players`, who are counted from 0."""
+class Clause:
+    name: str
+    demand: str
+    assumptions: tuple[str, ...] = ()  # the theorem's hypotheses that it stands for, by name
+    needs: tuple[Clause, ...] = ()  # it can be judged only as far as these hold
+    statement: str = ""
 
-    round: int
-    players: tuple[int, ...]
-    observed_shares: tuple[float, ...]
-    required_shares: tuple[float, ...]
-    training_error: float | None
-    test_errors: tuple[float | None, ...]
-    steps: tuple[float | None, ...]
+
+INTERFACE = Clause("interface", "calls the task as documented")
+COMPLETES = Clause("completes", "neither raises, exits nor hangs")
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Departure:
     required: str
     round: int | None = None
     detail: str = ""
-    around: tuple[RoundView, ...] = ()
+    around: tuple[Any, ...] = ()  # the driver's views of the rounds near it, each of which prints as a line
 
     def __str__(self) -> str:
         place = f"in round {self.round:,}, " if self.round else ""
@@ -41,14 +42,7 @@ class Evidence:
     unseen: dict[str, str] = field(default_factory=dict)  # the clauses that do not apply, with the reason
     unfinished: str = ""  # why the run ended before the case did
     endless: bool = False  # it hung, met the time limit, or went on with its rounds
-    work: int = 0
-    depth: float = 0.0  # the largest ln(w_i/w_j) that a player came back from
-    mixture_power: float | None = None  # if only counts were seen: the error in a share that was sure to show
-    output_power: float | None = None  # the same for a label's chance, if only random labels were seen
-    reads_arrays: bool = False
-    peak_bytes: int = 0  # these two only if they are measured
-    lines: int = 0
-    breach: str = ""  # how an honest run broke the guarantee
+    work: int = 0  # counted and not timed, so that a verdict is the same on every machine
     printed: str = ""
 
     def reach(self, *clauses: Clause) -> None:
@@ -56,8 +50,15 @@ class Evidence:
 
     def depart(
         self, clause: Clause, subject: str, observed: str, required: str, round_: int | None = None, detail: str = "",
-        around: tuple[RoundView, ...] = (),
+        around: tuple[Any, ...] = (),
     ) -> None:  # fmt: skip
         self.reach(clause)
         if clause.name not in self.departures:
             self.departures[clause.name] = Departure(clause.name, subject, observed, required, round_, detail, around)
+
+    def include(self, run: Evidence) -> None:
+        """Add another run to this total."""
+        self.rounds += run.rounds
+        self.reached |= run.reached
+        self.unseen |= run.unseen
+        self.printed = run.printed or self.printed

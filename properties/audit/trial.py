@@ -1,135 +1,119 @@
-"""Run a learner on one case, in this process."""
+"""Run an implementation on one case, in this process."""
 
-import sys
+import random
 import threading
 import traceback
-import tracemalloc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import dropwhile
 from pathlib import Path
-from types import FrameType
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn, Protocol
 
-from pacproof.properties.audit import clauses
-from pacproof.properties.audit.case import Case
-from pacproof.properties.audit.evidence import Evidence
-from pacproof.properties.audit.honest import breach
-from pacproof.properties.audit.ledger import Ledger
-from pacproof.properties.audit.rows import Misuse
-from pacproof.properties.audit.task import Classifier, Learner, LostWeights, Sample, Stage, Task
-from pacproof.properties.audit.votes import Ballot
+import numpy as np
 
-# Frames of the learner's own code that a finding shows.
+from pacproof.properties.audit.evidence import COMPLETES, INTERFACE, Evidence
+from pacproof.properties.subject import Implementation
+
+# Frames of the implementation's own code that a finding shows.
 SHOWN_FRAMES = 3
 
 
-@dataclass(frozen=True)
-class Order:
-    case: Case
-    allowance: int  # of work
-    tolerated: frozenset[str] = frozenset()  # a departure from these clauses does not stop the run
-    draws_cost: bool = False
-    measures: bool = False  # whether to find out how the learner's costs grow
-    honest: bool = False  # real players and a real oracle, in place of the script
+class Misuse(ValueError):
+    """The implementation called the task in a way that has no meaning."""
 
 
 class Stop(BaseException):
-    """The auditor has seen enough. Not an Exception, so that a learner's broad `except` lets it through."""
+    """The auditor has seen enough. Not an Exception, so that a broad `except` lets it through."""
 
 
-class Trial:
-    """`deliver` gets the evidence once, as soon as it is settled. `ignored` is called if the learner will not stop."""
+@dataclass(frozen=True)
+class RunRequest:
+    case: Any  # the driver's; it has a seed
+    tolerated: frozenset[str] = frozenset()  # a departure from these clauses does not stop the run
 
-    def __init__(self, order: Order, deliver: Callable[[Evidence], None], ignored: Callable[[], NoReturn]) -> None:
-        self._order, self._deliver, self._ignored = order, deliver, ignored
-        self.ledger = Ledger(order.case, allowance=order.allowance, tolerated=order.tolerated, stop=self._stop)
-        self._stage, self._evidence = Stage(self.ledger, order.draws_cost), self.ledger.evidence
-        self._running, self._settling = True, threading.Lock()
 
-    def run(self, learner: Learner) -> None:
+class Link(NamedTuple):
+    """A trial's way to the auditor."""
+
+    deliver: Callable[[Evidence], None]
+    ignored: Callable[[], NoReturn]  # called if the implementation will not stop
+    pulse: list[int] | memoryview  # the round, where it can be read if this process dies
+
+
+class Trial(ABC):
+    """The evidence is delivered once, as soon as it is settled."""
+
+    evidence: Evidence
+
+    def __init__(self, request: RunRequest, link: Link) -> None:
+        self.request, self.link = request, link
+        self.over, self._running, self._settling = False, True, threading.Lock()
+
+    @abstractmethod
+    def play(self, implementation: Implementation) -> None:
+        """Give it a task, and judge what it returns."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Judge all that has been seen. Any later call of the task must come back to `stop`."""
+
+    @property
+    @abstractmethod
+    def work(self) -> int:
+        """It grows with every call, so that a hang can be told from a long run."""
+
+    def blame(self, error: BaseException, where: str) -> None:
+        round_ = self.link.pulse[0] or None
+        if isinstance(error, MemoryError):
+            self.evidence.unfinished = "it ran out of memory"
+        elif isinstance(error, Misuse) or (isinstance(error, AttributeError) and _is_ours(error.obj)):
+            self.evidence.depart(INTERFACE, "the adapter", str(error), "the documented interface", round_, where)
+        else:
+            self.evidence.depart(COMPLETES, "the code", describe(error), "that it returns", round_, where)
+
+    def run(self, implementation: Implementation) -> None:
         try:
-            if self._order.honest:
-                self._evidence.breach = breach(learner, self.ledger)
-            else:
-                with self._measuring() if self._order.measures else nullcontext():
-                    output = learner(Task(self._stage))
-                if not self._stage.over:
-                    self._judge_return(output)
-        except BaseException as error:  # SystemExit and KeyboardInterrupt too: here they can only be the learner's
-            if not self._stage.over:
-                self._judge_error(error)
+            seed_globals(int(self.request.case.seed))
+            self.play(implementation)
+        except BaseException as error:  # SystemExit and KeyboardInterrupt too: here they can only be the code's own
+            if not self.over:
+                self.blame(error, own_frames(traceback.extract_tb(error.__traceback__)))
         self._settle()
         self._running = False
 
-    def _stop(self) -> NoReturn:
+    def stop(self) -> NoReturn:
         if not self._running:
-            raise Misuse("an earlier task was used: the learner keeps state between calls")
+            raise Misuse("an earlier task was used: the code keeps state between calls")
         if not self._settle() and threading.current_thread() is threading.main_thread():
-            self._ignored()
+            self.link.ignored()
         raise Stop
 
     def _settle(self) -> bool:
-        """Whether this call was the one to deliver. The learner's threads may all be stopped at once."""
+        """Whether this call was the one to deliver. The implementation's threads may all be stopped at once."""
         with self._settling:
-            if first := not self._stage.over:
-                self._deliver(self._final_evidence())
+            if first := not self.over:
+                self.over = True
+                self.close()
+                self.evidence.work = self.work
+                self.link.deliver(self.evidence)
         return first
 
-    def _final_evidence(self) -> Evidence:
-        self._stage.over, self.ledger.allowance = True, -1  # so any further call comes back to `_stop`
-        evidence = self.ledger.settle()
-        evidence.unseen = self._stage.own.unseen()
-        if evidence.rounds:
-            evidence.reach(clauses.INTERFACE, clauses.COMPLETES)
-        evidence.reads_arrays = self._stage.rows.built
-        if self._order.measures:
-            evidence.peak_bytes = tracemalloc.get_traced_memory()[1]
-        return evidence
 
-    def _judge_return(self, output: Classifier) -> None:
-        ledger, own = self.ledger, self._stage.own
-        if not callable(output):
-            raise Misuse(f"the learner returned {output!r:.60}, which is not a classifier: return a function of X")
-        if own.hidden:
-            own.finish_hidden_round()
-        if not ledger.round and own.has_read:
-            ledger.give_up("it has an oracle of its own, and its calls do not show where a round begins")
-        ledger.count_rounds()
-        if ledger.round and not own.hidden:
-            Ballot(self._stage, output).judge()
+class Runner(Protocol):
+    """The part of a driver that is sent to the child."""
 
-    def _judge_error(self, error: BaseException) -> None:
-        evidence, round_ = self._evidence, self.ledger.round or None
-        where = own_frames(traceback.extract_tb(error.__traceback__))
-        if isinstance(error, MemoryError):
-            evidence.unfinished = "it ran out of memory"
-        elif isinstance(error, LostWeights) and round_ and round_ > 1:
-            required = "finite numbers, not negative and not all 0"
-            evidence.depart(clauses.WEIGHT_RANGE, "the weights", str(error), required, round_ + 1, where)
-        elif isinstance(error, Misuse) or _is_unknown_name(error):
-            evidence.depart(clauses.INTERFACE, "the adapter", str(error), "the documented interface", round_, where)
-        else:
-            clause = clauses.WEIGHT_RANGE if isinstance(error, OverflowError) and round_ else clauses.COMPLETES
-            evidence.depart(clause, "the learner", describe(error), "a classifier", round_, where)
+    def trial(self, request: Any, link: Link) -> Trial: ...
 
-    @contextmanager
-    def _measuring(self) -> Iterator[None]:
-        """Count lines and bytes, where a clock would give another answer on another machine."""
+    def remote(self, command: str) -> Implementation:
+        """A command that speaks the protocol, made to look like a function."""
 
-        def on_line(frame: FrameType, event: str, argument: object) -> Any:
-            self._evidence.lines += 1
-            return on_line
 
-        before = sys.gettrace()
-        tracemalloc.start()
-        sys.settrace(on_line)
-        try:
-            yield
-        finally:
-            sys.settrace(before)
-            tracemalloc.stop()
+def seed_globals(seed: int) -> None:
+    """For code that takes its coins from `random` or `numpy.random`, and not from its task."""
+    random.seed(seed)
+    np.random.seed(np.random.SeedSequence(seed, spawn_key=[1]).generate_state(4))
 
 
 def describe(error: BaseException) -> str:
@@ -140,12 +124,12 @@ def describe(error: BaseException) -> str:
     return type(error).__name__
 
 
-def _is_unknown_name(error: BaseException) -> bool:
-    return isinstance(error, AttributeError) and isinstance(error.obj, Task | Sample)
+def _is_ours(value: object) -> bool:
+    return type(value).__module__.startswith("pacproof.")
 
 
 def own_frames(stack: traceback.StackSummary) -> str:
-    """The last few frames of the learner's own code."""
+    """The last few frames of the implementation's own code."""
     inside = dropwhile(lambda frame: frame.filename != __file__, stack)
-    frames = [frame for frame in inside if Path(frame.filename).parent != Path(__file__).parent]
+    frames = [frame for frame in inside if not Path(frame.filename).is_relative_to(Path(__file__).parents[1])]
     return "".join(traceback.format_list(frames[-SHOWN_FRAMES:])).rstrip()

@@ -6,46 +6,47 @@ from pathlib import Path
 import msgspec
 
 from pacproof.errors import InputError
-from pacproof.properties.audit import clauses
-from pacproof.properties.settings import project_settings
-from pacproof.spec.algorithms import algorithm_named
+from pacproof.outputs import same_file
+from pacproof.properties.audit.session import Driver
+from pacproof.properties.catalog import spelling
+from pacproof.settings import project_settings
 
 
 class Waiver(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     clause: str
     reason: str
-    algorithm: str | None = None  # it holds for every algorithm ...
-    learner: str | None = None  # ... and for every learner, unless one is named as the audit names it
+    algorithm: str | None = None  # it holds for every algorithm or spec ...
+    learner: str | None = None  # ... and for all code, unless one is named as the audit names it
 
     def __post_init__(self) -> None:
-        waivable = [name for name, clause in clauses.CLAUSES.items() if clause.assumptions]
-        if self.clause not in waivable:
-            raise InputError(f"{self.clause!r} is no clause that can be waived: choose one of {', '.join(waivable)}")
         if not self.reason.strip():
             raise InputError(f"the waiver of {self.clause} has an empty reason: say why the departure is accepted")
-        if self.algorithm:
-            algorithm_named(self.algorithm)
 
     @property
     def staleness(self) -> str:
         return f"the waiver of {self.clause} is stale, since the clause holds: remove it (its reason: {self.reason})"
 
-    def covers(self, algorithm: str, learner: str) -> bool:
-        same_algorithm = self.algorithm is None or algorithm_named(self.algorithm).name == algorithm
-        return same_algorithm and (self.learner is None or Path(self.learner) == Path(learner))
+    def covers(self, algorithm: str, learner: str, root: Path) -> bool:
+        """A waiver's path starts from the working folder or from `root`, that of the settings."""
+        (file, _, function), (own_file, _, own) = (name.rpartition(":") for name in (learner, self.learner or learner))
+        same_code = own == function and any(same_file(folder / own_file, Path(file)) for folder in (Path(), root))
+        return same_code and spelling(self.algorithm or algorithm) == spelling(algorithm)
 
 
-def project_waivers() -> list[Waiver]:
+def waivers_for(driver: Driver, learner: str, waivers: Iterable[Waiver] | None) -> list[Waiver]:
+    """Those that apply to one audit. None stands for the project's."""
     settings = project_settings()
     try:
-        return msgspec.convert(settings.waivers, list[Waiver])
+        given = msgspec.convert(settings.waivers, list[Waiver]) if waivers is None else waivers
     except msgspec.ValidationError as error:
         form = "write each as a table [[tool.pacproof.waivers]] with a clause and a reason"
         raise InputError(f"{settings.file}: {error}; {form}") from None
-
-
-def waivers_for(algorithm: str, learner: str, waivers: Iterable[Waiver] | None) -> list[Waiver]:
-    """Those that apply to one audit. None stands for the project's."""
-    return [
-        waiver for waiver in (project_waivers() if waivers is None else waivers) if waiver.covers(algorithm, learner)
-    ]
+    granted = [each for each in given if each.covers(driver.name, learner, (settings.file or Path()).parent)]
+    waivable = [name for name, clause in driver.clauses.items() if clause.assumptions]
+    for waiver in granted:
+        if waiver.clause not in waivable:
+            raise InputError(
+                f"{waiver.clause!r} is no clause of {driver.name} that can be waived: choose one of "
+                f"{', '.join(waivable)}, or say which algorithm the waiver is for"
+            )
+    return granted

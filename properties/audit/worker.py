@@ -1,192 +1,159 @@
-"""The child process in which a learner runs, so that it may hang, exit, crash or print without harm."""
+"""The child in which an implementation runs, case after case."""
 
 import os
-import signal
 import sys
 import threading
 import time
 import traceback
-import warnings
-from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from mmap import mmap
-from multiprocessing import get_context
-from multiprocessing.connection import Connection, wait
-from typing import NoReturn, Self
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from tempfile import NamedTemporaryFile
+from typing import Any, NamedTuple
 
 from pacproof.errors import InputError
-from pacproof.properties.audit import clauses
-from pacproof.properties.audit.evidence import Evidence
-from pacproof.properties.audit.task import Learner
-from pacproof.properties.audit.trial import Order, Trial, describe, own_frames
-from pacproof.prover.workers import die_with
+from pacproof.parallel import MAX_LOSSES
+from pacproof.processes import PULSE, Child, Ended, Line
+from pacproof.properties.audit.evidence import COMPLETES, Evidence
+from pacproof.properties.audit.trial import Link, Runner, RunRequest, Trial, describe, own_frames
+from pacproof.properties.subject import Subject
 
-# The last resort: a learner that makes no call for this many seconds is taken to hang.
+# The last resort: code that makes no call for this many seconds is taken to hang.
 PATIENCE = 30.0
 # A run that at its pace needs this many times the time that is left is given up at once.
 HOPELESS = 2
-# How often the child says that the learner is still making calls.
-HEARTBEAT = 0.2
-# What a stopped learner gets to unwind in. After that its process is replaced, which changes no verdict.
+# What stopped code gets to unwind in. After that its process is replaced, which changes no verdict.
 UNWINDING = 1.0
-# The end of what a learner prints is kept for the report.
-KEPT_BYTES = 2000
 
-Loader = Callable[[], Learner]
+READY, BUSY, SILENT, TOO_SLOW = "ready", "busy", "silent", "too slow"
 
 
-class _TooSlow:
-    pass
+class Idle(NamedTuple):
+    """No call has been made since the last message."""
+
+    where: str
 
 
 class Worker:
-    """One process serves case after case, and is replaced when it is lost. Leaving the block ends all that it began."""
+    """The process is replaced when it is lost. `end` ends all that it began."""
 
-    def __init__(self, load: Loader, patience: float = PATIENCE) -> None:
-        self._load, self._patience = load, patience
-        self._pid = 0
-        self._printed = b""
-        self._pulse = memoryview(mmap(-1, 8)).cast("q")  # shared with the child: the round that it has reached
+    def __init__(self, runner: Runner, subject: Subject, deadline: float) -> None:
+        self._runner, self._subject, self._deadline = runner, subject, deadline
+        self._patience = min(PATIENCE, (deadline - time.monotonic()) / 2)
+        self._child: Child | None = None
+        self._where = ""
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.end()
-
-    def run(self, order: Order, deadline: float) -> Evidence:
-        if not self._pid:
-            self._start()
-        with suppress(BrokenPipeError):
-            self._line.send(order)
-        message = self._receive(self._patience, deadline, order.case.rounds or order.case.setting.schedule.rounds)
-        rounds, self._pulse[0] = self._pulse[0], 0
-        if isinstance(message, Evidence):
-            evidence = message
-            if self._receive(UNWINDING, deadline) is not True:
+    def run(self, request: RunRequest, length: int) -> Evidence:
+        """`length` is the number of rounds that the case should take."""
+        for _ in range(MAX_LOSSES):
+            child = self._child or self._start()
+            child.line.send(request)
+            message = self._receive(self._patience, length)
+            rounds, self._pulse[0] = self._pulse[0], 0
+            if not isinstance(message, Evidence) or self._receive(UNWINDING) != READY:
                 self.end()
-        elif message is _TooSlow:
-            self.end()
-            evidence = Evidence(
-                rounds, unfinished=f"after {rounds:,} rounds it was too slow for the time limit", endless=True
-            )
-        elif message is TimeoutError:
-            evidence = Evidence(rounds, unfinished=self._explain_timeout(rounds, deadline), endless=True)
-        else:
-            evidence = Evidence(rounds)
-            evidence.depart(clauses.COMPLETES, "the learner", self._ending(), "a classifier", rounds or None)
-        evidence.printed, self._printed = self._printed.decode(errors="replace"), b""
+            if not (isinstance(message, Ended) and message.was_killed):
+                break
+        evidence = message if isinstance(message, Evidence) else self._without_verdict(message, rounds)
+        evidence.printed = child.printed()
         return evidence
 
-    def _start(self) -> None:
-        context = get_context("fork")  # the child inherits what is imported, and a learner need not be picklable
-        self._line, far_end = context.Pipe()
-        self._output, writing_end = os.pipe()
-        self._process = context.Process(
-            target=_serve, args=(self._load, far_end, writing_end, self._pulse, os.getpid())
-        )
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # NumPy's idle threads
-            self._process.start()
-        self._pid = self._process.pid or 0
-        far_end.close()
-        os.close(writing_end)
-        message = self._receive(self._patience, float("inf"))
-        if isinstance(message, InputError):
-            raise InputError(f"{message}\n{self._printed.decode(errors='replace')}".rstrip())
-        if message is not True:
-            why = f"it took over {self._patience:g} s" if message is TimeoutError else f"it ended in {self._ending()}"
-            raise InputError(f"the learner could not be loaded: {why}. Keep work out of a module's top level")
+    def end(self) -> None:
+        if self._child:
+            self._child.end()
+            self._child = None
 
-    def _receive(self, patience: float, deadline: float, length: int = 0) -> object:
-        """The next message that is no heartbeat, or else TimeoutError, EOFError or, in a run of `length`, _TooSlow."""
+    def _without_verdict(self, message: object, rounds: int) -> Evidence:
+        evidence = Evidence(rounds, endless=not isinstance(message, Ended))
+        if isinstance(message, Ended):
+            evidence.depart(COMPLETES, "the code", str(message), "that it returns", rounds or None)
+        elif message == TOO_SLOW:
+            evidence.unfinished = f"after {rounds:,} rounds it was too slow for the time limit"
+        elif time.monotonic() >= self._deadline:
+            evidence.unfinished = f"the audit's time limit was met in round {rounds:,}"
+        else:
+            where = f", at {' '.join(self._where.split())}" if self._where else ""
+            evidence.unfinished = f"it hung: it made no call for {self._patience:g} s after round {rounds:,}{where}"
+        return evidence
+
+    def _start(self) -> Child:
+        """Loading may take as long as the time limit allows: a slow import is no hang."""
+        for _ in range(MAX_LOSSES):
+            self._inbox: SimpleQueue[tuple[Child, Any]] = SimpleQueue()
+            with NamedTemporaryFile(prefix="pacproof-", delete=False) as shared:
+                shared.truncate(8)
+                self._pulse = memoryview(mmap(shared.fileno(), 8)).cast("q")
+            try:
+                serve = partial(_serve, self._runner, self._subject, shared.name)
+                child = self._child = Child(serve, self._inbox, fresh=self._subject.needs_interpreter)
+                if (message := self._receive(float("inf"))) == READY:
+                    return child
+            finally:
+                with suppress(OSError):
+                    Path(shared.name).unlink()
+            self.end()
+            if not (isinstance(message, Ended) and message.was_killed):
+                break
+        why = f"it ended in {message}" if isinstance(message, Ended) else "it was still loading at the time limit"
+        cause = message if isinstance(message, InputError) else f"{self._subject.name} could not be loaded: {why}"
+        raise InputError(f"{cause}\n{child.printed()}".rstrip())
+
+    def _receive(self, patience: float, length: int = 0) -> object:
+        """The next message that is no heartbeat."""
+        assert self._child
         began = heard = time.monotonic()
-        sources: list[Connection | int] = [self._line, self._output]
-        while (left := min(heard + patience, deadline) - time.monotonic()) > 0:
-            ready = wait(sources, min(left, HEARTBEAT))
-            if self._output in ready and not self._drain():
-                sources.remove(self._output)
-            if self._line in ready:
-                try:
-                    message = self._line.recv()
-                except (EOFError, ConnectionError):
-                    return EOFError
-                if message is not None:
-                    return message
+        while (left := min(heard + patience, self._deadline) - time.monotonic()) > 0:
+            try:
+                _, message = self._inbox.get(timeout=min(left, PULSE))
+            except Empty:
+                self._child.poll()
+                continue
+            if isinstance(message, Idle):
+                self._where = message.where
+            elif isinstance(message, Exception) and not isinstance(message, InputError):
+                raise message
+            elif message != BUSY:
+                return message
+            else:
                 heard = time.monotonic()
                 projected = (heard - began) * length / max(1, self._pulse[0])
-                if heard - began > patience and projected > HOPELESS * (deadline - began):
-                    return _TooSlow
-            elif not ready and not self._process.is_alive():  # a process of its own may hold the line open
-                return EOFError
-        return TimeoutError
-
-    def _drain(self) -> bool:
-        chunk = os.read(self._output, 2**16)
-        self._printed = (self._printed + chunk)[-KEPT_BYTES:]
-        return bool(chunk)
-
-    def _explain_timeout(self, rounds: int, deadline: float) -> str:
-        if time.monotonic() >= deadline:
-            self.end()
-            return f"the audit's time limit was met in round {rounds:,}"
-        os.kill(self._pid, signal.SIGUSR1)
-        self._receive(UNWINDING, deadline)  # it prints where it is
-        self.end()
-        return f"it hung: it made no call for {self._patience:g} s after round {rounds:,}"
-
-    def _ending(self) -> str:
-        self._process.join(UNWINDING)
-        status = self._process.exitcode
-        self.end()
-        if status is None or status >= 0:
-            return f"an exit of its process with status {status}"
-        return f"a crash of its process ({signal.strsignal(-status)})"
-
-    def end(self) -> None:
-        if self._pid:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._pid, signal.SIGKILL)
-            self._process.kill()  # it may not have a group yet
-            self._process.join()
-            self._line.close()
-            os.close(self._output)
-            self._pid = 0
+                if heard - began > patience and projected > HOPELESS * (self._deadline - began):
+                    return TOO_SLOW
+        return SILENT
 
 
-def _serve(load: Loader, line: Connection, output: int, pulse: memoryview, parent: int) -> NoReturn:
-    os.setsid()
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(output, 1)
-    os.dup2(output, 2)
-    sys.stdout = sys.stderr = open(1, "w", buffering=1, errors="backslashreplace", closefd=False)  # noqa: SIM115
-    signal.signal(signal.SIGUSR1, lambda _, frame: print(own_frames(traceback.extract_stack(frame))))
-    warnings.simplefilter("default")  # a test runner's filters would turn the learner's warnings into errors
-    sending, trial = threading.Lock(), None
+def _serve(runner: Runner, subject: Subject, shared: str, line: Line) -> None:
+    trial: Trial | None = None
+    with Path(shared).open("r+b") as file:
+        link = Link(line.send, lambda: os._exit(0), memoryview(mmap(file.fileno(), 8)).cast("q"))
 
-    def send(message: object) -> None:
-        with sending:
-            line.send(message)
-
-    def beat() -> NoReturn:
-        work = 0
+    def beat(main: int) -> None:
+        seen: object = None
         while True:
-            threading.Event().wait(HEARTBEAT)
-            if trial and trial.ledger.work != work:
-                work = trial.ledger.work
-                send(None)
+            time.sleep(PULSE)
+            if trial and not trial.over:
+                moved, seen = seen != (trial, trial.work), (trial, trial.work)
+                line.send(BUSY if moved else Idle(own_frames(traceback.extract_stack(sys._current_frames()[main]))))
 
-    threading.Thread(target=beat, daemon=True).start()
-    die_with(parent, lambda: os.killpg(0, signal.SIGKILL))
+    threading.Thread(target=beat, args=(threading.get_ident(),), daemon=True).start()
     try:
-        learner = load()
-        while True:
-            send(True)
-            trial = Trial(line.recv(), send, lambda: os._exit(0))
-            trial.ledger.pulse = pulse
-            trial.run(learner)
-    except InputError as error:
-        send(error)
+        implementation = runner.remote(subject.name) if subject.is_command else subject.load()
     except BaseException as error:
-        send(InputError(f"the learner could not be loaded: {describe(error)}"))
-    finally:
-        os._exit(0)
+        line.send(
+            error
+            if isinstance(error, InputError)
+            else InputError(f"{subject.name} could not be loaded: {describe(error)}")
+        )
+        return
+    while True:
+        line.send(READY)
+        request = line.receive()
+        try:
+            trial = runner.trial(request, link)
+            trial.run(implementation)
+        except InputError as error:
+            line.send(error)
+        except Exception:
+            line.send(RuntimeError(traceback.format_exc()))

@@ -4,16 +4,16 @@ import time
 from collections import deque
 from collections.abc import Iterable
 
-from pacproof.properties.campaign.trials import Result, Trials
+from pacproof.properties.campaign.trials import RunResult, Trials
 
 BATCH_SECONDS = 0.25
 
-Made = tuple[list[Result], float]
+Made = tuple[list[RunResult], float]
 
 
 def timed(trials: Trials, runs: list[int]) -> Made:
     start = time.perf_counter()
-    return trials.make(runs), time.perf_counter() - start
+    return list(map(trials.make, runs)), time.perf_counter() - start
 
 
 class Batches:
@@ -23,9 +23,9 @@ class Batches:
     def take(self, workers: int) -> list[int]:
         """Batches shrink towards the end, so that the workers finish together."""
         size = max(1, min(self._size, len(self.waiting) // (2 * workers)))
-        return [self.waiting.popleft() for _ in range(size)]
+        return [self.waiting.popleft() for _ in range(min(size, len(self.waiting)))]
 
-    def learn_from(self, made: Made) -> list[Result]:
+    def learn_from(self, made: Made) -> list[RunResult]:
         results, seconds = made
         self._size = min(4 * len(results), int(len(results) * BATCH_SECONDS / max(seconds, 1e-6)))
         return results

@@ -13,7 +13,7 @@ from typing import Any
 from pacproof.errors import InputError
 from pacproof.properties.campaign.batches import Batches, Made, timed
 from pacproof.properties.campaign.learner import TURN
-from pacproof.properties.campaign.trials import Result, Trials
+from pacproof.properties.campaign.trials import RunResult, Trials
 
 CONNECT_SECONDS = 10
 # A cluster that scales from nothing, or replaces its workers, gets this long to have one.
@@ -22,7 +22,7 @@ IDLE_SECONDS = 120
 PINNED = ("pacproof", "numpy", "numba")
 
 
-def on_cluster(trials: Trials, batches: Batches, record: Callable[[list[Result]], None], address: str) -> None:
+def on_cluster(trials: Trials, batches: Batches, record: Callable[[list[RunResult]], None], address: str) -> None:
     if not find_spec("distributed"):
         raise InputError("a cluster needs Dask: install it with `pip install 'dask[distributed]'`")
     from distributed import Client, KilledWorker
@@ -55,7 +55,7 @@ class _Stopped(Exception):
     pass
 
 
-def _make(client: Any, trials: Trials, batches: Batches, record: Callable[[list[Result]], None]) -> None:
+def _make(client: Any, trials: Trials, batches: Batches, record: Callable[[list[RunResult]], None]) -> None:
     from distributed.protocol.pickle import dumps
 
     # A task's result can be made again if its worker dies, as scattered data cannot. It stays packed, so that it can

@@ -16,10 +16,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from pacproof import processes
 from pacproof.errors import InputError
-from pacproof.properties.audit.subject import Subject
-from pacproof.properties.audit.task import Learner
 from pacproof.properties.audit.trial import describe
+from pacproof.properties.subject import Implementation, Subject
 
 # A learner may use the global random generators and may print, so a process runs one at a time.
 TURN = threading.RLock()
@@ -28,22 +28,22 @@ Sources = tuple[tuple[str, bytes], ...]
 
 
 @dataclass(frozen=True)
-class Entrant:
+class PortableLearner:
     name: str
-    function: Learner
+    function: Implementation
     sources: Sources  # its own file and those beside it that it imports, by their paths from there
-    by_name: bool
+    origin: str = ""  # the name by which it was given, if it was
 
     @staticmethod
-    def of(learner: Learner | str) -> Entrant:
+    def of(learner: Implementation | str) -> PortableLearner:
         subject, before = Subject.of(learner), set(sys.modules)
-        function = _load(subject)
+        function, learner = _load(subject), subject.function or subject.name
         if not isinstance(learner, str):
             source = ""
             with suppress(OSError, TypeError):
                 source += inspect.getsource(function)  # two lambdas have one name
                 source += inspect.getsource(inspect.getmodule(function) or function)
-            return Entrant(subject.name, function, (("", source.encode()),), by_name=False)
+            return PortableLearner(subject.name, function, (("", source.encode()),))
         place, _, path = learner.rpartition(":")
         is_file = place.endswith(".py") or "/" in place
         own = Path(place if is_file else getattr(sys.modules[place], "__file__", None) or "").resolve()
@@ -54,12 +54,12 @@ class Entrant:
         if not own.is_relative_to(root):
             sources[""] = own  # a module from elsewhere counts for the version, but is not sent
         contents = tuple(sorted((name, file.read_bytes()) for name, file in sources.items() if file.is_file()))
-        return Entrant(f"{own.name}:{path}" if is_file else learner, function, contents, by_name=True)
+        return PortableLearner(f"{own.name}:{path}" if is_file else learner, function, contents, learner)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self.by_name:
-            return _received, (self.name, self.sources)
-        return Entrant, (self.name, self.function, self.sources, False)
+        if self.origin:
+            return _received, (self.name, self.sources, self.origin)
+        return PortableLearner, (self.name, self.function, self.sources)
 
 
 @contextmanager
@@ -74,7 +74,7 @@ def _is_installed(file: Path) -> bool:
     )
 
 
-def _load(subject: Subject) -> Learner:
+def _load(subject: Subject) -> Implementation:
     try:
         with learners_turn():
             return subject.load()
@@ -84,8 +84,10 @@ def _load(subject: Subject) -> Learner:
         raise InputError(f"the learner could not be loaded: {describe(error)}") from None
 
 
-def _received(name: str, sources: Sources) -> Entrant:
-    """On a cluster's worker, which may not have the files, and may have run another version of them before."""
+def _received(name: str, sources: Sources, origin: str) -> PortableLearner:
+    """A cluster's worker may not have the files, and may have run another version of them before."""
+    if processes.is_child:
+        return PortableLearner(name, _load(Subject(origin)), sources, origin)
     files: Mapping[str, bytes] = {path: content for path, content in sources if path}
     with TURN:
         for key, module in list(sys.modules.items()):
@@ -98,7 +100,7 @@ def _received(name: str, sources: Sources) -> Entrant:
             (folder / path).write_bytes(content)
         sys.path.insert(0, str(folder))
         function = _load(Subject(str(folder / name) if name.rpartition(":")[0] in files else name))
-    return Entrant(name, function, sources, by_name=True)
+    return PortableLearner(name, function, sources, origin)
 
 
 @cache

@@ -1,30 +1,25 @@
 """Run a campaign, or what is left of it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from pacproof.errors import InputError
-from pacproof.impl.instance import Instance
-from pacproof.impl.problem import require_fit
-from pacproof.properties.audit.task import Learner
-from pacproof.properties.campaign.batches import Batches
+from pacproof.parallel import available_cores, in_parallel
+from pacproof.processes import can_fork
+from pacproof.properties.campaign.batches import Batches, timed
 from pacproof.properties.campaign.cluster import on_cluster
-from pacproof.properties.campaign.cores import MAX_WORKERS, on_cores
 from pacproof.properties.campaign.journal import Journal
-from pacproof.properties.campaign.learner import Entrant
 from pacproof.properties.campaign.tally import Tally
-from pacproof.properties.campaign.trials import MAX_RUNS, Result, Trials
-from pacproof.prover.workers import available_cores
-from pacproof.spec.schedule import Schedule
+from pacproof.properties.campaign.trials import MAX_RUNS, RunResult, Trials
+from pacproof.properties.catalog import trials_for
+from pacproof.properties.subject import Implementation
 
-if TYPE_CHECKING:
-    from pacproof.impl.tables.table import Table
-
+# More processes than any one machine has cores.
+MAX_WORKERS = 1024
 # Enough to show a rate of at most 0.01 at the usual confidence, if no run fails.
 RUNS = 1000
 # A false verdict either way has at most the rest of the chance.
@@ -32,33 +27,33 @@ CONFIDENCE = 0.999
 
 
 def run_campaign(
-    problem: Instance | Table,
-    schedule: Schedule,
+    problem: Any, schedule: Any = None, *, learner: Implementation | str | None = None, seed: int = 0, **options: Any
+) -> Tally:
+    """Run the reference, or `learner`, with many seeds. The other options are those of `run_trials`.
+
+    Give an instance or a table with one of the paper's schedules, or a Spec alone.
+    """
+    return run_trials(trials_for(problem, schedule, seed, learner), **options)
+
+
+def run_trials(
+    trials: Trials,
     *,
-    learner: Learner | str | None = None,
     runs: int = RUNS,
-    seed: int = 0,
     confidence: float = CONFIDENCE,
     workers: int | None = None,
     dask: str | None = None,
-    journal: str | PathLike[str] | Callable[[str], Path] | None = None,
+    journal: str | PathLike[str] | None = None,
     progress: Callable[[int], None] = lambda finished: None,
 ) -> Tally:
-    """Run the reference, or `learner`, with many seeds, here or on the Dask cluster at the address `dask`.
-
-    `journal` is a file, or a function that names one after the campaign's fingerprint.
-    """
-    _require_sensible(runs, seed, confidence, workers)
-    require_fit(problem, schedule)
-    trials = Trials(schedule, problem, seed, None if learner is None else Entrant.of(learner))
-    trials.prepare()
-    path = journal(trials.fingerprint) if callable(journal) else journal
-    with nullcontext() if path is None else Journal(Path(path), trials.identity) as book:
+    """On this machine's cores, or on the Dask cluster at the address `dask`."""
+    _require_sensible(runs, trials.seed, confidence, workers)
+    with nullcontext() if journal is None else Journal(Path(journal), trials.identity) as book:
         results = {run: result for run, result in book.results.items() if run < runs} if book else {}
         spare = len(book.results) - len(results) if book else 0
         resumed, batches = len(results), Batches(run for run in range(runs) if run not in results)
 
-        def record(made: list[Result]) -> None:
+        def record(made: list[RunResult]) -> None:
             if book:
                 book.add(made)
             results.update((result.run, result) for result in made)
@@ -66,11 +61,20 @@ def run_campaign(
 
         progress(resumed)
         if dask is None:
-            on_cores(trials, batches, record, workers or available_cores())
+            _on_cores(trials, batches, record, workers or available_cores())
         elif batches.waiting:
             on_cluster(trials, batches, record, dask)
     ordered = [results[run] for run in range(runs)]
-    return Tally(ordered, float(schedule.parameters.delta), confidence, trials.bound, resumed, spare)
+    return Tally(ordered, trials.delta, confidence, resumed, spare)
+
+
+def _on_cores(trials: Trials, batches: Batches, record: Callable[[list[RunResult]], None], workers: int) -> None:
+    fresh = bool(trials.learner and trials.learner.origin) or not can_fork()
+    if not fresh:
+        trials.prepare()  # forks inherit what it compiles
+    jobs = iter(partial(batches.take, workers), [])
+    for _, made in in_parallel(partial(timed, trials), jobs, workers, fresh=fresh):
+        record(batches.learn_from(made))
 
 
 def _require_sensible(runs: int, seed: int, confidence: float, workers: int | None) -> None:

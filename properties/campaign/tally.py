@@ -8,7 +8,7 @@ from math import ceil, log, log1p
 
 from scipy.special import betainccinv, betaincinv
 
-from pacproof.properties.campaign.trials import Result
+from pacproof.properties.campaign.trials import RunResult
 
 
 class Verdict(StrEnum):
@@ -30,15 +30,14 @@ def lower_bound(failures: int, runs: int, confidence: float) -> float:
 class Tally:
     """Each bound holds with the confidence by itself. An unclear run counts against whichever is being shown."""
 
-    results: Sequence[Result]  # in the order of the runs
+    results: Sequence[RunResult]  # in the order of the runs
     delta: float
     confidence: float
-    bound: float  # on every player's error
     resumed: int = 0  # runs that the journal already had
     spare: int = 0  # runs in the journal beyond those asked for
 
     @cached_property
-    def failed(self) -> list[Result]:
+    def failed(self) -> list[RunResult]:
         return [result for result in self.results if result.outcome == "missed"]
 
     @cached_property

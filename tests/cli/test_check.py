@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from pacproof.cli import checking
 from pacproof.impl.rules import Rule
+from pacproof.properties.collaborative.check import results as checking
 from pacproof.prover.proof import Proof
+from pacproof.prover.values import constant_values
+from pacproof.spec.constants import CONSTANTS
 from pacproof.spec.paper import LEMMAS
-from pacproof.spec.values import constant_values
 
 FASTTEST = [lemma for lemma in LEMMAS if lemma.name == "Lemma 2.1"]
 
@@ -21,7 +22,9 @@ def check(pacproof, tmp_path, monkeypatch):
     """`check` on one lemma and two algorithms. The spec's tests verify the whole proof, and the suite's run all six."""
     everything = checking.jobs
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(checking, "verify_paper", lambda changes: Proof(FASTTEST, changes and constant_values(changes)))
+    monkeypatch.setattr(
+        checking, "verify_paper", lambda changes: Proof(FASTTEST, changes and constant_values(changes, CONSTANTS))
+    )
     monkeypatch.setattr(
         checking, "jobs", lambda *args: [job for job in everything(*args) if job.args[0] in ("R1", "R2")]
     )
@@ -49,16 +52,15 @@ def test_a_bug_fails_with_a_command_that_replays_it(check, pacproof, monkeypatch
 
 
 def test_a_premise_that_never_held_is_no_pass(check, monkeypatch):
-    monkeypatch.setattr("pacproof.properties.suite.landmarks", lambda algorithm: [])
-    monkeypatch.setattr("pacproof.properties.suite.smallest_failure", lambda *args: None)
+    monkeypatch.setattr("pacproof.properties.collaborative.check.suite.landmarks", lambda algorithm: [])
+    monkeypatch.setattr("pacproof.properties.collaborative.check.suite.smallest_failure", lambda *args: None)
     assert check().status == 3
 
 
 WAITING = """
 import time
-from functools import partial
-from pacproof.prover.workers import results_of
-results_of([int, *[partial(time.sleep, 60)] * 3], 2, lambda: print(flush=True))
+from pacproof.parallel import on_every_core
+on_every_core(lambda number: time.sleep(60 * number), 4, 2, lambda: print(flush=True))
 """
 
 

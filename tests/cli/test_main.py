@@ -9,11 +9,12 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
+import psutil
 import pytest
 
-from pacproof.cli import verifying
-from pacproof.cli.report import Item, Report, Status
 from pacproof.errors import InputError
+from pacproof.results import Report, Result, Status
+from pacproof.spec.results import proofs as verifying
 
 COMMAND = [sys.executable, "-m", "pacproof.cli.main"]
 
@@ -30,7 +31,7 @@ def verify_does(monkeypatch):
 
 
 def report(status=Status.HOLDS):
-    return Report("verify", "The verdict.", [Item("proof", "a lemma", status, "so it is")])
+    return Report("verify", "The verdict.", [Result("proof", "a lemma", status, "so it is")])
 
 
 def raising(error):
@@ -150,17 +151,10 @@ def test_output_to_a_full_disk_is_neither_a_pass_nor_a_refutation():
     assert done.returncode == 2 and done.stderr.startswith("error: cannot write the output")
 
 
-@pytest.mark.skipif(not Path("/proc/self/task").is_dir(), reason="finds the workers in /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere `check` has no workers")
 def test_ctrl_c_exits_with_130_and_leaves_no_process_and_no_file():
-    def group():
-        found = []
-        for file in Path("/proc").glob("[0-9]*/stat"):
-            try:
-                state, _, leader = file.read_text().rpartition(")")[2].split()[:3]
-            except OSError:
-                continue
-            found += [file] * (int(leader) == process.pid and state != "Z")
-        return found
+    def alive(workers):
+        return [each for each in workers if each.is_running() and each.status() != psutil.STATUS_ZOMBIE]
 
     def wait_until(done):
         deadline = time.monotonic() + 120
@@ -174,9 +168,10 @@ def test_ctrl_c_exits_with_130_and_leaves_no_process_and_no_file():
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as process:  # fmt: skip
         assert process.stderr.readline() == "seed 0\n"
-        wait_until(lambda: len(group()) > 2)
+        wait_until(lambda: len(psutil.Process(process.pid).children()) > 1)
+        workers = psutil.Process(process.pid).children(recursive=True)
         os.killpg(process.pid, signal.SIGINT)  # as a terminal does
         out, err = process.communicate()
     assert (process.returncode, json.loads(out)["exit"], err.strip()) == (130, 130, "error: interrupted")
-    wait_until(lambda: not group())
+    wait_until(lambda: not alive(workers))
     assert not list(Path().iterdir())

@@ -4,11 +4,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pacproof.cli import checking, verifying
 from pacproof.cli.options import Profile, ScheduleKind
-from pacproof.cli.report import Report
 from pacproof.errors import InputError
-from pacproof.properties.settings import CHOICES, KEYS, MAX_BYTES, Settings, project_settings
+from pacproof.properties.collaborative.check import results as checking
+from pacproof.results import Report
+from pacproof.settings import CHOICES, KEYS, MAX_BYTES, Settings, project_settings
+from pacproof.spec.results import proofs as verifying
 
 FILE = Path("pyproject.toml")
 TEAM = '[tool.pacproof]\nprofile = "Quick"\nseed = 7\nworkers = 1\nset.r1.rounds = 6.1\nset."test.samples" = "65/2"\n'

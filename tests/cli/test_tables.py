@@ -1,6 +1,6 @@
 import pytest
 
-from pacproof.cli import pace
+from pacproof.properties.collaborative import pace
 
 ROWS = "ward,dose,sick\nA,1,no\nA,2,no\nA,5,=yes\nA,6,no\nB,3,no\nB,7,=yes\nB,,no\nB,8,\n"
 TABLE = "--data", "rows.csv", "--group", "ward", "--label", "sick"

@@ -209,7 +209,7 @@ def test_what_a_lemma_may_rest_on(on_file, body, status, says):
 
 
 def test_a_step_has_a_time_limit(on_file):
-    outcome = on_file("Lemma('L', given=[x > 0]).conclude(log(x) < x)", "verify", "FILE", "--seconds", 1e-6)
+    outcome = on_file("Lemma('L', given=[x > 0]).conclude(log(x) < x + 17)", "verify", "FILE", "--seconds", 1e-6)
     assert outcome.status == 3 and "--seconds" in outcome.out
 
 

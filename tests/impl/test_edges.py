@@ -13,7 +13,7 @@ from pacproof.impl.dimension import dimension_for
 from pacproof.impl.instance import Instance
 from pacproof.impl.loop import CHUNK_DOUBLINGS, rounds_of
 from pacproof.impl.rules import Rule
-from pacproof.properties.audit.demands import Demands
+from pacproof.properties.collaborative.audit.demands import Demands
 from pacproof.spec.schedule import Parameters, schedule_for
 
 # Player 0 is always wrong, and player 1 never.

@@ -10,12 +10,12 @@ from pacproof.impl.builtin import built_in
 from pacproof.impl.loop import count_votes, rounds_of
 from pacproof.impl.problem import outcome_of
 from pacproof.impl.rules import Rule
-from pacproof.properties.adversary import Aim
-from pacproof.properties.cases import Case
-from pacproof.properties.chances import Bet, _gain, pooled, verdicts
-from pacproof.properties.checker import RunChecker
+from pacproof.properties.collaborative.chances import Bet, _gain, pooled, verdicts
+from pacproof.properties.collaborative.check.adversary import Aim
+from pacproof.properties.collaborative.check.generate import LADDER, UNEVEN_LADDER, Recipe
+from pacproof.properties.collaborative.check.scenario import Case
+from pacproof.properties.collaborative.checker import RunChecker
 from pacproof.properties.runs import checked_run
-from pacproof.properties.strategies import LADDER, UNEVEN_LADDER, Recipe
 from pacproof.spec.algorithms import ALGORITHMS
 from pacproof.spec.schedule import Parameters, schedule_for
 
@@ -143,7 +143,7 @@ def test_weights_beyond_floats_are_checked():
         "NR1-AVG", Parameters.of(2, 3, 0.6, 0.5, 0.99), {"nr1_avg.step": 30, "nr1_avg.cap": 20, "nr1_avg.rounds": 15}
     )
     run = checked_run(built_in("conflict", 2), schedule)
-    assert run.sketch.log_potential[-1] > 800
+    assert run.history.log_potential[-1] > 800
     assert {each.name for each in run.findings if each.passed} >= {"update", "mixture", "Lemma B.2", "Lemma B.3"}
 
 
@@ -162,8 +162,8 @@ def test_a_run_is_the_same_with_or_without_a_second_thread():
     schedule, instance = schedule_for("NR1-AVG", Parameters.of(8, 4, 0.6, 0.5, 0.99)), built_in("noisy", 8)
     first, second = (checked_run(instance, schedule, 3, overlap=overlap) for overlap in (True, False))
     assert first.findings == second.findings and first.votes == second.votes
-    assert first.sketch.shares.sum(axis=1) == pytest.approx(1)
-    assert (first.sketch.log_potential <= first.sketch.log_bound).all() and len(first.sketch.rounds) <= 500
+    assert first.history.shares.sum(axis=1) == pytest.approx(1)
+    assert (first.history.log_potential <= first.history.log_bound).all() and len(first.history.rounds) <= 500
 
 
 def test_leaving_out_an_assumption_leaves_out_what_needs_it():

@@ -10,8 +10,8 @@ from sympy import S
 from worlds import World, X, Y, early, event, i, j, number, r, u, w, x, z
 
 from pacproof.errors import InputError
-from pacproof.properties import wide
-from pacproof.properties.scope import Scope, Table
+from pacproof.properties import extended_float as wide
+from pacproof.properties.evaluator import Evaluator, Table
 
 INDICES = (r, u, i, j)
 OUTCOME = (0, 0, 0, 0)
@@ -23,7 +23,7 @@ def scope_of(world):
         shape = [int(world.parameters[index.size]) + 1 for index in kind.indices]
         entries = [world.value(kind(*place), {}, OUTCOME) for place in product(*map(range, shape))]
         bindings[kind] = Table(np.array(entries, float).reshape(shape), (0,) * len(shape))
-    return Scope(INDICES, bindings)
+    return Evaluator(INDICES, bindings)
 
 
 @pytest.mark.parametrize("make", [number, event])

@@ -5,12 +5,15 @@ import pytest
 
 from pacproof.errors import InputError
 from pacproof.impl.rules import Rule
-from pacproof.properties import suite
-from pacproof.properties.adversary import Aim
-from pacproof.properties.chances import EXACT
-from pacproof.properties.saved import load_cases, save_cases
-from pacproof.properties.statements import about_runs, assumptions_of
-from pacproof.prover.workers import results_of
+from pacproof.parallel import on_every_core
+from pacproof.properties.audit import replay
+from pacproof.properties.audit.saved import load_failure
+from pacproof.properties.audit.session import Options
+from pacproof.properties.collaborative.chances import EXACT
+from pacproof.properties.collaborative.check import suite
+from pacproof.properties.collaborative.check.adversary import Aim
+from pacproof.properties.collaborative.check.driver import driver, replay_command
+from pacproof.properties.collaborative.statements import about_runs, assumptions_of
 from pacproof.spec.algorithms import ALGORITHMS
 from pacproof.spec.paper import LEMMAS, lemmas_behind
 
@@ -61,21 +64,22 @@ def test_a_fault_is_shrunk_saved_and_made_again(tmp_path, monkeypatch):
     monkeypatch.setattr(Rule, "of", lambda schedule: sound(schedule)._replace(rate=1e-3))
     witness = suite.search("NR1-AVG", 10, {}, 0).witnesses["step"]
     assert witness.instance.k == 2  # the last of the fixed cases, which fails too, has 200
-    (again,) = load_cases(save_cases([witness], tmp_path))
-    assert again.schedule == witness.schedule and again.observe().violated
+    monkeypatch.chdir(tmp_path)
+    assert "step" in [finding.name for finding in replay(replay_command([witness]).split()[-1]).findings]
 
 
 def test_a_version_1_file_still_opens(tmp_path):
     sample = Path(__file__).with_name("failure-v1.json")
-    (case,) = load_cases(sample)
+    (saved,) = load_failure(sample).cases(driver("R1", Options(), True), sample)
+    case = saved.case
     assert (case.schedule.name, case.aim, case.rigged, case.instance.k) == ("R1", Aim.VICTIM, True, 2)
-    assert not case.observe().violated
+    assert replay(sample).passed
     (tmp_path / "later.json").write_text(sample.read_text().replace('"version":1', '"version":2'))
     with pytest.raises(InputError, match="version"):
-        load_cases(tmp_path / "later.json")
+        replay(tmp_path / "later.json")
 
 
 def test_workers_give_the_same_findings_in_the_same_order():
     jobs = [partial(suite.search, name, 2, {}, 7) for name in ("R2", "R1")]
-    alone, together = ([each.findings for each in results_of(jobs, workers, lambda: None)] for workers in (1, 2))
+    alone, together = ([each.findings for each in on_every_core(lambda n: jobs[n](), 2, workers)] for workers in (1, 2))
     assert alone == together

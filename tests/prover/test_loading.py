@@ -7,7 +7,7 @@ import sympy
 
 from pacproof.errors import InputError
 from pacproof.prover import language as ours
-from pacproof.prover.loading import load_lemmas
+from pacproof.prover.loading import load_file
 from pacproof.prover.proof import Proof
 
 PRELUDE = """\
@@ -29,7 +29,7 @@ LINE = PRELUDE.count("\n") + 1
 def loaded(tmp_path):
     def load(body):
         (file := tmp_path / "mine.py").write_text(PRELUDE + body, "utf-8")
-        return Proof(load_lemmas(file))
+        return Proof(load_file(file).lemmas)
 
     return load
 

@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 from scipy.stats import binom
 
 from pacproof.errors import InputError
+from pacproof.prover.values import read_changes
 from pacproof.spec import constants
 from pacproof.spec.algorithms import ALGORITHMS
+from pacproof.spec.constants import CONSTANTS
 from pacproof.spec.exact_tails import exact_test
 from pacproof.spec.saved import encode_schedules, read_schedules
 from pacproof.spec.schedule import Parameters, schedule_for
-from pacproof.spec.values import read_changes
 
 STANDARD = Parameters.of(8, 4, 0.1, 0.1, 0.5)
 
@@ -85,7 +86,7 @@ def test_parameters_outside_the_range_are_refused_with_the_condition(name, point
 
 
 def test_a_changed_constant_reaches_the_schedule():
-    assert schedule_for("R2", STANDARD, read_changes([" FastTest.Samples = 74 "])).test_samples == 4440
+    assert schedule_for("R2", STANDARD, read_changes([" FastTest.Samples = 74 "], CONSTANTS)).test_samples == 4440
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,7 @@ def test_a_changed_constant_reaches_the_schedule():
 )
 def test_a_bad_change_is_refused(assignments, says):
     with pytest.raises(InputError, match=says):
-        schedule_for("R1", STANDARD, read_changes(assignments))
+        schedule_for("R1", STANDARD, read_changes(assignments, CONSTANTS))
 
 
 @pytest.mark.parametrize("eps1", [Fraction(1, 6), Fraction(1, 30), Fraction(2, 7)])

@@ -13,8 +13,9 @@ from pathlib import Path
 import pytest
 
 from pacproof.impl import learners
-from pacproof.properties.audit import Kind, Standing, audit, search
-from pacproof.properties.audit.cases import PROFILES, Profile
+from pacproof.properties.audit import Kind, audit
+from pacproof.properties.collaborative.audit import search
+from pacproof.properties.collaborative.audit.generate import PROFILES, Profile
 
 COLLECTION = runpy.run_path(str(Path(__file__).with_name("collection.py")))
 EVERY = bool(os.environ.get("PACPROOF_EVERY_VARIANT"))
@@ -73,7 +74,7 @@ def test_a_faulty_learner_is_caught(variant, algorithm):
 def test_the_reference_passes_every_clause(algorithm):
     reference = getattr(learners, algorithm.lower().replace("-", "_"))
     result = audit(reference, algorithm, profile="default" if EVERY or algorithm == "R1" else "quick")
-    assert {ruling.standing for ruling in result.rulings} == {Standing.HOLDS}, str(result)
+    assert set(result.data["clauses"].values()) == {"holds"}, str(result)
 
 
 STYLES = runpy.run_path(str(Path(__file__).with_name("other_styles.py")))

@@ -9,9 +9,12 @@ from hypothesis import strategies as st
 
 from pacproof.errors import InputError
 from pacproof.impl.learners import learn
-from pacproof.properties.audit import Kind, Standing, Waiver, audit, clauses, replay
+from pacproof.properties.audit import Kind, Waiver, audit, replay
 from pacproof.properties.audit.saved import load_failure
-from pacproof.properties.statements import assumptions_of
+from pacproof.properties.audit.session import Options
+from pacproof.properties.catalog import driver_for
+from pacproof.properties.collaborative.audit import clauses
+from pacproof.properties.collaborative.statements import assumptions_of
 from pacproof.spec.algorithms import ALGORITHMS
 from pacproof.spec.paper import THEOREMS
 from pacproof.spec.schedule import Parameters, schedule_for
@@ -25,7 +28,7 @@ def quick(learner, algorithm="R1", **options):
 
 
 def standings(result):
-    return {ruling.clause: ruling.standing for ruling in result.rulings}
+    return result.data["clauses"]
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
@@ -35,7 +38,7 @@ def test_each_duty_of_the_algorithm_has_a_clause_and_each_clause_has_a_theorem(a
     assert duties <= audited
     for clause in clauses.CLAUSES.values():
         if clause.assumptions:
-            assert clauses.no_longer_apply(clause, ALGORITHMS[algorithm])[-1] == THEOREMS[algorithm].lemma.name
+            assert THEOREMS[algorithm].lemma.assuming(clause.assumptions)[-1] == THEOREMS[algorithm].lemma.name
 
 
 def test_a_finding_gives_the_clause_round_values_theorems_and_smallest_case(variant):
@@ -55,7 +58,7 @@ def test_a_fault_at_large_k_is_shrunk_to_the_least_k(variant):
 
 def test_a_breach_of_the_guarantee_is_told_from_a_departure(variant):
     (finding,) = quick(variant("inverted")).findings
-    assert finding.kind is Kind.BREACH and "error was 1" in finding.breach
+    assert finding.kind is Kind.BREACH and "error was 1" in finding.detail
 
 
 def test_the_same_seed_gives_the_same_audit(variant):
@@ -70,8 +73,8 @@ def test_statistical_judgements_state_their_power(variant):
 
 def test_a_learner_with_its_own_oracle_is_told_what_was_not_checked(variant):
     ruled = standings(quick(variant("an oracle of its own, and arrays")))
-    assert ruled["test-size"] is ruled["rounds"] is Standing.HOLDS
-    assert ruled["update"] is ruled["oracle"] is ruled["output"] is Standing.NOT_APPLICABLE
+    assert ruled["test-size"] == ruled["rounds"] == "holds"
+    assert ruled["update"] == ruled["oracle"] == ruled["output"] == "not applicable"
 
 
 def test_a_learner_that_cannot_finish_is_undecided_on_what_it_did_not_reach(variant):
@@ -102,7 +105,7 @@ def test_a_failure_saved_in_version_1_opens():
         ({"command": True, "learner": "touch ran"}, "never starts a command"),
         ({"learner": "os:abort"}, "--learner"),
         ({"learner": f"{EXAMPLES}/learner.py:learn"}, "--learner"),
-        ({"version": 2}, "later release"),
+        ({"version": 3}, "later release"),
         ({"clause": "speed"}, "names the clause"),
         ({"case": {}}, "not a saved failure"),
     ],
@@ -121,8 +124,8 @@ def test_a_waiver_excuses_its_own_clause_alone_and_a_stale_one_is_reported(varia
         '[[tool.pacproof.waivers]]\nclause = "update"\nreason = "not ours"\nalgorithm = "r2"\n'
     )
     result = quick(variant("T rounded down"))
-    assert result.passed and standings(result)["test-size"] is Standing.WAIVED
-    assert [waiver.clause for waiver in result.stale_waivers] == ["rounds"] and "stale" in str(result)
+    assert result.passed and standings(result)["test-size"] == "waived"
+    assert [each.name for each in result.results if each.group == "waivers"] == ["rounds"] and "stale" in str(result)
     assert not quick(variant("never updated")).passed
 
 
@@ -158,7 +161,7 @@ def test_a_variant_is_held_to_its_own_constants_and_passes_only_if_the_proof_cov
     assert quick(with_constants(covered), "R2", constants=covered).passed
     assert quick(with_constants(covered), "R2").findings
     result = quick(with_constants(uncovered), "R2", constants=uncovered)
-    assert not result.findings and result.undecided == ["constants"]
+    assert not result.findings and result.undecided == ["R2 constants"]
 
 
 def follows_the_given_schedule(task):
@@ -173,7 +176,7 @@ def follows_the_given_schedule(task):
 
 def test_a_tuned_audit_holds_a_learner_to_the_tuned_schedule():
     result = quick(follows_the_given_schedule, schedule="tuned")
-    assert result.passed and result.schedule.tuned and standings(result)["constants"] is Standing.HOLDS
+    assert result.passed and "at these parameters" in result["R1 constants"].summary
 
 
 def test_pytest_gets_a_test_for_each_clause():
@@ -201,6 +204,7 @@ def mangled(value):
 def test_any_edit_of_a_saved_failure_gives_a_case_or_a_clear_error(edited):
     Path("f.json").write_text(json.dumps(edited))
     try:
-        assert load_failure(Path("f.json")).case.setting.schedule.rounds >= 1
+        saved = load_failure(Path("f.json"))
+        assert saved.cases(driver_for(saved.spec, Options()), Path("f.json"))[-1].setting.schedule.rounds >= 1
     except InputError as error:
         assert str(error)

@@ -105,7 +105,7 @@ def test_a_learner_that_only_draws_is_undecided():
             task.draw(0, 10**6).X  # noqa: B018
 
     result = audit(greedy, "R1")
-    assert not result.findings and result.runs == 1 and "budget" in str(result)
+    assert not result.findings and result.data["runs"] == 1 and "budget" in str(result)
 
 
 def test_state_kept_between_calls_is_caught(variant):
@@ -120,7 +120,7 @@ def test_state_kept_between_calls_is_caught(variant):
 
 def test_printing_is_contained(variant, capfd):
     result = audit(variant("prints"), "R1", profile="quick")
-    assert result.passed and "The learner printed" in result.notes[-1] and capfd.readouterr() == ("", "")
+    assert result.passed and "The code printed" in result.notes[-1] and capfd.readouterr() == ("", "")
 
 
 def is_running(pid):

@@ -4,14 +4,16 @@ import shutil
 import sys
 from pathlib import Path
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pacproof.errors import InputError
 from pacproof.properties.audit import Kind, Subject, audit
-from pacproof.properties.audit.protocol import MAX_LINE_BYTES, decode
-from pacproof.properties.audit.rows import Misuse
+from pacproof.properties.audit.remote import MAX_LINE_BYTES, decode
+from pacproof.properties.audit.trial import Misuse
+from pacproof.properties.collaborative.audit.protocol import Request
 
 JAVASCRIPT = Path(__file__).parents[3] / "examples" / "audit" / "learner.js"
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
@@ -107,6 +109,6 @@ MESSAGES = st.fixed_dictionaries(
 @given(st.binary() | MESSAGES.map(lambda message: json.dumps(message).encode()) | st.just(b'{"x":' + b"[" * 10**5))
 def test_any_line_is_a_message_or_is_refused(line):
     try:
-        assert type(decode(line)).__name__.lower() == json.loads(line)["type"]
+        assert type(decode(line, msgspec.json.Decoder(Request))).__name__.lower() == json.loads(line)["type"]
     except Misuse as error:
         assert "which is no message" in str(error)

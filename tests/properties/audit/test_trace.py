@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from pacproof.errors import InputError
 from pacproof.impl.loop import rounds_of
 from pacproof.outputs import TRACE, Output
-from pacproof.properties.audit import Standing, audit_trace
-from pacproof.properties.audit.trace import MAX_LINE, trace_writer
+from pacproof.properties.audit import audit_trace
+from pacproof.properties.audit.lines import FORMAT
+from pacproof.properties.collaborative.audit.trace import trace_writer
 from pacproof.spec.schedule import Parameters, schedule_for
 
 SAMPLE = Path(__file__).with_name("samples") / "trace-1.jsonl"
@@ -55,7 +56,7 @@ def failures(result):
 
 def test_a_trace_in_version_1_passes_and_says_what_a_log_cannot_show():
     result = audit_trace(SAMPLE)
-    unseen = {ruling.clause for ruling in result.rulings if ruling.standing is Standing.NOT_APPLICABLE}
+    unseen = {name for name, standing in result.data["clauses"].items() if standing == "not applicable"}
     assert result.passed and {"fresh-tests", "tested-classifier", "output"} <= unseen and "update" not in unseen
 
 
@@ -103,12 +104,12 @@ def test_a_short_run_fails_but_a_cut_log_is_undecided():
 def test_a_trace_cannot_excuse_itself_with_constants_that_the_proof_does_not_cover():
     lines = lines_of(SAMPLE)
     lines[0]["constants"] = {"r1.rounds": 1}
-    assert audited(lines).undecided == ["constants"]
+    assert audited(lines).undecided == ["R1 constants"]
 
 
 def test_a_trace_saved_on_windows_gives_the_same_result():
     Path("windows.jsonl").write_bytes(b"\xef\xbb\xbf" + SAMPLE.read_bytes().replace(b"\n", b"\r\n\r\n"))
-    assert audit_trace("windows.jsonl").rulings == audit_trace(SAMPLE).rulings
+    assert audit_trace("windows.jsonl").results == audit_trace(SAMPLE).results
 
 
 @pytest.mark.parametrize(
@@ -133,10 +134,12 @@ def test_a_malformed_trace_is_refused_with_its_line(line, change, message):
         audited(lines)
 
 
-@pytest.mark.parametrize("text", ["", "[" * MAX_LINE, '{"x":' + "[" * 10**5 + "\n"], ids=["empty", "long", "deep"])
+@pytest.mark.parametrize(
+    "text", ["", "[" * FORMAT.max_bytes, '{"x":' + "[" * 10**5 + "\n"], ids=["empty", "long", "deep"]
+)
 def test_input_past_the_limits_is_refused(text):
     Path("bad.jsonl").write_text(text)
-    with pytest.raises(InputError, match=r"empty|limit|one JSON object"):
+    with pytest.raises(InputError, match=r"empty|limit|recursion"):
         audit_trace("bad.jsonl")
 
 
@@ -154,6 +157,6 @@ def test_any_edit_gives_an_audit_or_a_clear_error(line, change):
     lines = lines_of(SAMPLE)
     lines[line] |= change
     try:
-        assert audited(lines).rulings
+        assert audited(lines).results
     except InputError as error:
         assert str(error)

@@ -4,11 +4,11 @@ import pytest
 
 from pacproof.errors import InputError
 from pacproof.properties.campaign.journal import Journal
-from pacproof.properties.campaign.trials import Result
+from pacproof.properties.campaign.trials import RunResult
 
 SAMPLE = Path(__file__).with_name("journal-1.jsonl").read_bytes()
 IDENTITY = {"algorithm": "R1", "seed": 0}
-RESULTS = [Result(2, "met", 0.0), Result(0, "missed", fault="ValueError: no"), Result(1, "unclear", 0.1)]
+RESULTS = [RunResult(2, "met", 0.0), RunResult(0, "missed", fault="ValueError: no"), RunResult(1, "unclear", 0.1)]
 
 
 def test_a_version_1_journal_cut_at_any_byte_resumes_to_the_same_file(tmp_path):

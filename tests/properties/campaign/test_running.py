@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 
-from pacproof.errors import InputError
+from pacproof.errors import InputError, SetupError
 from pacproof.impl.instance import Instance
 from pacproof.impl.learners import r1
 from pacproof.impl.tables.dataset import read_dataset
@@ -94,7 +94,6 @@ def test_a_worker_that_dies_once_costs_nothing(tmp_path):
 @pytest.mark.parametrize(
     ("learner", "options", "message"),
     [
-        (lambda task: os._exit(7), {}, "died 3 times.*status 7"),
         (lambda task: None, {}, "not a classifier"),
         (lambda task: task.draw(2, 1), {}, "player"),
         (lambda task: task.draw(0, 10**10).X, {}, "too large"),
@@ -108,6 +107,11 @@ def test_a_worker_that_dies_once_costs_nothing(tmp_path):
 def test_what_cannot_be_run_is_refused(learner, options, message):
     with pytest.raises(InputError, match=message):
         campaign(learner, **options)
+
+
+def test_a_run_that_keeps_killing_its_worker_is_bad_set_up():
+    with pytest.raises(SetupError, match=r"died 3 times.*status 7"):
+        campaign(lambda task: os._exit(7))
 
 
 def test_a_journal_grows_and_shrinks_with_the_runs_asked_for(tmp_path):

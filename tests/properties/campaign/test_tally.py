@@ -4,7 +4,7 @@ from math import comb
 import pytest
 
 from pacproof.properties.campaign.tally import Tally, Verdict, lower_bound, upper_bound
-from pacproof.properties.campaign.trials import Result
+from pacproof.properties.campaign.trials import RunResult
 
 
 def chance_of(counts, runs, rate):
@@ -33,5 +33,5 @@ def test_each_bound_leaves_exactly_its_tail(failures, runs, confidence):
 )
 def test_the_verdict(met, missed, unclear, verdict):
     outcomes = ["met"] * met + ["missed"] * missed + ["unclear"] * unclear
-    tally = Tally([Result(*each) for each in enumerate(outcomes)], delta=0.1, confidence=0.999, bound=0.1)
+    tally = Tally([RunResult(*each) for each in enumerate(outcomes)], delta=0.1, confidence=0.999)
     assert (tally.verdict, tally.least_runs) == (verdict, 66)

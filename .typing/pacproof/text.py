@@ -1,0 +1,1 @@
+../../core/text.py

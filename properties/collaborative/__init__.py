@@ -1,0 +1,1 @@
+"""The paper's six algorithms as users of the pipeline. Rebuilding rounds from draws is particular to them."""

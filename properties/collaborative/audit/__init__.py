@@ -1,0 +1,1 @@
+"""Anyone's learner, against scripted players and a scripted oracle."""

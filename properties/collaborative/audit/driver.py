@@ -1,0 +1,151 @@
+"""The audit of the six algorithms, as the pipeline sees it."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from math import log, ulp
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from pacproof.errors import InputError
+from pacproof.properties.audit.evidence import Clause, Departure, Evidence
+from pacproof.properties.audit.lines import ONE_RUN
+from pacproof.properties.audit.session import Coverage, Driver, Options, Session
+from pacproof.properties.collaborative.audit import clauses
+from pacproof.properties.collaborative.audit.evidence import ScriptedEvidence
+from pacproof.properties.collaborative.audit.generate import PROFILES, CaseGenerator
+from pacproof.properties.collaborative.audit.judge import LOPSIDED
+from pacproof.properties.collaborative.audit.scenario import Case, Setting
+from pacproof.properties.collaborative.audit.search import FULL_WORK, Search, cells
+from pacproof.properties.collaborative.audit.statistical_tests import MISS
+from pacproof.properties.collaborative.audit.trace import judge_trace
+from pacproof.properties.collaborative.audit.trial import ScriptedRequest, ScriptedRunner
+from pacproof.properties.observations import FALSE_ALARM
+from pacproof.prover.values import by_own_name, changes_in_force
+from pacproof.spec.algorithms import algorithm_named
+from pacproof.spec.constants import CONSTANTS
+from pacproof.spec.results.coverage import coverage_items
+from pacproof.spec.schedule import Parameters
+
+# Each tuned schedule has to be searched for and certified, so a tuned audit keeps to these (k, d, ε, δ, α).
+TUNED_POINTS = ((2, 1, 0.4, 0.9, 0.99), (8, 4, 0.1, 0.1, 0.5), (40, 2, 0.3, 0.01, 0.8))
+
+
+class ScriptedDriver(Driver):
+    clauses, case_type, runner = clauses.CLAUSES, Case, ScriptedRunner()
+
+    def __init__(self, name: str, options: Options) -> None:
+        self.algorithm, self.options = algorithm_named(name), options
+        self.name = self.locator = self.algorithm.name
+        self.seen = ScriptedEvidence()
+
+    def search(self, session: Session) -> None:
+        self.generator = CaseGenerator(
+            self.algorithm, self._settling(), PROFILES[self.options.profile], self.options.seed
+        )
+        if clauses.UPDATE.name in session.tolerated:  # a rule that is known to be wrong must not stop the lopsided run
+            session.tolerated |= {clauses.WEIGHT_RANGE.name}
+        self.searched = Search(session, self.generator)
+        self.searched.run()
+        if clauses.UPDATE.name in session.found:  # a wrong rule also shows in lopsided runs, and is one fault
+            session.found.pop(clauses.WEIGHT_RANGE.name, None)
+
+    def coverage(self, session: Session) -> Coverage:
+        total = session.total
+        unreached = (
+            session.stuck or total.unfinished or "it takes a long run, which waits until the findings are mended"
+        )
+        undecided = {clauses.COMPLETES.name: session.stuck} if session.stuck else {}
+        if total.unfinished:  # what only a full run can show is not settled by the prefixes
+            undecided |= {clause.name: f"not reached: {unreached}" for clause in (clauses.ROUNDS, clauses.WEIGHT_RANGE)}
+        elif not session.stuck and not session.failed:  # every case ran, so what is left never arises
+            if total.rounds == len(session.cases):
+                total.unseen |= dict.fromkeys(
+                    self.clauses.keys() - total.reached, "these schedules have a single round"
+                )
+            elif clauses.WEIGHT_RANGE.name not in total.reached:
+                total.unseen.setdefault(clauses.WEIGHT_RANGE.name, "no run was long enough to strain the weights")
+        notes = self._notes(total)
+        if self.searched.skipped and not session.failed:
+            notes.append(f"{self.searched.skipped} cases were left out as too large for this learner's way of working.")
+        points = TUNED_POINTS if self.options.schedule == "tuned" else ()
+        settings = [self.generator.setting(k) for k, *_ in points] or [self.generator.cheapest]
+        covered = [result for setting in settings for result in coverage_items(setting.schedule)]
+        return Coverage(unreached, undecided, others=sorted(covered, key=lambda each: not each.detail)[:1], notes=notes)
+
+    def read_trace(self, file: Path) -> tuple[Evidence, Coverage]:
+        self.seen, schedule, unreached = judge_trace(file, self.algorithm, self.options)
+        self.seen.depth = 0
+        return self.seen, Coverage(unreached, others=coverage_items(schedule), notes=[ONE_RUN, *self._notes(self.seen)])
+
+    def falls_with(self, clause: Clause) -> tuple[str, ...]:
+        from pacproof.spec.paper import THEOREMS  # stating the paper takes time that a pass need not spend
+
+        return THEOREMS[self.name].lemma.assuming(clause.assumptions)
+
+    def digest(self, request: ScriptedRequest, evidence: Evidence) -> None:
+        seen, run = self.seen, ScriptedEvidence.of(evidence)
+        seen.depth = max(seen.depth, run.depth)
+        seen.mixture_power = min(filter(None, (seen.mixture_power, run.mixture_power)), default=None)
+        seen.output_power = min(filter(None, (seen.output_power, run.output_power)), default=None)
+
+    def breach(self, session: Session) -> str:
+        return self.searched.breach()
+
+    def replaying(self, case: Case, tolerated: frozenset[str]) -> ScriptedRequest:
+        return ScriptedRequest(case, tolerated, FULL_WORK)
+
+    def length(self, case: Case) -> int:
+        return case.rounds or case.setting.schedule.rounds
+
+    def size(self, case: Case) -> tuple[float, ...]:
+        return cells(case), case.setting.d, case.setting.schedule.training_samples, len(case.script)
+
+    def cut(self, case: Case, departure: Departure) -> Case:
+        if departure.round is None or departure.round + 1 >= case.setting.schedule.rounds:
+            return case
+        weighs = departure.clause in (clauses.START.name, clauses.UPDATE.name, clauses.TRAINING_SIZE.name)
+        rounds = max(1, departure.round - weighs)
+        if departure.clause in (clauses.INTERFACE.name, clauses.COMPLETES.name) and case.rounds is None:
+            return case  # it may have failed on its way out
+        script, covered = [], 0
+        for move in case.script:
+            if covered <= rounds:
+                script.append(move)
+                covered += move.rounds
+        return replace(case, rounds=min(rounds, case.rounds or rounds), script=tuple(script))
+
+    def _settling(self) -> Callable[[Setting], Setting]:
+        """The constants have the last word, over tuned ones too."""
+        changes = {name: str(value) for name, value in self.options.constants.items()}
+        if self.options.schedule == "paper":
+            return lambda setting: replace(setting, constants=changes)
+        from pacproof.spec.tuning import tuned_schedule
+
+        @cache
+        def tuned(point: Sequence[float]) -> Setting:
+            setting = Setting.of(tuned_schedule(self.algorithm, Parameters.of(*point)))
+            return replace(setting, constants=setting.constants | changes)
+
+        return lambda setting: tuned(next((each for each in TUNED_POINTS if setting.k <= each[0]), TUNED_POINTS[-1]))
+
+    def _notes(self, total: Evidence) -> list[str]:
+        odds = f"The chance of a false alarm is at most {FALSE_ALARM:g}, and of missing that much at most {MISS:g}."
+        notes, seen = [], self.seen
+        if seen.mixture_power:
+            share = f"a share that is off by {seen.mixture_power:.2g} shows in the largest S"
+            notes.append(f"S was drawn player by player, so its weights were judged by counts: {share}. {odds}")
+        if seen.output_power:
+            chance = f"a chance that is off by {seen.output_power:.2g} shows"
+            notes.append(f"The output gives random labels, so it was judged by counts: {chance}. {odds}")
+        if clauses.WEIGHT_RANGE.name in total.reached and seen.depth > LOPSIDED:
+            further = " The thorough profile goes beyond the range of doubles." * (seen.depth < -log(ulp(0)))
+            notes.append(f"A player's weight came back from 2^-{seen.depth / log(2):,.0f} of another's.{further}")
+        return notes + [f"† {self.algorithm.reconstructed}."] * bool(self.algorithm.reconstructed)
+
+
+def driver(name: str, options: Options, strictly: bool) -> Driver:
+    if options.tolerance is not None:
+        raise InputError(f"{name} has a fixed tolerance, of about six places in a share: leave out --tolerance")
+    changes = by_own_name(options.constants, CONSTANTS) if strictly else changes_in_force(None, CONSTANTS)
+    return ScriptedDriver(name, options._replace(constants=changes))

@@ -1,0 +1,146 @@
+"""Examples as arrays. A row says where it was drawn, so that it is recognised however the learner moves it about.
+
+A row is (x, serial). The serial numbers the sample, |x| the example within it, and the label is 1 where x > 0. Both
+fit a float32. A negative serial marks a point at which the output is probed.
+"""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pacproof.impl.rounds import Floats, Integers
+from pacproof.properties.audit.trial import Misuse
+from pacproof.properties.collaborative.audit.recorder import Draw, RoundRecorder
+
+# 24 bytes a row, and a learner makes copies. A case that needs more is given up.
+MAX_ROWS = 10**7
+# A sample that is used in parts keeps two numbers for each row until the run ends. This charge holds that to 250 MB.
+SPLIT_WORK = 100
+
+
+class _Split:
+    """A sample whose rows are put to different uses. Each use is a Draw of its own."""
+
+    def __init__(self, size: int) -> None:
+        self.parts: list[Draw] = []
+        self.part = np.full(size, -1, np.int32)
+        self.rank = np.zeros(size, np.int32)  # within its part
+
+
+class Rows:
+    def __init__(self, recorder: RoundRecorder) -> None:
+        self._recorder = recorder
+        self._serials = count(1)
+        self._draws: dict[float, Draw] = {}
+        self._splits: dict[Draw, _Split] = {}
+        self._x, self._y = np.zeros(0), np.zeros(0, np.int64)
+
+    def features(self, draw: Draw) -> Floats:
+        serial = next(self._serials)
+        self._prepare(draw.size)
+        self._draws[serial] = draw
+        X = np.empty((draw.size, 2))
+        X[:, 0], X[:, 1] = self._x[: draw.size], serial
+        return X
+
+    def labels(self, draw: Draw) -> Integers:
+        self._prepare(draw.size)
+        return self._y[: draw.size].copy()
+
+    def _prepare(self, size: int) -> None:
+        if size > MAX_ROWS:
+            self._recorder.give_up(f"it asked for an array of {size:,} examples, and the limit is {MAX_ROWS:,}")
+        self._recorder.charge(size // 2)
+        if size > len(self._x):
+            self._y = (np.arange(size) % 3 == 1).astype(np.int64)
+            self._x = np.arange(1.0, size + 1) * (2 * self._y - 1)
+
+    @property
+    def built(self) -> bool:
+        return bool(self._draws)
+
+    def is_split(self, draw: Draw) -> bool:
+        return draw in self._splits
+
+    def predict(self, X: Floats, classifier: int) -> Integers:
+        """A classifier errs on the first few examples of each sample, as many as the recorder decides."""
+        labels = (X[:, 0] > 0).astype(np.int64)
+        for draw, where, ranks in self.uses(X):
+            mistakes = self._recorder.evaluate(draw, classifier)
+            if ranks is None:
+                labels[where][:mistakes] ^= 1
+            else:
+                labels[where] ^= ranks < mistakes
+        return labels
+
+    def uses(self, X: Floats) -> Iterator[tuple[Draw, Any, Integers | None]]:
+        """The samples among the rows: each with its places in X, and its ranks unless it stands whole and in order."""
+        start = 0
+        while start < len(X):
+            draw = self._draws.get(float(X[start, 1]))
+            block = X[start : start + draw.size] if draw else X[:0]
+            if not draw or draw in self._splits or not self._is_whole(block, draw):
+                yield from self._scattered(X, start)
+                return
+            yield draw, slice(start, start + draw.size), None
+            start += draw.size
+
+    def _is_whole(self, block: Floats, draw: Draw) -> bool:
+        if not 0 < len(block) == draw.size:
+            return False
+        return bool((block[:, 0] == self._x[: draw.size]).all() and (block[:, 1] == block[0, 1]).all())
+
+    def _scattered(self, X: Floats, start: int) -> Iterator[tuple[Draw, Integers, Integers]]:
+        for serial, places in _groups(X[start:, 1]):
+            if not (draw := self._draws.get(serial)):
+                continue
+            where = start + places
+            index = np.clip(np.nan_to_num(abs(X[where, 0])), 1, draw.size).astype(np.int64) - 1
+            genuine = X[where, 0] == self._x[index]
+            where, index = where[genuine], index[genuine]
+            if draw not in self._splits and (draw.round or len(_distinct(index)) == draw.size):
+                yield draw, where, index
+                continue
+            split = self._claim(draw, index)
+            for part, chosen in _groups(split.part[index]):
+                yield split.parts[part], where[chosen], split.rank[index[chosen]]
+
+    def _claim(self, draw: Draw, index: Integers) -> _Split:
+        """Make a part of those rows that belong to none yet."""
+        if draw not in self._splits:
+            self._recorder.charge(SPLIT_WORK * draw.size)
+            self._splits[draw] = _Split(draw.size)
+        split = self._splits[draw]
+        new = _distinct(index[split.part[index] < 0])
+        if len(new):
+            split.part[new], split.rank[new] = len(split.parts), np.arange(len(new))
+            split.parts.append(Draw(draw.player, len(new), draw.shares))
+        return split
+
+
+def as_rows(X: object) -> Floats:
+    try:
+        rows = np.asarray(X, float)
+    except (TypeError, ValueError):
+        raise Misuse(f"X must be an array of examples, such as sample.X, and not a {type(X).__name__}") from None
+    if rows.ndim != 2 or rows.shape[1] != 2:
+        raise Misuse(f"X has shape {rows.shape}, but examples have shape (n, 2), as sample.X does")
+    return rows
+
+
+def _distinct(index: Integers) -> Integers:
+    ordered = np.sort(index)
+    return ordered[np.append(True, ordered[1:] != ordered[:-1])] if len(index) > 1 else index
+
+
+def _groups(keys: NDArray[Any]) -> Iterator[tuple[Any, Integers]]:
+    """Each value among the keys, with the places where it stands."""
+    if len(keys) and (keys == keys[0]).all():
+        yield keys[0].item(), np.arange(len(keys))
+    elif len(keys):
+        order = np.argsort(keys, kind="stable")
+        for places in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
+            yield keys[places[0]].item(), places

@@ -1,0 +1,212 @@
+"""What an audited learner sees: the task, its samples and its hypotheses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from fractions import Fraction
+from math import inf
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pacproof.impl.rounds import Floats, Integers
+from pacproof.properties.audit.trial import Misuse
+from pacproof.properties.collaborative.audit import clauses
+from pacproof.properties.collaborative.audit.own_oracle import OwnOracle
+from pacproof.properties.collaborative.audit.recorder import CALL_WORK, MIXTURE, Draw, RoundRecorder
+from pacproof.properties.collaborative.audit.rows import Rows, as_rows
+from pacproof.spec.schedule import Schedule
+
+Classifier = Callable[[Floats], ArrayLike]
+Learner = Callable[[Any], Classifier]
+
+
+class LostWeights(ValueError):
+    """The learner's weights are not numbers any more."""
+
+
+class Shared:
+    """A copy of a sample or a hypothesis is the same sample or hypothesis."""
+
+    __slots__ = ("__weakref__",)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+class Given:
+    """The part of a task that is only numbers."""
+
+    def __init__(self, schedule: Schedule, seed: int) -> None:
+        given = schedule.parameters
+        self.k, self.d, self.epsilon, self.delta = given.k, given.d, float(given.epsilon), float(given.delta)
+        self.alpha = None if given.alpha is None else float(given.alpha)
+        self.rng = np.random.default_rng(seed)
+        self.schedule = {
+            "rounds": schedule.rounds,
+            "training_samples": schedule.training_samples,
+            "test_samples": schedule.test_samples,
+            **{name: None if value is None else float(value) for name, value in asdict(schedule.update).items()},
+        }
+
+
+class TaskState:
+    """The auditor's side of a task."""
+
+    def __init__(self, recorder: RoundRecorder, draws_cost: bool) -> None:
+        self.recorder, self.rows = recorder, Rows(recorder)
+        self.own = OwnOracle(recorder, self.rows)
+        self.draws_cost = draws_cost  # the learner spends memory on each example, even without sample.X
+        self.probe: Callable[[int, Floats], Integers] | None = None  # labels the points that test the output
+
+
+class Hypothesis(Shared):
+    __slots__ = ("_number", "_state")
+
+    def __init__(self, state: TaskState, number: int) -> None:
+        self._state, self._number = state, number
+
+    def __call__(self, X: ArrayLike) -> Integers:
+        state, rows = self._state, as_rows(X)
+        state.recorder.charge(CALL_WORK + len(rows) // 4)
+        if state.probe and len(rows) and rows[0, 1] < 0:
+            return state.probe(self._number, rows)
+        return state.rows.predict(rows, self._number)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Hypothesis and other._number == self._number and other._state is self._state
+
+    def __hash__(self) -> int:
+        return self._number
+
+    def __repr__(self) -> str:
+        return f"<hypothesis {self._number}>"
+
+
+class Sample(Shared):
+    __slots__ = ("_X", "_draw", "_state", "_y")
+
+    def __init__(self, state: TaskState, draw: Draw) -> None:
+        self._state, self._draw = state, draw
+        self._X: Floats | None = None
+        self._y: Integers | None = None
+
+    def __len__(self) -> int:
+        return self._draw.size
+
+    @property
+    def X(self) -> Floats:
+        self._state.own.read(self._draw)
+        return self._features()
+
+    @property
+    def y(self) -> Integers:
+        if self._y is None:
+            self._y = self._state.rows.labels(self._draw)
+        return self._y
+
+    def _features(self) -> Floats:
+        if self._X is None:
+            self._X = self._state.rows.features(self._draw)
+        return self._X
+
+    def error(self, h: Classifier) -> float:
+        draw, state = self._draw, self._state
+        if not draw.size:
+            return 0.0
+        if type(h) is Hypothesis and h._state is state and (self._X is None or not state.rows.is_split(draw)):
+            return state.recorder.evaluate(draw, h._number) / draw.size
+        if not callable(h):
+            raise Misuse(f"sample.error takes a classifier, and was given a {type(h).__name__}")
+        labels = np.asarray(h(self._features())).reshape(-1)
+        if len(labels) != draw.size:
+            raise Misuse(f"the classifier given to sample.error gave {len(labels):,} labels for {draw.size:,} examples")
+        if state.own.possible:
+            self._y = state.own.test(draw, h, labels, self._y)
+        return float(np.mean(labels != self.y))
+
+
+class Task(Given):
+    def __init__(self, state: TaskState) -> None:
+        super().__init__(state.recorder.demands.schedule, state.recorder.case.seed)
+        self._state, self._recorder, self._k = state, state.recorder, self.k
+
+    def draw(self, player: int, n: int) -> Sample:
+        if type(player) is not int or not 0 <= player < self._k:
+            player = whole(player, "task.draw's player", below=self._k)
+        return self._sample(player, n)
+
+    def draw_mixture(self, weights: Iterable[float], n: int) -> Sample:
+        shares = shares_of(weights, self._k)
+        if shares.count(0) == self._k - 1:
+            return self._sample(shares.index(1), n)  # which may as well be a test
+        if self._state.own.possible:
+            self._state.own.next_mixture()
+        return self._sample(MIXTURE, n, shares)
+
+    def _sample(self, player: int, n: int, shares: Any = ()) -> Sample:
+        if type(n) is not int or n < 0:
+            n = whole(n, "the size of a sample")
+        self._recorder.charge(CALL_WORK + n if self._state.draws_cost and self._recorder.round else CALL_WORK)
+        return Sample(self._state, Draw(player, n, shares))
+
+    def oracle(self, *samples: Sample) -> Hypothesis:
+        draws = []
+        for sample in samples:
+            if type(sample) is not Sample:
+                raise Misuse(f"task.oracle takes samples, as in oracle(*samples), and got a {type(sample).__name__}")
+            if sample._state is not self._state:
+                raise Misuse("a sample from an earlier task was used: the learner keeps state between calls")
+            if sample._X is not None and self._state.rows.is_split(sample._draw):
+                draws += [part for part, _, _ in self._state.rows.uses(sample._X)]
+            else:
+                draws.append(sample._draw)
+        return self._train(draws)
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Hypothesis:
+        rows, labels, recorder = as_rows(X), np.asarray(y).reshape(-1), self._recorder
+        if len(labels) != len(rows):
+            raise Misuse(f"task.fit was given {len(rows):,} examples and {len(labels):,} labels")
+        uses = list(self._state.rows.uses(rows))
+        strange = len(rows) - sum(draw.size if ranks is None else len(ranks) for draw, _, ranks in uses)
+        if changed := strange or np.count_nonzero(labels != (rows[:, 0] > 0)):
+            observed = f"{changed:,} {'rows that were never drawn' if strange else 'examples with changed labels'}"
+            recorder.evidence.depart(clauses.FRESH_TRAINING, "S", observed, "examples as drawn", recorder.round + 1)
+        return self._train([draw for draw, _, _ in uses])
+
+    def _train(self, draws: list[Draw]) -> Hypothesis:
+        self._state.own.possible = False
+        self._recorder.charge(CALL_WORK)
+        return Hypothesis(self._state, self._recorder.train(list(dict.fromkeys(draws)) if draws[1:] else draws))
+
+
+def whole(value: Any, name: str, below: float = 2**63) -> int:
+    try:
+        if value == int(value) and 0 <= value < below:
+            return int(value)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise Misuse(f"{name} is {value!r:.40}, but must be a whole number from 0 to {below - 1:,}")
+
+
+def shares_of(weights: Any, k: int) -> list[float]:
+    """Weights of any scale and any type of number, as shares of their sum."""
+    try:
+        given = weights.tolist() if isinstance(weights, np.ndarray) else list(weights)
+        if len(given) != k or isinstance(weights, dict | str):
+            raise TypeError
+        largest = max(given)
+        usable = 0 < largest < inf and min(given) >= 0
+        if usable:
+            try:
+                scaled = [float(weight / largest) for weight in given]
+            except (OverflowError, TypeError):  # a mixture of types, of which some outgrow floats
+                scaled = [float(Fraction(weight) / Fraction(largest)) for weight in given]
+    except (TypeError, ValueError):
+        raise Misuse(f"task.draw_mixture takes a list of {k} weights, and was given {weights!r:.80}") from None
+    total = sum(scaled) if usable else 0
+    if not total > 0:  # NaN too
+        raise LostWeights(f"{given!r:.80}")
+    return [weight / total for weight in scaled]

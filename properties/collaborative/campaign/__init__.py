@@ -1,0 +1,1 @@
+"""Full runs on real players."""

@@ -1,0 +1,146 @@
+"""A run of our own code for one of the six algorithms, as the pipeline saves and replays it."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Annotated
+
+import msgspec
+
+from pacproof.errors import InputError
+from pacproof.impl.instance_file import InstanceFile
+from pacproof.impl.problem import require_fit
+from pacproof.outputs import FOLDER
+from pacproof.properties.audit.evidence import COMPLETES, Clause, Departure, Evidence
+from pacproof.properties.audit.saved import save_failure
+from pacproof.properties.audit.session import Driver, Failure, Options
+from pacproof.properties.audit.trial import Link, RunRequest, Trial
+from pacproof.properties.catalog import REFERENCE
+from pacproof.properties.collaborative.chances import Bets, pooled, verdicts
+from pacproof.properties.collaborative.check.adversary import Aim
+from pacproof.properties.collaborative.check.scenario import Case, Observed
+from pacproof.properties.subject import Implementation, Subject
+from pacproof.spec.algorithms import algorithm_named
+from pacproof.spec.schedule import Parameters, schedule_for
+
+
+class SavedCase(msgspec.Struct, frozen=True, dict=True):
+    """The whole schedule and instance, not just a seed. Numbers are exact, so they are text."""
+
+    algorithm: str
+    seed: Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,400}$")]
+    d: int
+    epsilon: str
+    delta: str
+    alpha: str | None
+    changes: dict[str, str]
+    tuned: bool
+    aim: Aim | None
+    rigged: bool
+    rounds: Annotated[int, msgspec.Meta(ge=1)] | None
+    every_round: bool
+    instance: InstanceFile
+
+    @staticmethod
+    def of(case: Case) -> SavedCase:
+        given, changes = case.schedule.parameters, {name: str(value) for name, value in case.schedule.changes}
+        alpha = None if given.alpha is None else str(given.alpha)
+        return SavedCase(
+            case.schedule.name, str(case.seed), given.d, str(given.epsilon), str(given.delta), alpha, changes,
+            case.schedule.tuned, case.aim, case.rigged, case.rounds, case.every_round, InstanceFile.of(case.instance),
+        )  # fmt: skip
+
+    @cached_property
+    def case(self) -> Case:
+        instance = self.instance.instance()
+        parameters = Parameters.of(instance.k, self.d, self.epsilon, self.delta, self.alpha)
+        schedule = replace(schedule_for(self.algorithm, parameters, self.changes), tuned=self.tuned)
+        require_fit(instance, schedule)
+        return Case(schedule, instance, int(self.seed), self.aim, self.rigged, self.rounds, self.every_round)
+
+    def __str__(self) -> str:
+        return str(self.case)
+
+
+@dataclass
+class ReferenceEvidence(Evidence):
+    observed: Observed | None = None
+
+
+class ReferenceTrial(Trial):
+    evidence: ReferenceEvidence
+
+    def __init__(self, request: RunRequest, link: Link) -> None:
+        super().__init__(request, link)
+        self.evidence = ReferenceEvidence()
+
+    @property
+    def work(self) -> int:
+        return self.evidence.rounds
+
+    def play(self, implementation: Implementation) -> None:
+        self.evidence.observed = implementation(self)
+
+    def close(self) -> None:
+        self.evidence.reach(COMPLETES)
+
+    def count(self, rounds: int) -> None:
+        self.evidence.rounds = self.link.pulse[0] = rounds
+
+
+def _observe(trial: ReferenceTrial) -> Observed:
+    case: Case = trial.request.case.case
+    return case.observe(trial.count)
+
+
+class ReferenceRunner:
+    trial = staticmethod(ReferenceTrial)
+
+    def remote(self, command: str) -> Implementation:
+        raise InputError("this is a run of the reference, and cannot be put to other code")
+
+
+class ReferenceDriver(Driver):
+    """Its clauses are the statements that its runs come to."""
+
+    case_type, runner, reference = SavedCase, ReferenceRunner(), Subject("the reference", function=_observe)
+
+    def __init__(self, name: str, options: Options) -> None:
+        self.name, self.options = algorithm_named(name).name, options
+        self.locator = REFERENCE + self.name
+        self.clauses: dict[str, Clause] = {COMPLETES.name: COMPLETES}
+        self._bets: dict[int, Bets] = {}  # a run that is made twice is one piece of evidence
+
+    def digest(self, request: RunRequest, evidence: Evidence) -> None:
+        if not (isinstance(evidence, ReferenceEvidence) and evidence.observed):
+            return
+        self._bets[id(request.case)] = evidence.observed.bets
+        for found in (*evidence.observed.findings, *verdicts(pooled(self._bets.values()))):
+            clause = self.clauses.setdefault(found.name, Clause(found.name, "held", (found.name,)))
+            if broken := found.violation:
+                evidence.depart(clause, broken.subject, broken.observed, broken.required)
+            elif found.held:
+                evidence.reach(clause)
+
+    def falls_with(self, clause: Clause) -> tuple[str, ...]:
+        from pacproof.spec.paper import THEOREMS
+
+        return THEOREMS[self.name].lemma.assuming(clause.assumptions)
+
+    def length(self, case: SavedCase) -> int:
+        return case.rounds or case.case.schedule.rounds
+
+
+def driver(name: str, options: Options, strictly: bool) -> Driver:
+    return ReferenceDriver(name, options)
+
+
+def replay_command(cases: Sequence[Case]) -> str:
+    """Save the cases: several, if only statistics showed the fault."""
+    *earlier, last = map(SavedCase.of, cases)
+    failure = Failure(last, Departure("", "a statement", "false", "true"), earlier)
+    _, command = save_failure(FOLDER, ReferenceDriver(last.algorithm, Options()), Subject(""), failure)
+    return command or f"the case was not saved: {shlex.quote(str(FOLDER))} cannot be written"

@@ -1,0 +1,85 @@
+"""A run on a table, as a report."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from pacproof.impl.rounds import Rounds
+from pacproof.impl.tables.estimator import FittedTable
+from pacproof.impl.tables.table import Table
+from pacproof.progress import progress
+from pacproof.properties.collaborative.run_results import run_report
+from pacproof.properties.tables import TableRun, run_on_table
+from pacproof.results import Report, Result, Status
+from pacproof.results import Table as Grid
+from pacproof.spec.schedule import Schedule
+
+
+def watched_table_run(
+    table: Table, schedule: Schedule, seed: int, write: Callable[[Rounds], object] | None
+) -> TableRun:
+    with progress(f"{schedule.name} rounds", schedule.rounds) as advance:
+        return run_on_table(
+            table, schedule, seed, lambda record: (write and write(record), advance(len(record.chosen)))
+        )
+
+
+def table_report(result: TableRun) -> Report:
+    table, run, dataset = result.table, result.run, result.table.dataset
+    report, names = run_report(run, dataset.groups.names), dataset.groups.names
+    errors, pooled, sizes = result.errors, result.pooled_errors, dict(zip(names, table.sizes.tolist(), strict=True))
+    rows = [
+        (name, f"{sizes[name]:,}", *(f"{each:.4f}" for each in (errors[name], run.opt, run.bound, pooled[name])))
+        for name in sorted(names, key=lambda name: -errors[name])
+    ]
+    error = "expected error" if run.schedule.algorithm.averages else "error"
+    title = f"Errors on the table's own {table.sizes.sum():,} rows. They say nothing about new rows."
+    if isinstance(table, FittedTable):
+        report, notes = _resting_on_assumptions(report, result, table), _fitted_notes(table)
+    else:
+        best, fit = (table.describe(stump).spelled(dataset.labels) for stump in (table.best, table.pooled()))
+        notes = [f"OPT is the worst error of: {best}.", f"The pooled stump is: {fit}."]
+    if run.bound >= 1 / 2:
+        notes.append("The guarantee says little here, since a coin's error is 0.5.")
+    return replace(
+        report,
+        tables=[Grid(title, ("group", "rows", error, "OPT", "guarantee", "pooled"), rows)],
+        notes=[*notes, *dataset.notes, *report.notes],
+        data={
+            **report.data,
+            "groups": names,
+            "rows": list(sizes.values()),
+            "pooled_errors": list(pooled.values()),
+            "labels": list(dataset.labels),
+            "features": {each.name: "numeric" if each.numeric else "categorical" for each in dataset.features},
+            "rows_left_out": dataset.left_out,
+            "missing_cells": {each.name: each.missing for each in dataset.features if each.missing},
+            "assumed": result.assumed,
+        },
+        exhibits=[result],
+    )
+
+
+def _resting_on_assumptions(report: Report, result: TableRun, table: FittedTable) -> Report:
+    schedule, name = result.run.schedule, type(table.estimator).__name__
+    need = "no mistake on S" if schedule.algorithm.realizable else "an error on S within ε′ of the least"
+    if result.lapses:
+        seen = f"it fell short of that in {result.lapses:,} of {schedule.rounds:,} rounds"
+    else:
+        seen = "no round showed otherwise"
+    summary = (
+        f"{name} is no exact minimiser. These rest on the assumption that it reaches {need} ({seen}), and that its "
+        f"class has VC dimension at most {table.d}, which -d sets: {'; '.join(result.assumed)}, and so the guarantee. "
+        "The other invariants are checked"
+    )
+    item = Result("oracle", "the oracle's assumptions", Status.UNDECIDED if result.lapses else Status.NOTED, summary)
+    headline = report.headline
+    if not result.run.violations:
+        verdict, _, rest = headline.partition(": ")
+        verdict = "No guarantee, since the oracle fell short" if result.lapses else f"{verdict}, if the oracle is sound"
+        headline = f"{verdict}: {rest.replace('every invariant', 'every invariant that needs no exact oracle')}"
+    return replace(report, headline=headline, results=[item, *report.results])
+
+
+def _fitted_notes(table: FittedTable) -> list[str]:
+    opt = "OPT is that of decision stumps: this class's own is unknown." if table.opt else "A classifier has no error."
+    return [f"{opt} The pooled classifier is {' '.join(repr(table.estimator).split())}, fitted to all rows."]

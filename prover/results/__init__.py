@@ -1,0 +1,1 @@
+"""Checked proofs and decided claims, as reports."""

@@ -1,0 +1,59 @@
+"""Decisions on claims, as a report."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from pacproof.errors import InputError
+from pacproof.outputs import Output
+from pacproof.prover.claims.files import Entry
+from pacproof.prover.decide.batch import Decided, decide_all
+from pacproof.prover.decide.kernel.clock import checked_seconds
+from pacproof.prover.verdict import Verdict
+from pacproof.results import Report, Result, Status
+
+STATUSES = {Verdict.PROVED: Status.HOLDS, Verdict.REFUTED: Status.FAILS, Verdict.UNKNOWN: Status.UNDECIDED}
+
+
+def claims_report(entries: Sequence[Entry], seconds: float, explain: bool, smt: Output | None) -> Report:
+    """A claim that cannot be read does not cost the others their verdicts."""
+    results = decide_all(entries, checked_seconds(seconds), steps=explain, obligations=smt is not None)
+    pairs = list(zip(entries, results, strict=True))
+    errors = [f"{entry.place}{entry.place and ': '}{result.reason}" for entry, result in pairs if result.unreadable]
+    if len(errors) == len(entries):
+        raise InputError(errors[0])
+    if smt:
+        write_obligations(smt, (script for result in results for script in result.obligations))
+    counts = Counter(result.verdict for result in results)
+    tally = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict if counts[verdict])
+    headline = (
+        f"{len(results):,} claims: {tally}" if len(results) > 1 else f"{results[0].verdict}: {results[0].read_as}"
+    )
+    data: dict[str, object] = {"results": [_document(entry, result) for entry, result in pairs]}
+    return Report("prove", headline, [_item(*pair, len(pairs) > 1) for pair in pairs], data=data, errors=errors)
+
+
+def write_obligations(file: Output, scripts: Iterable[str]) -> None:
+    header = "; pacproof obligations, version 1: each is unsat\n"
+    file.write((header + "(reset)\n".join(dict.fromkeys(scripts))).encode())
+
+
+def _item(entry: Entry, result: Decided, among_others: bool) -> Result:
+    at = ", ".join(f"{name} = {value}" for name, value in result.witness.items())
+    refuted = f"false at {at}" if at else "false"
+    summary = {Verdict.PROVED: "proved", Verdict.REFUTED: refuted, Verdict.UNKNOWN: "unknown"}[result.verdict]
+    lines = [result.reason, *result.steps]
+    summary += f": {result.read_as}" if among_others and result.read_as else ""
+    return Result(
+        "claims",
+        str(entry.id) if entry.place else "claim",
+        STATUSES[result.verdict],
+        summary,
+        "\n".join(filter(None, lines)),
+        "" if among_others else result.read_as,
+    )
+
+
+def _document(entry: Entry, result: Decided) -> dict[str, object]:
+    document = {"id": entry.id, "verdict": result.verdict, "witness": result.witness, "reason": result.reason}
+    document["read_as"] = result.read_as
+    return {**document, "seconds": round(result.seconds, 4), **({"steps": result.steps} if result.steps else {})}

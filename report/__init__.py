@@ -1,0 +1,1 @@
+"""One `Report`, as text, JSON, JUnit and HTML."""

@@ -1,0 +1,1 @@
+"""The paper's proof, errata, constants and schedules, as reports."""

@@ -1,0 +1,79 @@
+"""The four things that `verify` checks. Each loads only the part of the spec that it needs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pacproof.settings import unapplied_settings
+from pacproof.prover.results.proofs import main_results, proof_report
+from pacproof.prover.results.claims import write_obligations
+from pacproof.results import Result, Report, Status
+from pacproof.errors import InputError
+from pacproof.outputs import Output
+from pacproof.prover.loading import load_file
+from pacproof.prover.proof import Proof
+from pacproof.spec.constants import CONSTANTS
+from pacproof.prover.values import constant_values, read_changes
+
+
+def paper(assignments: Sequence[str], smt: Output | None, seconds: float) -> Report:
+    changes = read_changes(assignments, CONSTANTS)
+    from pacproof.spec.algorithms import ALGORITHMS
+    from pacproof.spec.certify import verify_paper
+    from pacproof.spec.paper import THEOREMS
+
+    proof = _checked(verify_paper(changes, seconds), smt)
+    notes = [f"† {algorithm.reconstructed}." for algorithm in ALGORITHMS.values() if algorithm.reconstructed]
+    results = [theorem.lemma for theorem in THEOREMS.values()]
+    if proof.values:
+        return proof_report(proof, results, [*notes, *unapplied_settings(assignments)])
+    from pacproof.spec.complexity import SAMPLE_BOUNDS
+
+    results += [bound.lemma for bound in SAMPLE_BOUNDS.values()]
+    report = proof_report(proof, results, [*notes, *unapplied_settings(assignments)])
+    bounds = [
+        {"algorithm": name, "verdict": proof.standing(bound), "bound": proof.shown(bound.claim.rhs)}
+        for name, bound in SAMPLE_BOUNDS.items()
+    ]
+    return replace(report, data={**report.data, "sample_bounds": bounds})
+
+
+def own_proof(path: Path, assignments: Sequence[str], smt: Output | None, seconds: float) -> Report:
+    lemmas = load_file(path).lemmas
+    known = Proof(lemmas).constants
+    proof = Proof(lemmas, constant_values(read_changes(assignments, known), known), seconds)
+    if all(lemma.source for lemma in proof.lemmas):
+        raise InputError(f"every lemma in {path} is taken on trust, so there is nothing to check")
+    return proof_report(_checked(proof, smt), main_results(proof), unapplied_settings(assignments, known))
+
+
+def printed_appendix(page: Output | None, seconds: float) -> Report:
+    from pacproof.spec.results.errata import errata_page, errata_report
+    from pacproof.spec.as_printed import check_errata
+    from pacproof.spec.certify import verify_paper
+
+    proof = verify_paper(seconds=seconds).checked()
+    errata = check_errata(proof)
+    if page:
+        page.write(errata_page(proof, errata).encode())
+    return errata_report(proof, errata)
+
+
+def saved_schedules(path: Path, seconds: float) -> Report:
+    from pacproof.spec.results.coverage import coverage_items
+    from pacproof.spec.saved import read_schedules
+
+    items = [
+        item
+        for schedule in read_schedules(path)
+        for item in coverage_items(schedule, seconds)
+        or [Result("constants", schedule.name, Status.HOLDS, "the paper's schedule")]
+    ]
+    proved = sum(item.status is Status.HOLDS for item in items)
+    return Report("verify", f"The proof covers {proved} of the {len(items)} schedules in {path}.", items)
+
+
+def _checked(proof: Proof, smt: Output | None) -> Proof:
+    if smt:
+        write_obligations(smt, proof.obligations())
+    return proof.checked()
