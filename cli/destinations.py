@@ -64,6 +64,8 @@ def _files_in(options: Mapping[str, Any]) -> Iterator[tuple[str, Path]]:
     yield from ((f"the {name}", value) for name, value in options.items() if isinstance(value, Path))
     learner = (options.get("learner") or "").rpartition(":")[0]
     named = [("the learner", learner), ("the learner", f"{learner.replace('.', '/')}.py")]
+    named += [("the spec", (options.get("spec") or "").partition(".py")[0] + ".py")]
+    named += [("a proof", path) for path in options.get("paths") or ()]
     named += [("the settings", "pyproject.toml"), ("the instance", options.get("instance"))]
     with suppress(ValueError):  # the audit reports an open quotation
         named += [("--exec", word) for word in shlex.split(options.get("command") or "")]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from textwrap import indent
+from typing import Any
 
 
 class Exit(IntEnum):
@@ -50,7 +51,7 @@ class Curves:
     """Something measured against its bound, round by round, for the HTML page to draw."""
 
     title: str
-    rounds: Sequence[int]
+    rounds: Sequence[float]
     observed: Sequence[float]
     bound: Sequence[float]
     caption: str = ""
@@ -65,7 +66,7 @@ class Report:
     results: Sequence[Result] = ()
     tables: Sequence[Table] = ()
     notes: Sequence[str] = ()
-    data: Mapping[str, object] = field(default_factory=dict, repr=False)  # the command's own keys under --json
+    data: Mapping[str, Any] = field(default_factory=dict, repr=False)  # the command's own keys under --json
     exhibits: Sequence[object] = field(default=(), repr=False)  # what the HTML page draws: a proof, a run, curves
     seed: int | None = None
     statements: Sequence[str] = ()  # those of the main results, for a reader who has not asked for every result

@@ -11,6 +11,7 @@ from pacproof.errors import InputError
 if TYPE_CHECKING:
     from pacproof.properties.audit.session import Driver, Options
     from pacproof.properties.campaign.trials import Trials
+    from pacproof.results import Report
 
 PAPER = ("R1", "R2", "NR1", "NR2", "NR1-AVG", "NR2-AVG")
 NAMES = PAPER
@@ -23,6 +24,13 @@ _FROM_THEOREM = "pacproof.properties.specs"
 
 def spelling(name: str) -> str:
     return name.strip().upper().replace("_", "-").replace(" ", "-")
+
+
+def is_papers(name: str) -> bool:
+    """It refuses what is neither a known name nor a file's."""
+    if not is_built_in(name) and ".py" not in name.lower():
+        raise InputError(f"there is no algorithm {name!r}: choose one of {', '.join(NAMES)}, or give --spec PROOF.py")
+    return spelling(name.removeprefix(REFERENCE)) in PAPER
 
 
 def is_built_in(name: str) -> bool:
@@ -40,20 +48,23 @@ def chosen(algorithm: str | None, spec: str | None, *, required: bool = True) ->
 
 def child_imports(name: str) -> str:
     """The module that a child will need for this spec, and can import meanwhile."""
-    return f"{_PAPERS}.audit.trial" if is_built_in(name) else f"{_FROM_THEOREM}.trial"
+    return f"{_PAPERS}.audit.trial" if is_papers(name) else f"{_FROM_THEOREM}.trial"
 
 
 def driver_for(spec: Any, options: Options, *, strictly: bool = True) -> Driver:
     """Unless `strictly`, the constants are the project's, and may include those of another spec."""
-    if isinstance(spec, str) and is_built_in(spec):
+    if isinstance(spec, str) and is_papers(spec):
         module = f"{_PAPERS}.{'check' if spec.startswith(REFERENCE) else 'audit'}.driver"
         spec = spec.removeprefix(REFERENCE)
-    elif isinstance(spec, str) and ".py" not in spec.lower():
-        raise InputError(f"there is no algorithm {spec!r}: choose one of {', '.join(PAPER)}, or give --spec PROOF.py")
     else:
         module = f"{_FROM_THEOREM}.driver"
     driver: Driver = import_module(module).driver(spec, options, strictly)
     return driver
+
+
+def check_paper(options: Options, strictly: bool, workers: int | None, verbose: bool) -> Report:
+    report: Report = import_module(f"{_PAPERS}.check.results").check_report(options, strictly, workers, verbose)
+    return report
 
 
 def trials_for(problem: Any, schedule: Any, seed: int, learner: Any) -> Trials:

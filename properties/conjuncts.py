@@ -23,6 +23,7 @@ SIGNS = {Le: "≤", Lt: "<", Ge: "≥", Gt: ">", Eq: "=", Ne: "≠"}
 class Conjunct:
     premises: tuple[Term, ...]
     claim: Term
+    alternatives: int = 0  # how many of the premises, the last, only deny the other sides of an "or"
 
     @cached_property
     def free(self) -> set[Index]:
@@ -45,10 +46,13 @@ class Conjunct:
     def applies(self, evaluator: Evaluator) -> Array:
         return reduce(np.logical_and, map(evaluator.value, self.premises), np.True_)
 
-    def judge(self, evaluator: Evaluator) -> Observation:
-        shape, applies = evaluator.shape(self.free), self.applies(evaluator)
+    def judge(self, evaluator: Evaluator, among: Array = np.True_) -> Observation:
+        """`among` marks the cases that count."""
+        shape, applies = evaluator.shape(self.free), self.applies(evaluator) & among
         cases = int(np.prod(shape))
-        held = cases and int(np.count_nonzero(applies)) * cases // applies.size
+        stated = self.premises[: len(self.premises) - self.alternatives]
+        reached = reduce(np.logical_and, map(evaluator.value, stated), among) if self.alternatives else applies
+        held = cases and int(np.count_nonzero(reached)) * cases // reached.size
         if not held:
             return Observation("", cases)
         relation = isinstance(self.claim, Relational)
@@ -56,7 +60,7 @@ class Conjunct:
         violation = None
         if not true.all() and (broken := np.broadcast_to(applies & ~true, shape)).any():
             violation = self._violation(evaluator, tuple(map(int, np.unravel_index(broken.argmax(), shape))), shape)
-        return Observation("", cases, held, self._nearest(evaluator, None if held == cases else applies), violation)
+        return Observation("", cases, held, self._nearest(evaluator, None if applies.all() else applies), violation)
 
     def _nearest(self, evaluator: Evaluator, applies: Array) -> float | None:
         if self.sides is None or 0 in self.sides:
@@ -83,21 +87,21 @@ def conjuncts_of(statement: Term) -> tuple[Conjunct, ...]:
     return tuple(_split(statement, ()))
 
 
-def _split(statement: Term, premises: tuple[Term, ...]) -> Iterator[Conjunct]:
+def _split(statement: Term, premises: tuple[Term, ...], denied: tuple[Term, ...] = ()) -> Iterator[Conjunct]:
     if isinstance(statement, Defined):
-        yield from _split(unfolded(statement), premises)
+        yield from _split(unfolded(statement), premises, denied)
     elif isinstance(statement, And):
         for part in statement.args:
-            yield from _split(part, premises)
+            yield from _split(part, premises, denied)
     elif isinstance(statement, Implies):
-        yield from _split(statement.args[1], (*premises, statement.args[0]))
+        yield from _split(statement.args[1], (*premises, statement.args[0]), denied)
     elif isinstance(statement, Or):
-        yield from _split(statement.args[-1], (*premises, *map(Not, statement.args[:-1])))
+        yield from _split(statement.args[-1], premises, (*denied, *map(Not, statement.args[:-1])))
     elif (
         isinstance(statement, ForAll)
         and statement.upto == statement.index.size
-        and not any(statement.index in free_indices(premise) for premise in premises)
+        and not any(statement.index in free_indices(premise) for premise in (*premises, *denied))
     ):
-        yield from _split(statement.body, premises)
+        yield from _split(statement.body, premises, denied)
     else:
-        yield Conjunct(premises, statement)
+        yield Conjunct((*premises, *denied), statement, len(denied))

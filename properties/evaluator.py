@@ -57,13 +57,14 @@ class Unbound(Exception):
 
 @dataclass(frozen=True)
 class Table:
-    """A quantity's values, with an axis for each of its indices."""
+    """A quantity's values, with an axis for each of its indices, and perhaps a last one for outcomes."""
 
     values: Array
     starts: tuple[int, ...]  # the index of the first entry on each axis
     exponents: Array = None  # if given, the true values are values·2^exponents
     sample_size: int = 0  # if given, each value is a count divided by the size of its sample, which is usually this
-    least_size: float = 0.0  # rounding errors are at least those of a number this large, as after an underflow
+    # Rounding errors are at least those of a number this large, as after an underflow: one for all, or one for each.
+    least_size: Array = None
 
 
 @lru_cache(maxsize=4096)
@@ -82,6 +83,7 @@ class Evaluator:
         tolerance: float = TOLERANCE,
     ) -> None:
         self.indices, self.bindings, self.tolerance = indices, bindings, tolerance
+        self.slack = tolerance  # the same, for what is claimed
         self.ranges = dict(ranges or {})  # the part in view of an index, if it is not the whole
         self.values: dict[Term, Number] = {}
         self._sizes: dict[Term, Number] = {}
@@ -105,7 +107,7 @@ class Evaluator:
         if isinstance(term, Defined):
             return self.value(unfolded(term))
         if isinstance(term, Quantity):
-            return self._entries(term)
+            return self._entries(term, self.table(type(term)))
         if isinstance(term, Total | ForAll):
             if term.index in self.ranges:
                 raise Unbound(f"{term} needs the whole run at once")
@@ -165,27 +167,39 @@ class Evaluator:
         first = wide.narrowed(first)
         return np.floor(first + margin) if kind is floor else np.ceil(first - margin)
 
-    def _entries(self, term: Term) -> Number:
-        table = self.bindings.get(type(term))
+    def table(self, kind: Any) -> Table:
+        table: Table | None = self.bindings.get(kind)
         if table is None:
-            raise Unbound(f"the run gives no value for {term}")
-        places = []
-        for argument, start, length in zip(term.args, table.starts, table.values.shape, strict=True):
+            raise Unbound(f"the run gives no value for {kind.__name__}")
+        return table
+
+    def _entries(self, term: Term, table: Table) -> Number:
+        places, outcomes = [], table.values.shape[len(table.starts) :]
+        for argument, start, length in zip(term.args, table.starts, table.values.shape, strict=False):
             place = np.asarray(wide.narrowed(self.value(argument))).astype(np.int64) - start
             if place.size and (place.min() < 0 or place.max() >= length):
                 raise Unbound(f"{term} reaches beyond the {length} values that the run gives for it")
             places.append(place)
+        places += [np.arange(count).reshape(*[1] * len(self.indices), count) for count in outcomes]
         leading = [_index_of(argument) for argument in term.args]
-        if leading and None not in leading and leading == [index for index in self.indices if index in leading]:
-            cuts = tuple(slice(place.flat[0], place.flat[-1] + 1) if place.size else slice(0) for place in places)
-            values = table.values[cuts].reshape(self.shape(set(leading)))  # a view, where picking would copy
-        else:
-            values = table.values[tuple(places)]
-        values = np.asarray(values, float)
-        if table.exponents is None:
-            return values
-        picks = (place if length > 1 else 0 for place, length in zip(places, table.exponents.shape, strict=True))
-        return ExtendedFloat(values, table.exponents[tuple(picks)].astype(float))
+        in_order = leading and None not in leading and leading == [index for index in self.indices if index in leading]
+
+        def picked(array: Array) -> Array:
+            if not in_order:
+                return array[
+                    tuple(place if length > 1 else 0 for place, length in zip(places, array.shape, strict=True))
+                ]
+            cuts = (slice(place.flat[0], place.flat[-1] + 1) if place.size else slice(0) for place in places)
+            view = array[
+                tuple(cut if length > 1 else slice(None) for cut, length in zip(cuts, array.shape, strict=True))
+            ]
+            lengths = dict(zip(leading, view.shape, strict=False))  # a view, where picking would copy
+            return view.reshape(
+                *(lengths.get(index, 1) for index in self.indices), *(view.shape[len(leading) :] or [1])
+            )
+
+        values = np.asarray(picked(table.values), float)
+        return values if table.exponents is None else ExtendedFloat(values, np.asarray(picked(table.exponents), float))
 
     def over(self, binder: Term, body: Number) -> Number:
         """Sum or conjoin the body along the part of the binder's index that is in view."""
@@ -219,8 +233,9 @@ class Evaluator:
                 return self.size(unfolded(term))
             if kind is log:
                 return abs(value) + 1
-            if isinstance(table := self.bindings.get(kind), Table) and table.least_size:
-                return abs(value) + table.least_size
+            if isinstance(table := self.bindings.get(kind), Table) and table.least_size is not None:
+                least = self._entries(term, Table(np.broadcast_to(table.least_size, table.values.shape), table.starts))
+                return wide.combined(np.add, wide.absolute(value), least)
             if kind is AsWritten:
                 return self.size(term.args[0])
             if kind in (Add, Mul, Abs, Total):
@@ -247,11 +262,19 @@ class Evaluator:
         plainly = EXACTLY[kind](a, b)
         if (claimed and plainly.all()) or (self._grid(left) and self._grid(right)):
             return plainly
-        sizes = wide.combined(np.add, self.size(left), self.size(right))
-        gap, margin, _ = wide.aligned(ExtendedFloat(a - b, exponent), sizes)
-        margin = self.tolerance * margin
-        tied = abs(gap) < margin  # never at infinity, or where both sides are exactly 0
+        if claimed and (plainly | (abs(a - b) < self.slack * abs(b))).all():  # sizes are dear, and seldom needed
+            return np.ones(np.shape(plainly), bool)
+        tied = self._tied(left, right, ExtendedFloat(a - b, exponent), self.slack if claimed else self.tolerance)
         return plainly | tied if claimed or kind in (Le, Eq) else plainly & ~tied
+
+    def near(self, relation: Term) -> Array:
+        """Where code that is right to within the slack could find its two sides in either order."""
+        a, b, exponent = wide.aligned(*map(self.value, relation.args))
+        return self._tied(relation.lhs, relation.rhs, ExtendedFloat(a - b, exponent), self.slack)
+
+    def _tied(self, left: Term, right: Term, difference: Number, tolerance: float) -> Array:
+        gap, size, _ = wide.aligned(difference, wide.combined(np.add, self.size(left), self.size(right)))
+        return abs(gap) < tolerance * size  # never at infinity, or where both sides are exactly 0
 
     def _grid(self, term: Term) -> int:
         """n, if the term's values are whole numbers divided by n; otherwise 0."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from math import log as ln
@@ -92,6 +93,36 @@ def power(base: Number, degree: Number) -> Number:
     if _plain(exponent) and not (np.isfinite(logarithm) & (abs(logarithm) > PLAIN_BITS * ln(2))).any():
         return mantissa**degree
     return times(np.sign(mantissa) ** degree, exp(np.where(degree == 0, 0, logarithm)))
+
+
+def selected(events: Sequence[Array], choices: Sequence[Number]) -> Number:
+    """The first choice whose event holds, and not a number where none does."""
+    mantissas, exponents = zip(*map(widened, choices), strict=True)
+    exponent = 0.0 if all(map(_plain, exponents)) else np.select(events, exponents, 0.0)
+    return _joined(np.select(events, mantissas, np.nan), exponent)
+
+
+def running_product(initial: Number, factors: Number) -> Number:
+    """Along the first axis. Powers of two are set aside as it goes, so that no digit is lost."""
+    (start, start_bits), (mantissa, exponent) = widened(initial), widened(factors)
+    if _plain(exponent) and np.size(start_bits) == 1:  # one exponent for each row serves while its entries stay close
+        shift = np.frexp(start.max())[1]
+        product, bits = _products(
+            np.ldexp(start, -shift), mantissa, mantissa[(slice(None), *[slice(1)] * (mantissa.ndim - 1))]
+        )
+        if product.min() > 2.0**-PLAIN_BITS and product.max() < 2.0**PLAIN_BITS:
+            bits = bits + (start_bits + shift)
+            return ExtendedFloat(product, bits) if abs(bits).max() > PLAIN_BITS / 2 else product * np.exp2(bits)
+    start, shift = np.frexp(start)
+    product, bits = _products(start, mantissa, mantissa)
+    return ExtendedFloat(product, bits + (start_bits + shift) + (0 if _plain(exponent) else np.cumsum(exponent, 0)))
+
+
+def _products(start: Array, factors: Array, guide: Array) -> ExtendedFloat:
+    """The exponents are those of the guide's own running product."""
+    bits = np.round(np.cumsum(np.log2(abs(guide), out=np.zeros(guide.shape), where=guide != 0), 0))
+    product = np.cumprod(factors * np.exp2(-np.diff(bits, axis=0, prepend=0)), 0)
+    return ExtendedFloat(product * start, bits)
 
 
 def levelled(number: Number, axis: int) -> ExtendedFloat:

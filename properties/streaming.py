@@ -20,13 +20,17 @@ from pacproof.prover.terms import ForAll, Index, Term, Total
 KEPT_BYTES = 31 * 2**20
 
 
+def keep_freed_memory() -> None:
+    np.empty(KEPT_BYTES, np.uint8)
+
+
 class Stream:
     """Evaluators over one stretch of the first index after another, and then over the whole run."""
 
     def __init__(self, indices: Sequence[Index], clauses: Iterable[Conjunct], fixed: Mapping[Term, Any]) -> None:
         self.indices, self.time = indices, indices[0]
         self.fixed = dict(fixed)
-        np.empty(KEPT_BYTES, np.uint8)
+        keep_freed_memory()
         self._exact: dict[Term, Fraction] = {}  # worked out once, from `fixed`
         binders = (part for clause in clauses for part in clause.parts if isinstance(part, Total | ForAll))
         self._running: dict[Term, Any] = dict.fromkeys(binder for binder in binders if binder.index == self.time)

@@ -20,6 +20,7 @@ from pacproof.prover import as_written
 from pacproof.prover.floats import in_proof_file
 from pacproof.prover.lemma import Lemma, lemmas_in, recording
 from pacproof.prover.rewriting import HOOKS, rewritten
+from pacproof.prover.specification import Spec
 from pacproof.prover.unrun import lemma_never_written, lemma_under_guard
 
 NAME = "__proof__"
@@ -59,7 +60,8 @@ def load_file(path: Path) -> ProofFile:
         raise InputError(
             f"{path}, line {line}: this never ran, so its lemma would not be checked: call it, or remove it"
         )
-    if not (lemmas := lemmas_in([*written, *vars(module).values()])):
+    specs = [value.lemma for value in vars(module).values() if isinstance(value, Spec)]
+    if not (lemmas := lemmas_in([*written, *vars(module).values(), *specs])):
         raise InputError(f"{path} writes no Lemma, so there is nothing to check")
     _restore_functions(finder.loaders)
     return ProofFile(module, lemmas)

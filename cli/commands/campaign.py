@@ -1,18 +1,35 @@
 """`pacproof campaign`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
 from pacproof.cli import problems as p
 from pacproof.cli.instances import Dimension, InstanceOption, Players
-from pacproof.cli.options import Alpha, Changes, Html, Json, Junit, ScheduleKind, ScheduleOption, Seed, Workers
+from pacproof.cli.options import (
+    Alpha,
+    Changes,
+    Html,
+    Json,
+    Junit,
+    ScheduleKind,
+    ScheduleOption,
+    Seed,
+    SpecOption,
+    Workers,
+)
+from pacproof.errors import InputError
+from pacproof.properties import catalog
 
 
 def campaign(
     context: Context,
-    algorithm: Annotated[str, Argument(metavar="ALGORITHM", help="R1, R2, NR1, NR2, NR1-AVG or NR2-AVG.")],
+    algorithm: Annotated[
+        str | None, Argument(metavar="[ALGORITHM]", help=f"One of {', '.join(catalog.NAMES)}.", show_default=False)
+    ] = None,
+    spec: SpecOption = None,
+    at: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="With --spec: a parameter's value.")] = None,
     learner: Annotated[
         str | None, Option(metavar="FILE.py:FUNCTION", help="Your learner, in place of the reference.")
     ] = None,
@@ -52,21 +69,40 @@ def campaign(
     from pacproof.cli.output import announce, finish
     from pacproof.properties.campaign.results import watched_campaign
     from pacproof.properties.campaign.running import CONFIDENCE, RUNS
-    from pacproof.properties.collaborative.campaign.results import players_report
-    from pacproof.properties.collaborative.campaign.trials import trials
-    from pacproof.spec.results.coverage import chosen_schedule
-    from pacproof.spec.schedule import Parameters
 
-    point, problem, seed = p.chosen_point(epsilon, delta, alpha), p.chosen_problem(context.params), seed or 0
-    chosen = chosen_schedule(algorithm, Parameters.of(problem.k, problem.d, *point), schedule, changes)
-    announce(seed, as_json)
-    made = trials(problem, chosen, seed, learner)
-    tally = watched_campaign(
-        made,
-        journal,
-        RUNS if runs is None else runs,
-        confidence=CONFIDENCE if confidence is None else confidence,
-        workers=workers,
-        dask=dask,
-    )
-    finish(players_report(made, tally, learner), as_json=as_json, junit=junit, html=html)
+    name, seed = catalog.chosen(algorithm, spec) or "", seed or 0
+    options: dict[str, Any] = {
+        "runs": RUNS if runs is None else runs,
+        "confidence": CONFIDENCE if confidence is None else confidence,
+        "workers": workers,
+        "dask": dask,
+    }
+    if catalog.is_papers(name):
+        from pacproof.properties.collaborative.campaign.results import players_report
+        from pacproof.properties.collaborative.campaign.trials import trials
+        from pacproof.spec.results.coverage import chosen_schedule
+        from pacproof.spec.schedule import Parameters
+
+        if at:
+            raise InputError(f"--at is for a Spec: {name} takes --epsilon, --delta and --alpha")
+        point, problem = p.chosen_point(epsilon, delta, alpha), p.chosen_problem(context.params)
+        chosen = chosen_schedule(name, Parameters.of(problem.k, problem.d, *point), schedule, changes)
+        announce(seed, as_json)
+        players = trials(problem, chosen, seed, learner)
+        report = players_report(players, watched_campaign(players, journal, **options), learner)
+    else:
+        from pacproof.properties.specs.campaign import SpecCampaign
+        from pacproof.prover.values import assigned
+        from pacproof.settings import project_settings
+
+        if data or instance:
+            raise InputError("a Spec's inputs follow from its theorem: leave out --data and --instance")
+        named = {"epsilon": epsilon, "delta": delta, "alpha": alpha, "k": k, "d": d}
+        values = assigned(
+            [*(at or ()), *(f"{key}={value}" for key, value in named.items() if value is not None)], "--at"
+        )
+        own = SpecCampaign(name, assigned(changes) if changes else project_settings().changes, values, bool(changes))
+        announce(seed, as_json)
+        made = own.trials(seed, learner)
+        report = own.report(made, watched_campaign(made, journal, **options), learner)
+    finish(report, as_json=as_json, junit=junit, html=html)

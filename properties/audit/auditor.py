@@ -39,14 +39,7 @@ def audit(
     `algorithm` is a known one's name, a Spec, or PROOF.py[:NAME]. What is None comes from `[tool.pacproof]`, or else is
     the default. Failures are saved unless `save_in` is None.
     """
-    project, subject = project_settings(), Subject.of(learner)
-    options = Options(
-        (project.seed or 0) if seed is None else seed,
-        project.changes if constants is None else constants,
-        _one_of(ScheduleKind, schedule or project.schedule or "paper", "schedule"),
-        _one_of(Profile, profile or project.profile or "default", "profile"),
-        tolerance,
-    )
+    subject, options = Subject.of(learner), options_from(seed, constants, schedule, profile, tolerance)
     driver = driver_for(algorithm, options, strictly=constants is not None)
     granted = waivers_for(driver, subject.name, waivers)
     waived = frozenset(waiver.clause for waiver in granted)
@@ -120,6 +113,23 @@ def replay(
     coverage.notes = () if findings else ("This one case no longer fails. Run the audit again for the others.",)
     report = audit_report(driver, subject.name, results, session.total, coverage, len(session.cases))
     return replace(report, command="replay", seed=int(case.seed))
+
+
+def options_from(
+    seed: int | None,
+    constants: Mapping[str, Any] | None,
+    schedule: str | None,
+    profile: str | None,
+    tolerance: float | None,
+) -> Options:
+    project = project_settings()
+    return Options(
+        (project.seed or 0) if seed is None else seed,
+        project.changes if constants is None else constants,
+        _one_of(ScheduleKind, schedule or project.schedule or "paper", "schedule"),
+        _one_of(Profile, profile or project.profile or "default", "profile"),
+        tolerance,
+    )
 
 
 def _one_of(choices: type[Profile | ScheduleKind], value: str, what: str) -> str:

@@ -75,6 +75,10 @@ class Command:
         self._idle = False
         self.write({**task, "type": "task"})
 
+    def rest(self) -> None:
+        """The command has ended its task by itself, and waits for the next."""
+        self._idle = True
+
     def read(self) -> Any:
         while (line := self._out.readline(MAX_LINE_BYTES + 1)).isspace():
             pass

@@ -1,4 +1,4 @@
-"""An audit: the round in which each departure was seen."""
+"""An audit: the round in which each departure was seen, and how near a run came to each bound."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,7 @@ from pacproof.properties.audit import Finding
 from pacproof.properties.collaborative.audit.evidence import RoundView
 from pacproof.report.html.markup import Markup, facts, section, tag
 from pacproof.report.html.plots import COLOURS, Axis, Plot
+from pacproof.results import Curves
 
 _HEADER = ("round", "player", "share", "required", "err_S", "err_T", "s")
 
@@ -15,6 +16,17 @@ def audit_section(findings: Sequence[Finding]) -> Markup | None:
     return section("Where it went wrong", cards) if cards else None
 
 
+def bounds_section(curves: Sequence[Curves]) -> Markup:
+    return section("Each bound along a run", tag("div.pair", map(_against_bound, curves)))
+
+
+def _against_bound(curves: Curves) -> Markup:
+    plot = Plot(Axis.over("round", curves.rounds, whole=True), Axis.over("", [0, *curves.observed, *curves.bound]))
+    plot.line(curves.rounds, curves.bound, f"{COLOURS[1]}.dashed", "bound")
+    plot.line(curves.rounds, curves.observed, COLOURS[0], "the run")
+    return plot.figure(curves.title, curves.caption)
+
+
 def _departure(finding: Finding) -> Markup:
     departure = finding.departure
     return tag(
@@ -22,7 +34,7 @@ def _departure(finding: Finding) -> Markup:
         tag("h3", f"Round {departure.round:,}: {departure.clause}"),
         facts(("measured", departure.subject), ("observed", departure.observed), ("required", departure.required)),
         tag("div.pair", _shares(departure.around), _rounds(departure.around, departure.round))
-        if departure.around
+        if any(isinstance(each, RoundView) for each in departure.around)
         else None,
     )
 

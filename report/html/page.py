@@ -57,6 +57,10 @@ def _sections(report: Report) -> Iterator[Markup | None]:
 
         yield audit_section(exhibits["Finding"])
     yield _findings([item for item in items if item.status in (Status.FAILS, Status.UNDECIDED)])
+    if exhibits["Curves"]:
+        from pacproof.report.html.audit import bounds_section
+
+        yield bounds_section(exhibits["Curves"])
     runs = [(each.run, list(each.pooled_errors.values())) for each in exhibits["TableRun"]]
     for run, pooled in runs or [(each, []) for each in exhibits["Run"]]:
         from pacproof.report.html.run import run_section

@@ -1,7 +1,8 @@
 """The four things that `verify` checks. Each loads only the part of the spec that it needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 
 from pacproof.settings import unapplied_settings
@@ -10,10 +11,29 @@ from pacproof.prover.results.claims import write_obligations
 from pacproof.results import Result, Report, Status
 from pacproof.errors import InputError
 from pacproof.outputs import Output
+from pacproof.prover.lemma import Lemma, lemmas_in
+from pacproof.prover.verdict import STEP_SECONDS
 from pacproof.prover.loading import load_file
 from pacproof.prover.proof import Proof
 from pacproof.spec.constants import CONSTANTS
-from pacproof.prover.values import constant_values, read_changes
+from pacproof.prover.values import Number, constant_values, read_changes
+
+
+def verify(
+    proof: str | PathLike[str] | Lemma | Iterable[Lemma] | None = None,
+    *,
+    constants: Mapping[str, Number] | None = None,
+    seconds: float = STEP_SECONDS,
+) -> Report:
+    """Check a proof file, some lemmas, or with neither, the paper."""
+    assignments = [f"{name}={value}" for name, value in (constants or {}).items()]
+    if proof is None:
+        return paper(assignments, None, seconds)
+    if isinstance(proof, str | PathLike):
+        return own_proof(Path(proof), assignments, None, seconds)
+    return _of_lemmas(
+        lemmas_in(proof if isinstance(proof, Iterable) else [proof]), "the proof", assignments, None, seconds
+    )
 
 
 def paper(assignments: Sequence[str], smt: Output | None, seconds: float) -> Report:
@@ -39,11 +59,16 @@ def paper(assignments: Sequence[str], smt: Output | None, seconds: float) -> Rep
 
 
 def own_proof(path: Path, assignments: Sequence[str], smt: Output | None, seconds: float) -> Report:
-    lemmas = load_file(path).lemmas
+    return _of_lemmas(load_file(path).lemmas, str(path), assignments, smt, seconds)
+
+
+def _of_lemmas(
+    lemmas: list[Lemma], name: str, assignments: Sequence[str], smt: Output | None, seconds: float
+) -> Report:
     known = Proof(lemmas).constants
     proof = Proof(lemmas, constant_values(read_changes(assignments, known), known), seconds)
     if all(lemma.source for lemma in proof.lemmas):
-        raise InputError(f"every lemma in {path} is taken on trust, so there is nothing to check")
+        raise InputError(f"every lemma in {name} is taken on trust, so there is nothing to check")
     return proof_report(_checked(proof, smt), main_results(proof), unapplied_settings(assignments, known))
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from pacproof.errors import InputError
 from pacproof.properties.audit.evidence import Clause, Departure, Evidence
 from pacproof.properties.audit.lines import ONE_RUN
 from pacproof.properties.audit.session import Coverage, Driver, Options, Session
@@ -20,10 +19,9 @@ from pacproof.properties.collaborative.audit.search import FULL_WORK, Search, ce
 from pacproof.properties.collaborative.audit.statistical_tests import MISS
 from pacproof.properties.collaborative.audit.trace import judge_trace
 from pacproof.properties.collaborative.audit.trial import ScriptedRequest, ScriptedRunner
+from pacproof.properties.collaborative.options import paper_options
 from pacproof.properties.observations import FALSE_ALARM
-from pacproof.prover.values import by_own_name, changes_in_force
 from pacproof.spec.algorithms import algorithm_named
-from pacproof.spec.constants import CONSTANTS
 from pacproof.spec.results.coverage import coverage_items
 from pacproof.spec.schedule import Parameters
 
@@ -145,7 +143,4 @@ class ScriptedDriver(Driver):
 
 
 def driver(name: str, options: Options, strictly: bool) -> Driver:
-    if options.tolerance is not None:
-        raise InputError(f"{name} has a fixed tolerance, of about six places in a share: leave out --tolerance")
-    changes = by_own_name(options.constants, CONSTANTS) if strictly else changes_in_force(None, CONSTANTS)
-    return ScriptedDriver(name, options._replace(constants=changes))
+    return ScriptedDriver(name, paper_options(options, strictly))

@@ -6,8 +6,10 @@ from functools import cache
 
 from pacproof.parallel import available_cores, on_every_core
 from pacproof.progress import progress
+from pacproof.properties.audit.session import Options
 from pacproof.properties.collaborative.check.driver import replay_command
-from pacproof.properties.collaborative.check.suite import PROFILES, TARGETS, Changes, Evidence, gathered, jobs
+from pacproof.properties.collaborative.check.suite import PROFILES, TARGETS, Evidence, gathered, jobs
+from pacproof.properties.collaborative.options import paper_options
 from pacproof.properties.collaborative.run_results import finding_data, finding_item
 from pacproof.properties.observations import FALSE_ALARM, Observation
 from pacproof.prover.results.proofs import NOT_A_DISPROOF, proof_items
@@ -16,7 +18,8 @@ from pacproof.spec.algorithms import ALGORITHMS
 from pacproof.spec.certify import verify_paper
 
 
-def check_report(changes: Changes, profile: str, seed: int, workers: int | None, verbose: bool) -> Report:
+def check_report(options: Options, strictly: bool, workers: int | None, verbose: bool) -> Report:
+    changes, profile, seed = paper_options(options, strictly).constants, options.profile, options.seed
     workers, work = workers or available_cores(), jobs(PROFILES[profile], changes, seed)
     proof = verify_paper(changes)
     with progress("proof and properties", len(work) + 1) as advance:

@@ -1,0 +1,50 @@
+"""A run's inputs, described in a few numbers however long the run is."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+import msgspec
+
+# The moves that the world can make in one case. `candidates` says what each is.
+POOL = 64
+MAX_ROUNDS = 2**24
+
+Row = Annotated[int, msgspec.Meta(ge=0, lt=POOL)]
+Count = Annotated[int, msgspec.Meta(ge=1, le=MAX_ROUNDS)]
+Play = Literal["repeat", "alternate", "random", "chase", "flee", "steer"]
+
+_WORDS = {
+    "repeat": "of move {0}",
+    "alternate": "of moves {0} and {1} in turn",
+    "random": "of random moves",
+    "chase": "of the move most like what the code sent",
+    "flee": "of the move least like what the code sent",
+    "steer": "of the move that comes nearest to the bound",
+}
+
+
+class Phase(msgspec.Struct, frozen=True):
+    play: Play
+    rounds: Count
+    row: Row = 0  # which move; in steering, which bound
+
+    def __str__(self) -> str:
+        return f"{self.rounds:,} round{'s' * (self.rounds > 1)} {_WORDS[self.play].format(self.row, self.row ^ 1)}"
+
+
+class Case(msgspec.Struct, frozen=True):
+    parameters: dict[str, int | float]
+    phases: tuple[Phase, ...] = ()  # the last goes on to the end of the run
+    start: Row = 0  # which values what is chosen only once has
+    scale: Annotated[float, msgspec.Meta(gt=0, le=1e12)] = 1.0  # of what the hypotheses leave unbounded
+    careful: bool = False  # whether each move is tried against the state of the run before it is made
+    rounds: Count | None = None  # the code is stopped after this many
+    repeats: Count = 1  # with fresh coins each time
+    seed: Annotated[int, msgspec.Meta(ge=0)] = 0
+
+    def __str__(self) -> str:
+        numbers = ", ".join(f"{name} = {value:.10g}" for name, value in self.parameters.items())
+        extent = [f"stopped after round {self.rounds:,}" if self.rounds else ""]
+        extent.append(f"{self.repeats:,} runs" if self.repeats > 1 else "")
+        return "; ".join(filter(None, (numbers, ", then ".join(map(str, self.phases)), *extent))) or "the only one"

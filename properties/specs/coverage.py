@@ -1,0 +1,129 @@
+"""What all the runs together have shown of each hypothesis and conclusion. What none exercised is undecided."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from pacproof.properties.audit.evidence import COMPLETES, Evidence
+from pacproof.properties.audit.session import Coverage
+from pacproof.properties.observations import FALSE_ALARM, Observation
+from pacproof.properties.specs.model import NUMBER_RANGE, Model
+from pacproof.properties.specs.monitor import SINGLE_TOLERANCE, SpecEvidence
+from pacproof.properties.specs.roles import Role
+from pacproof.properties.specs.timeline import atom_name
+from pacproof.properties.specs.wagers import Power
+from pacproof.prover.printing import show
+from pacproof.results import Result, Status
+
+# A test that would miss a mean that is off by more than this share of its range has shown nothing.
+COARSEST = 0.3
+
+
+class Tally:
+    def __init__(self, model: Model, roles: Mapping[str, Role]) -> None:
+        self.model, self.roles = model, roles
+        self.conclusions = frozenset(name for name, role in roles.items() if role.is_conclusion)
+        self.seen = dict.fromkeys(range(len(model.demands)), Observation(""))
+        self.powers: dict[int, Power] = {}
+        self.obstacles: dict[int, str] = {}
+        self.breach, self.depth, self.ties, self.is_single = "", 0.0, 0, False
+
+    def include(self, run: SpecEvidence, case: object = "") -> None:
+        """It also marks the clauses that the run reached."""
+        for place, found in run.seen.items():
+            self.seen[place] += found
+            run.reached |= {self.model.demands[place].name} if found.held else set()
+        for place, power in run.powers.items():
+            self.powers[place] = max(power, self.powers.get(place, power), key=lambda each: each.draws * each.variance)
+            run.reached.add(self.model.claims[place].name)
+        self.obstacles |= run.obstacles
+        self.breach = self.breach or (run.breach and f"{run.breach}, at {case}")
+        self.depth, self.ties, self.is_single = (
+            max(self.depth, run.depth),
+            self.ties + run.tied,
+            self.is_single or run.is_single,
+        )
+
+    def coverage(self, total: Evidence, stuck: str = "") -> Coverage:
+        """It adds to `total` the clauses that do not apply."""
+        coverage = Coverage(stuck or total.unfinished or "no run came that far", notes=list(self._notes()))
+        coverage.others = [self._listed(name, role) for name, role in self.roles.items() if not role.is_clause]
+        if stuck or total.unfinished:
+            coverage.undecided[COMPLETES.name] = stuck or total.unfinished
+        if self.depth > 64:
+            coverage.summaries[NUMBER_RANGE.name] = (
+                f"its numbers stayed right while the theorem's went 2^{self.depth:,.0f} apart"
+            )
+        optional = {channel.name for channel in self.model.sent if channel.optional}
+        for name, role in ((name, role) for name, role in self.roles.items() if role.is_clause):
+            parts = list(self._parts(name))
+            shown, gaps = ([text for text, settled in parts if settled is wanted] for wanted in (True, False))
+            gaps = [*filter(None, [role.doubt]), *gaps]
+            if name in optional and not shown:
+                total.unseen[name] = "the code does not send it"
+            elif gaps and role.is_conclusion and not self._is_idle(name):
+                total.unseen[name] = f"{gaps[0]}. It follows from the hypotheses, by the proof"
+            elif gaps:
+                coverage.undecided[name] = gaps[0]
+            coverage.summaries[name] = "; ".join(dict.fromkeys(shown))
+        if self.breach:
+            coverage.summaries |= dict.fromkeys(self.conclusions, "it broke only where another clause does")
+        return coverage
+
+    def _is_idle(self, name: str) -> bool:
+        """Whether it can be judged, and its premise never held."""
+        own = (self.seen[place] for place, demand in enumerate(self.model.demands) if demand.name == name)
+        return any(found.cases and not found.held for found in own)
+
+    def _parts(self, name: str) -> Iterator[tuple[str, bool]]:
+        for place, demand in enumerate(self.model.demands):
+            if demand.name == name:
+                found = self.seen[place]
+                remedy = ": give the Spec `cases` in which it does" * bool(
+                    found.cases and not found.held and not found.skipped
+                )
+                plain = found.passed and found.held == found.cases
+                yield (
+                    str(found).replace(f"premise held in {found.held:,} of", "held in")
+                    if plain
+                    else f"{found}{remedy}",
+                    found.passed,
+                )
+        for place, claim in enumerate(self.model.claims):
+            if claim.name != name:
+                continue
+            if place in self.obstacles:
+                yield self.obstacles[place], False
+            elif not (power := self.powers.get(place)):
+                yield "no draw put it to the test: its premise never held, or its bound ruled nothing out", False
+            else:
+                shows = f"in {power.draws:,} draws, a mean that is off by {self._error(place)} would show"
+                yield (
+                    (shows, True) if power.resolution <= COARSEST else (f"too few draws to judge: only {shows}", False)
+                )
+
+    def _error(self, place: int) -> str:
+        unit = " standard deviations" * (self.model.claims[place].trials is not None)
+        return f"about {self.powers[place].error:.2g}{unit}"
+
+    def _listed(self, name: str, role: Role) -> Result:
+        defined = ", ".join(dict.fromkeys(atom_name(atom).partition(" at ")[0] for atom in role.defines))
+        through = f", which is checked through {', '.join(dict.fromkeys(role.through))}" * bool(role.through)
+        summary = f"gives the value of {defined}{through}" if defined else "selects the inputs"
+        return Result("hypotheses", name, Status.NOTED, summary, "", show(role.statement))
+
+    def _notes(self) -> Iterator[str]:
+        tolerance = max(self.model.tolerance, SINGLE_TOLERANCE * self.is_single)
+        single = ", since the code sends single precision" * (tolerance > self.model.tolerance)
+        yield f"Numbers were compared to within {tolerance:g} of their size{single}."
+        claims, fine = (
+            self.model.claims,
+            {place: each for place, each in self.powers.items() if each.resolution <= COARSEST},
+        )
+        if weakest := [f"{claims[place].name} to {self._error(place)}" for place in fine]:
+            yield (
+                f"Chance was tested on real draws: {', '.join(weakest)}. An error of that size shows with probability "
+                f"0.999, and all tests together raise a false alarm with probability at most {FALSE_ALARM:g}."
+            )
+        if self.ties:
+            yield f"{self.ties:,} runs were judged only up to a comparison that was too close to call."

@@ -1,0 +1,163 @@
+"""All that a run needs to know of a spec. It holds no code of the user's, and is what a child process is sent."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal
+
+from sympy import Mul, Symbol
+from sympy.core.relational import Relational
+
+from pacproof.properties.audit.evidence import Clause
+from pacproof.properties.conjuncts import Conjunct
+from pacproof.properties.specs.domains import Domain
+from pacproof.properties.specs.equations import Definition
+from pacproof.properties.specs.laws import ChanceClaim, WorldLaw
+from pacproof.properties.specs.timeline import Atom, Kind, atom_of
+from pacproof.prover.building import Term
+from pacproof.prover.terms import Index, Total
+
+ROUNDS = Clause("rounds", "makes each call once in each round", ("rounds",))
+NUMBER_RANGE = Clause("number-range", "sends finite numbers, and keeps them right in a long lopsided run", ("",))
+
+
+@dataclass(frozen=True)
+class Channel:
+    """One value that passes between the code and the world."""
+
+    name: str
+    term: Term
+    axes: tuple[Index, ...]  # of the array that passes
+    among: Index | None = None  # if it passes as a position
+    shares: bool = False
+    optional: bool = False
+
+    @property
+    def atom(self) -> Atom:
+        return atom_of(self.term)
+
+    @cached_property
+    def one_hot(self) -> bool:
+        return self.among in self.term.free_symbols
+
+
+@dataclass(frozen=True)
+class Exchange:
+    name: str
+    sends: tuple[Channel, ...]
+    gets: tuple[Channel, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Demand:
+    """One relation of a hypothesis or a conclusion."""
+
+    name: str
+    text: str
+    conjunct: Conjunct
+    each_round: bool
+    running: Conjunct  # as it would stand if the run ended in round t
+    is_conclusion: bool = False
+
+    @cached_property
+    def choices(self) -> list[Term]:
+        """The comparisons that choose what is demanded."""
+        stated = self.conjunct.premises[: len(self.conjunct.premises) - self.conjunct.alternatives]
+        inside = Conjunct(stated, self.conjunct.claim).parts
+        return [part for part in inside if isinstance(part, Relational) and part is not self.conjunct.claim]
+
+
+# What a hypothesis on the inputs is about: each is built to meet it, but for the last, which may need a search.
+Scope = Literal["parameters", "start", "move", "run"]
+
+
+@dataclass
+class Model:
+    name: str
+    time: Index  # of size 1, if there are no rounds
+    tolerance: float
+    constants: dict[Term, Fraction]
+    indices: list[Index] = field(default_factory=list)
+
+    task: list[Channel] = field(default_factory=list)
+    exchanges: list[Exchange] = field(default_factory=list)
+    returns: tuple[Channel, ...] = ()
+    has_rounds: bool = False
+
+    parameters: list[Symbol] = field(default_factory=list)  # that the world chooses, once
+    fixed: list[Kind] = field(default_factory=list)  # the same for quantities
+    moves: list[Kind] = field(default_factory=list)  # that it chooses in each round
+    limits: list[tuple[Scope, Demand]] = field(default_factory=list)
+    laws: dict[Kind, WorldLaw] = field(default_factory=dict)
+    domains: dict[Atom, Domain] = field(default_factory=dict)
+    # How many rounds old a value of the code's must be before the world may react to it; None if it never may.
+    delays: dict[Kind, int | None] = field(default_factory=dict)
+
+    definitions: dict[Atom, Definition] = field(default_factory=dict)
+    fills: dict[Kind, Definition] = field(default_factory=dict)  # for the round that the code has not yet shown
+    pins: dict[tuple[Kind, Term], Kind] = field(default_factory=dict)
+    needs_whole_run: bool = False
+    replies_need_state: bool = False  # whether a reply or a draw cannot be prepared ahead of its round
+
+    demands: list[Demand] = field(default_factory=list)
+    claims: list[ChanceClaim] = field(default_factory=list)
+
+    @cached_property
+    def sent(self) -> list[Channel]:
+        return [channel for exchange in self.exchanges for channel in exchange.sends]
+
+    @cached_property
+    def lagging(self) -> set[Kind]:
+        """What the code sends in round t as it stood after round t − 1."""
+        return {channel.atom for channel in self.sent if channel.term.args[:1] == (self.time - 1,)}
+
+    @cached_property
+    def chooses_rounds(self) -> bool:
+        """Whether the number of rounds is the code's to choose."""
+        size = self.time.size
+        return isinstance(size, Symbol) and size not in (*self.parameters, *self.definitions, *self.constants)
+
+    @cached_property
+    def judged_late(self) -> bool:
+        """Whether only the end of a run shows that its inputs met the hypotheses."""
+        return any(scope == "run" and not limit.each_round for scope, limit in self.limits)
+
+    @cached_property
+    def conclusions(self) -> frozenset[str]:
+        demanded = (each.name for each in self.demands if each.is_conclusion)
+        return frozenset((*demanded, *(each.name for each in self.claims if each.is_conclusion)))
+
+    @cached_property
+    def is_cyclic(self) -> bool:
+        return any(definition.cycle for definition in self.definitions.values())
+
+    @cached_property
+    def formulas(self) -> dict[Kind, Term]:
+        """For what is defined with no recurrence, and for sums over rounds: a term with the same range."""
+        found = {}
+        for kind, own in self.definitions.items():
+            operation, step = own.step(self.time)
+            start = self.definitions.get(self.pins.get((kind, 0)))
+            if not (own.cycle or own.pieces[0][0] or operation is Mul or (operation and not start)):
+                found[kind] = start.pieces[0][1] + Total(step, self.time, self.time) if operation and start else step
+        for (kind, round_), pin in self.pins.items():
+            if kind in found and round_ != 0:
+                found[pin] = found[kind].replace(
+                    lambda part: isinstance(part, Total) and part.upto == self.time,
+                    lambda part, at=round_: Total(part.body, part.index, at),
+                )
+        return found
+
+    def is_timed_term(self, term: Term) -> bool:
+        return self.time in term.free_symbols
+
+    def limits_on(self, *scopes: Scope) -> list[Demand]:
+        return [limit for scope, limit in self.limits if scope in scopes]
+
+    def is_timed(self, atom: Atom) -> bool:
+        return isinstance(atom, type) and getattr(atom, "indices", ())[:1] == (self.time,)
+
+    def axes(self, kind: Kind) -> tuple[Index, ...]:
+        return tuple(index for index in kind.indices if index != self.time)

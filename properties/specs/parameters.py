@@ -1,0 +1,165 @@
+"""Values of the parameters that meet the hypotheses: plain ones, extreme ones, and those on an edge."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from math import prod
+from typing import Any
+
+import numpy as np
+from sympy import Eq, Ge, Gt, Le, Lt, Symbol
+
+from pacproof.errors import InputError
+from pacproof.properties import extended_float as wide
+from pacproof.properties.evaluator import Unbound
+from pacproof.properties.extended_float import Array
+from pacproof.properties.specs.model import Model
+from pacproof.properties.specs.solver import Bindings, Solver, feasible, number
+from pacproof.properties.specs.timeline import atoms_in
+from pacproof.prover.terms import Term
+
+Point = dict[str, int | float]
+
+# Each in the order in which a case shrinks.
+ROUNDS = (1, 2, 3, 5, 8, 20, 50, 200)
+SIZES = (1, 2, 3, 4, 7, 16)
+WHOLE = (1, 2, 0, 3, 5, 10, 100, -1, 1000, 10**5)
+REAL = (1, 0.5, 2, 0.25, 0, 0.1, 0.75, 4, 0.9, 0.3, 0.05, 10, 0.01, -1, -0.5, 0.99, 100, 0.001, -10, 1000)
+TRIES = 2048
+# How far inside a strict bound its edge is.
+INSIDE = 2**-10
+# No array of a case has more entries than this, and no size that the code must choose is larger.
+MAX_CELLS = 2**21
+
+
+def bindings_at(model: Model, point: Mapping[str, float]) -> Bindings:
+    if point.keys() != (names := {symbol.name for symbol in model.parameters}):
+        raise InputError(f"the case has the parameters {sorted(point)}, but {model.name} has {sorted(names)}")
+    return {**model.constants, **{symbol: number(point[symbol.name]) for symbol in model.parameters}}
+
+
+class Parameters:
+    def __init__(self, model: Model, example: Mapping[str, float] = {}) -> None:
+        self.model, self.example = model, example
+        self.sizes = atoms_in(*(index.size for index in model.indices))
+        self.limits = [limit.conjunct for limit in model.limits_on("parameters")]
+
+    def ladder(self, symbol: Symbol) -> tuple[float, ...]:
+        sized = ROUNDS if symbol == self.model.time.size else SIZES
+        return sized if symbol in self.sizes else WHOLE if self._is_whole(symbol) else REAL
+
+    @np.errstate(all="ignore")
+    def points(self, rng: np.random.Generator, pinned: Mapping[str, float] = {}, tries: int = TRIES) -> list[Point]:
+        """Random values from each ladder, moved inside any bound that they break. The simplest come first."""
+        free = [symbol for symbol in self.model.parameters if symbol.name not in pinned]
+        values = {symbol: rng.choice(self.ladder(symbol), tries).astype(float) for symbol in free}
+        values |= {each: np.full(tries, float(pinned[each.name])) for each in self.model.parameters if each not in free}
+        for symbol in (symbol for symbol in free if symbol.name in self.example):
+            values[symbol][rng.random(tries) < 1 / 8] = values[symbol][0] = self.example[symbol.name]
+        for sweep in range(3):
+            for symbol, relation in self._bounds():
+                if symbol in free:
+                    values[symbol] = self._moved(values, symbol, relation, rng, tries, to_edge=not sweep)
+        good = self._allowed(values, tries)
+        found = dict.fromkeys(zip(*(each[good].tolist() for each in values.values()), strict=True)) if values else [()]
+        points = [dict(zip(values, each, strict=True)) for each in found] if good.any() else []
+        named = [{s.name: int(p[s]) if self._is_whole(s) else p[s] for s in self.model.parameters} for p in points]
+        return sorted(named, key=self.complexity)
+
+    def completed(self, values: Mapping[Any, Any]) -> list[Point]:
+        """Points with the values that a user has given, by symbol or by name."""
+        pinned = {str(key): float(value) for key, value in values.items()}
+        names = [symbol.name for symbol in self.model.parameters]
+        if unknown := [name for name in pinned if name not in names]:
+            raise InputError(
+                f"{unknown[0]} is no free parameter of {self.model.name}: it has {', '.join(names) or 'none'}"
+            )
+        if not (points := self.points(np.random.default_rng(0), pinned)):
+            given = ", ".join(f"{name} = {value:g}" for name, value in pinned.items())
+            raise InputError(
+                f"no parameters with {given} meet the hypotheses of {self.model.name}, "
+                f"in a case of at most {MAX_CELLS:,} entries"
+            )
+        return points
+
+    def allows(self, point: Point) -> bool:
+        bindings_at(self.model, point)
+        with np.errstate(all="ignore"):
+            return bool(self._allowed({s: np.array([float(point[s.name])]) for s in self.model.parameters}, 1)[0])
+
+    def complexity(self, point: Point) -> tuple[float, ...]:
+        size = prod(point[each.name] for each in self.sizes if each.name in point)
+        return size, sum(self.rank(symbol, point[symbol.name]) for symbol in self.model.parameters)
+
+    def rank(self, symbol: Symbol, value: float) -> int:
+        ladder = self.ladder(symbol)
+        return ladder.index(value) if value in ladder else len(ladder)
+
+    def rounds(self, point: Point) -> int | None:
+        with suppress(Unbound):
+            return int(Solver(self.model, bindings_at(self.model, point)).real(self.model.time.size))
+        return None
+
+    def cells(self, point: Point) -> int:
+        """The entries in a round's largest array, or the largest size that the code must choose."""
+        with np.errstate(all="ignore"):
+            return int(np.max(self._cells(Solver(self.model, bindings_at(self.model, point)))))
+
+    def _is_whole(self, symbol: Symbol) -> bool:
+        return bool(
+            symbol.is_integer
+            or symbol in self.sizes
+            or (symbol in self.model.domains and self.model.domains[symbol].whole)
+        )
+
+    def _solver(self, values: Mapping[Symbol, Array]) -> Solver:
+        shape = (*[1] * len(self.model.indices), -1)
+        return Solver(
+            self.model, {**self.model.constants, **{key: each.reshape(shape) for key, each in values.items()}}
+        )
+
+    def _bounds(self) -> Iterator[tuple[Symbol, Term]]:
+        """Each limit with a parameter alone on its left."""
+        for claim in (limit.claim for limit in self.limits if not limit.premises):
+            for relation in (claim, claim.reversed) if isinstance(claim, Le | Lt | Ge | Gt | Eq) else ():
+                if relation.lhs in self.model.parameters and not relation.rhs.has(relation.lhs):
+                    yield relation.lhs, relation
+
+    def _moved(
+        self, values: Mapping[Symbol, Array], symbol: Symbol, relation: Term, rng: Any, tries: int, to_edge: bool
+    ) -> Array:
+        solver, inward = self._solver(values), -1 if isinstance(relation, Le | Lt) else 1
+        bound = np.resize(wide.narrowed(solver.value(relation.rhs)), tries)
+        depth = rng.choice([INSIDE * isinstance(relation, Lt | Gt), 0.5], tries) * (not isinstance(relation, Eq))
+        edge = bound + inward * depth * np.where(bound == 0, 1, abs(bound))
+        if self._is_whole(symbol):
+            edge = np.ceil(edge) if inward > 0 else np.floor(edge)
+        broken = ~np.resize(solver.value(relation), tries)
+        return np.where(broken | ((rng.random(tries) < 1 / 8) & to_edge), edge, values[symbol])
+
+    def _allowed(self, values: Mapping[Symbol, Array], tries: int) -> Array:
+        solver = self._solver(values)
+        good = np.resize(feasible(solver, self.limits), tries) & np.resize(self._cells(solver) <= MAX_CELLS, tries)
+        derived = [atom for atom in self.model.definitions if isinstance(atom, Symbol)]
+        for term in (*values, *derived, *(index.size for index in self.model.indices)):
+            with suppress(Unbound, TypeError):
+                value = np.resize(wide.narrowed(solver.value(term)), tries)
+                is_size = any(term == index.size for index in self.model.indices)
+                good &= (abs(value) < 2**53) & ((value >= 1) | (not is_size))
+                good &= (value % 1 == 0) | (not (is_size or self._is_whole(term)))
+        return good
+
+    def _cells(self, solver: Solver) -> Array:
+        model = self.model
+
+        def size(term: Term) -> Array:
+            with suppress(Unbound, TypeError):  # it is not settled by the parameters
+                return wide.narrowed(solver.value(term))
+            return np.ones(())
+
+        kinds = [*model.fixed, *model.moves, *model.definitions, *(c.atom for c in (*model.sent, *model.returns))]
+        arrays = [prod(size(index.size) for index in model.axes(kind)) for kind in kinds if isinstance(kind, type)]
+        sides = [demand.conjunct.sides for demand in model.demands if not demand.is_conclusion]
+        least = [size(pair[0]) for pair in sides if pair and pair[1].is_integer and pair[1] not in model.parameters]
+        return np.max(np.broadcast_arrays(np.ones(()), *arrays, *least), axis=0)

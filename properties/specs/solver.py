@@ -1,0 +1,246 @@
+"""Work out what nobody shows from the theorem's equations, a stretch of rounds at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from sympy import Add
+
+from pacproof.properties import extended_float as wide
+from pacproof.properties.conjuncts import Conjunct
+from pacproof.properties.evaluator import Evaluator, Table, Unbound
+from pacproof.properties.extended_float import Array, ExtendedFloat, Number
+from pacproof.properties.specs.equations import Definition
+from pacproof.properties.specs.model import Model
+from pacproof.properties.specs.timeline import Kind
+from pacproof.prover.terms import Index, Term
+
+Bindings = dict[Any, Any]
+Rows = Mapping[Kind, Table]  # each has an axis for the round first, and one for outcomes last
+
+_NONE: Rows = {}
+
+# Sweeps over a recurrence end when nothing moves by more than this share.
+SETTLED = 1e-14
+
+
+def number(value: float) -> Number:
+    """Whole numbers are exact."""
+    return Fraction(int(value)) if value % 1 == 0 else np.float64(value)
+
+
+def table_of(values: Array, first: int = 1, **more: Any) -> Table:
+    """`values` ends in the axis for outcomes. `first` is where its first axis starts."""
+    return Table(values, (first, *[1] * (values.ndim - 2))[: values.ndim - 1], **more)
+
+
+def rows_in(table: Table, rows: slice | int | list[int] | None, first: int = 1) -> Table:
+    """Some rounds, or one round without its axis. With None, a table that has no round becomes one round."""
+
+    def cut(array: Array) -> Array:
+        return None if array is None else array[None] if rows is None else _stretched(array, table)[rows]
+
+    return table_of(table.values[rows], first, exponents=cut(table.exponents), least_size=cut(table.least_size))
+
+
+def _stretched(array: Array, table: Table) -> Array:
+    return np.broadcast_to(array, (len(table.values), *array.shape[1:]))
+
+
+def joined(*tables: Table, first: int) -> Table:
+    """One stretch after another."""
+
+    def whole(arrays: Sequence[Array]) -> Array:
+        if all(array is None for array in arrays):
+            return None
+        cells = np.broadcast_shapes(*(array.shape[1:] for array in arrays if array is not None))
+        shapes = [(len(table.values), *cells) for table in tables]
+        return np.concatenate([np.broadcast_to(0 if a is None else a, s) for a, s in zip(arrays, shapes, strict=True)])
+
+    values, exponents, least = (
+        whole([getattr(t, key) for t in tables]) for key in ("values", "exponents", "least_size")
+    )
+    return table_of(values, first, exponents=exponents, least_size=least)
+
+
+class Solver(Evaluator):
+    """An evaluator in which whatever an equation defines has a value. `before` holds the round before the stretch."""
+
+    bindings: Bindings
+
+    def __init__(
+        self, model: Model, bindings: Bindings, span: range = range(1, 2), rows: Rows = _NONE, before: Rows = _NONE
+    ) -> None:
+        super().__init__(model.indices, dict(bindings), {model.time: span})
+        self.model, self.rounds, self.rows, self.before = model, span, rows, before
+        self.slack = model.tolerance
+
+    def real(self, term: Term) -> float:
+        return float(np.asarray(wide.narrowed(self.value(term))).item())
+
+    def lengths(self, axes: Sequence[Index]) -> tuple[int, ...]:
+        return tuple(len(self.span(index)) for index in axes)
+
+    def along(self, value: Array, axes: Sequence[Index]) -> Array:
+        """With an axis for each of these, in their order, and then one for outcomes."""
+        full = np.broadcast_to(value, np.broadcast_shapes(np.shape(value), self.shape(set(axes))))
+        first = [self.indices.index(index) for index in axes]
+        moved = full.transpose(*first, *(axis for axis in range(full.ndim) if axis not in first))
+        return moved.reshape(*moved.shape[: len(first)], full.shape[-1])
+
+    def meets(self, conjunct: Conjunct) -> Array:
+        """For each round and outcome, whether it holds at all indices, with no slack."""
+        true = self.value(conjunct.claim) | ~conjunct.applies(self)
+        full = np.array(true, ndmin=len(self.indices) + 1)
+        return full.all(axis=tuple(range(1, len(self.indices))))
+
+    def evaluate(self, term: Term) -> Number:
+        return (
+            self._value_of(self.model.definitions[term]) if term in self.model.definitions else super().evaluate(term)
+        )
+
+    def table(self, kind: Kind) -> Table:
+        if kind not in self.bindings:
+            if kind in self.rows:
+                self._bind_given(kind)
+            elif definition := self.model.definitions.get(kind):
+                self._iterate(definition) if definition.cycle else self._bind(kind, self._worked_out(definition))
+            elif pinned := next((key for key, pin in self.model.pins.items() if pin is kind), None):
+                self._pin(kind, *pinned)
+        return super().table(kind)
+
+    def _pin(self, kind: Kind, base: Kind, round_: Term) -> None:
+        if round_ != 0 and (at := int(self.real(round_))) in range(self.rounds.start - 1, self.rounds.stop):
+            table = self.table(base)
+            if at >= table.starts[0]:
+                self.bindings[kind] = rows_in(table, at - table.starts[0])
+
+    def _previous(self, kind: Kind) -> Table:
+        if kind in self.before or self.rounds.start > 1:
+            if kind not in self.before:
+                raise Unbound(f"the run gives no value for {kind.__name__}")
+            return self.before[kind]
+        return rows_in(self.table(self.model.pins[kind, 0]), np.newaxis)
+
+    def _bind(self, kind: Kind, table: Table) -> None:
+        if self.model.is_timed(kind):
+            table = replace(table, starts=(self.rounds.start, *table.starts[1:]))
+            if (kind, 0) in self.model.pins:
+                with suppress(Unbound):  # only what looks back a round needs it
+                    table = joined(self._previous(kind), table, first=self.rounds.start - 1)
+        self.bindings[kind] = table
+
+    def _bind_given(self, kind: Kind) -> None:
+        """The last round of a lagging quantity has not been sent, and is taken from its equation."""
+        table = self.rows[kind]
+        if len(table.values) < len(self.rounds):
+            last = table_of(np.full((1, *table.values.shape[1:]), np.nan))
+            self._bind(kind, joined(table, last, first=1))
+            if kind in self.model.fills:
+                with suppress(Unbound):
+                    sweep = Solver(self.model, self.bindings, self.rounds, self.rows, self.before)
+                    last = rows_in(sweep._tabled(self.model.fills[kind]), slice(-1, None))
+            table = joined(table, last, first=1)
+        self._bind(kind, table)
+
+    def _value_of(self, definition: Definition) -> Number:
+        (premises, value), *others = definition.pieces
+        if not (premises or others):
+            return self.value(value)
+        events = [np.asarray(Conjunct(premises, value).applies(self)) for premises, value in definition.pieces]
+        return wide.selected(events, [self.value(value) for _, value in definition.pieces])
+
+    def _tabled(self, definition: Definition) -> Table:
+        axes, value = definition.target.args, self._value_of(definition)
+        mantissa, exponent = wide.widened(value)
+        values = self.along(mantissa, axes)
+        if isinstance(value, ExtendedFloat):
+            return table_of(values, exponents=np.broadcast_to(self.along(exponent, axes), values.shape))
+        size = (
+            self.size(definition.pieces[0][1])
+            if definition.pieces[0][1].has(Add) and not definition.pieces[1:]
+            else value
+        )
+        return table_of(values, least_size=None if size is value else self.along(wide.narrowed(size), axes))
+
+    def _worked_out(self, definition: Definition) -> Table:
+        operation, step = definition.step(self.model.time)
+        if not operation:
+            return self._tabled(definition)
+        axes, start = definition.target.args, self._previous(type(definition.target))
+        initial, factors = (
+            ExtendedFloat(start.values, 0.0 if start.exponents is None else start.exponents),
+            self.value(step),
+        )
+        if isinstance(factors, ExtendedFloat):
+            factors = ExtendedFloat(self.along(factors.mantissa, axes), self.along(factors.exponent, axes))
+        else:
+            factors = self.along(wide.narrowed(factors), axes)
+        if operation is Add:
+            added, earlier = wide.narrowed(factors), 0 if start.least_size is None else start.least_size
+            least = earlier + np.cumsum(abs(added), 0) if added.min() < 0 or np.any(earlier) else None
+            return table_of(wide.narrowed(initial) + np.cumsum(added, 0), least_size=least)
+        product = wide.running_product(initial, factors)
+        return table_of(product[0], exponents=product[1]) if isinstance(product, ExtendedFloat) else table_of(product)
+
+    def _iterate(self, definition: Definition) -> None:
+        """Sweep over all the rounds at once. Sweep k settles round k at the latest, and usually far more."""
+        cycle, found = definition.cycle, self.bindings
+        try:
+            for kind in (kind for kind in cycle if (kind, 0) in self.model.pins):
+                self._bind(kind, rows_in(self._previous(kind), [0] * len(self.rounds)))
+            for _ in self.rounds:
+                sweep, old = Solver(self.model, {}, self.rounds, self.rows, self.before), dict(found)
+                sweep.bindings = found
+                for kind in cycle:
+                    sweep._bind(kind, sweep._worked_out(self.model.definitions[kind]))
+                if all(kind in old and _agree(old[kind], found[kind]) for kind in cycle):
+                    return
+        except Unbound:
+            for kind in cycle:
+                found.pop(kind, None)
+            raise
+
+
+def _agree(old: Table, new: Table) -> bool:
+    a, b, _ = wide.aligned(
+        *(t.values if t.exponents is None else ExtendedFloat(t.values, t.exponents) for t in (old, new))
+    )
+    return not np.any(abs(a - b) > SETTLED * abs(b)) and bool(np.all(np.isnan(a) == np.isnan(b)))
+
+
+class State:
+    """What the rest of a run needs of the rounds so far. It does not grow with them."""
+
+    def __init__(self, model: Model, bindings: Bindings) -> None:
+        self.model, self.bindings, self.round = model, bindings, 0
+        self.before: dict[Kind, Table] = {}
+
+    def solver(self, count: int, rows: Rows) -> Solver:
+        """For the next `count` rounds."""
+        return Solver(self.model, self.bindings, range(self.round + 1, self.round + count + 1), rows, self.before)
+
+    def advance(self, solver: Solver) -> None:
+        self.before = {}
+        for (kind, round_), pin in self.model.pins.items():
+            with suppress(Unbound):
+                if round_ == 0:
+                    self.before[kind] = joined(rows_in(solver.table(kind), slice(-1, None)), first=1)
+                else:
+                    self.bindings[pin] = solver.table(pin)
+        self.round = solver.rounds[-1]
+
+
+def feasible(solver: Solver, conjuncts: Sequence[Conjunct]) -> Array:
+    """For each outcome, whether it meets all those that have a value yet."""
+    met = [np.ones(1, bool)]
+    for conjunct in conjuncts:
+        with suppress(Unbound):
+            met.append(solver.meets(conjunct).all(axis=0))
+    return reduce(np.logical_and, met)

@@ -1,0 +1,73 @@
+"""How far a run has taken the theorem's numbers towards the limits of floating point, in binary digits."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from math import prod
+
+import numpy as np
+from sympy import Add, Mul, Pow
+
+from pacproof.properties import extended_float as wide
+from pacproof.properties.evaluator import Unbound
+from pacproof.properties.specs.model import Model
+from pacproof.properties.specs.solver import Solver
+from pacproof.prover.functions import exp
+from pacproof.prover.terms import Quantity, Term, free_indices, parts
+
+# Doubles end at 2^±1024, and singles at 2^±128. Code may multiply what it keeps by a little.
+DOUBLE, SINGLE = 1000, 115
+# About this many entries of each stretch are looked at.
+SAMPLES = 256
+
+
+def growing(model: Model) -> list[Term]:
+    """What may grow or fade exponentially."""
+    own = [each for atom, each in model.definitions.items() if model.is_timed(atom)]
+    found = [
+        each.target
+        for each in own
+        if each.step(model.time)[0] is Mul or (each.cycle and each.step(model.time)[0] is not Add)
+    ]
+    found += [each.target for each in model.fills.values() if each.step(model.time)[0] is Mul]
+    terms = [term for each in own for term in each.terms] + [
+        d.conjunct.claim for d in model.demands if not d.is_conclusion
+    ]
+    powers = (part for term in terms for part in parts(term) if isinstance(part, exp | Pow))
+    return list(dict.fromkeys([*found, *(part for part in powers if part.args[-1].has(Quantity, model.time))]))
+
+
+class Strain:
+    def __init__(self, terms: list[Term]) -> None:
+        self.terms = terms
+        self.depth = 0.0  # the furthest that a number has been from 1, or from another of its array
+        self._lead = dict.fromkeys(terms, (0.0, 0.0))  # the least and greatest of its first entry over its last
+        self.since: int | None = None  # the last round before it was out of range
+
+    @property
+    def swing(self) -> float:
+        """The furthest that an entry has been both behind another and ahead of it."""
+        return max((min(-low, high) for low, high in self._lead.values()), default=0.0)
+
+    def measure(self, solver: Solver, limit: int) -> None:
+        for term in self.terms:
+            with suppress(Unbound):
+                self._measure(term, solver, limit)
+
+    def _measure(self, term: Term, solver: Solver, limit: int) -> None:
+        time = solver.model.time
+        axes = [time, *sorted(free_indices(term) - {time}, key=str)]
+        count = min(len(solver.rounds), 2 + SAMPLES // prod(solver.lengths(axes[1:])))
+        rows = np.linspace(0, len(solver.rounds) - 1, count).astype(int)
+        mantissa, exponent = (
+            solver.along(part, axes)[rows].reshape(len(rows), -1) for part in wide.widened(solver.value(term))
+        )
+        bits = np.where(np.isfinite(mantissa) & (mantissa != 0), np.log2(abs(mantissa)) + exponent, np.nan)
+        most, least = np.fmax.reduce(bits, 1), np.fmin.reduce(bits, 1)
+        depth = np.nan_to_num(np.maximum(most, 0) - np.minimum(least, 0))
+        lead = np.nan_to_num(bits[:, 0] - (bits[:, -1] if bits.shape[1] > 1 else 0))
+        self._lead[term] = min(self._lead[term][0], lead.min()), max(self._lead[term][1], lead.max())
+        self.depth = max(self.depth, float(depth.max()))
+        if (beyond := np.flatnonzero(depth > limit)).size:
+            safe = solver.rounds[rows[beyond[0] - 1]] if beyond[0] else solver.rounds.start - 1
+            self.since = safe if self.since is None else min(self.since, safe)

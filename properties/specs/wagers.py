@@ -1,0 +1,187 @@
+"""Test a claim about chance by betting against it.
+
+If the claim is true, no bet gains on average, whatever came before. By Ville's inequality the mean wealth of all the
+bets then ever reaches 1/level with probability at most `level`. So a test may be watched as it runs.
+"""
+
+from __future__ import annotations
+
+from math import log, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from pacproof.properties import extended_float as wide
+from pacproof.properties.extended_float import Array
+from pacproof.properties.observations import FALSE_ALARM
+from pacproof.properties.specs.candidates import Coins
+from pacproof.properties.specs.domains import range_of
+from pacproof.properties.specs.laws import ChanceClaim
+from pacproof.properties.specs.record import FAINT
+from pacproof.properties.specs.solver import Solver
+from pacproof.prover.printing import show
+from pacproof.prover.terms import free_indices
+
+# One test is one claim in one case. An invocation makes at most this many, and they share its budget equally.
+MAX_TESTS = 2**20
+THRESHOLD = log(MAX_TESTS / FALSE_ALARM)
+# The shares of wealth that are staked: high for gross faults, low for slight ones.
+STAKES = np.array([0.9, 0.5, 0.25, 0.12, 0.06, 0.03, 0.015])
+# The parts: by how high the required mean is in its range, and by the doublings of the round.
+LEVELS, ERAS = 4, 6
+# Of a claim with a free index, this many values are tested: the first, the last, and some between.
+CELLS = 8
+# Draws wait to be bet on until there are this many, but for the first few.
+BATCH = 256
+# The normal quantile of 0.999, for the power that is stated.
+SURE = 3.1
+# A binomial count's quantile is uniform. These are the means of what is bet on: itself, its spread, and each tail.
+TAIL = 0.01
+QUANTILE_MEANS = np.array([0.5, 0.5, TAIL, TAIL])
+# A shift by one standard deviation moves the mean quantile by 1/(2√π).
+DEVIATIONS = 2 * sqrt(np.pi)
+
+
+class Power(NamedTuple):
+    resolution: float  # the error in the mean that shows, as a share of the range
+    error: float
+    draws: int
+    suspicion: float  # how many standard errors the worst cell was off
+    variance: float  # of one draw, as a share of the squared range
+
+
+class Refuted(NamedTuple):
+    observed: str
+    required: str
+
+
+class Wager:
+    def __init__(self, claim: ChanceClaim, coins: Coins) -> None:
+        self.claim, self.coins = claim, coins
+        self.sides = [sign for sign, other in ((1, "≥"), (-1, "≤")) if claim.sign != other]
+        self.waiting: list[Array] = []
+        self.cells, self.restarts = 0, 0
+        self.wealth: Array = np.full((), -np.inf)  # logarithms
+        self.totals: Array = np.zeros(
+            ()
+        )  # for each part and cell: draws, their sum, that of their bounds, variance, range
+        self.raw = np.zeros(3)  # of a binomial share: draws, their sum, that of their means
+        self.unbounded = ""
+        self.refuted: Refuted | None = None
+
+    def add(self, solver: Solver) -> None:
+        claim, model = self.claim, solver.model
+        axes = [model.time] * claim.each_round
+        axes += sorted({index for term in claim.terms for index in free_indices(term)} - {model.time}, key=str)
+        count = len(solver.rounds) if claim.each_round else 1
+
+        def cells(value: Array) -> Array:
+            every = solver.along(wide.narrowed(value), axes).reshape(count, -1)
+            self.cells = self.cells or min(CELLS, every.shape[1])
+            return every[:, np.linspace(0, every.shape[1] - 1, self.cells).round().astype(int)]
+
+        drawn, bound = cells(solver.value(claim.drawn)), cells(solver.value(claim.bound))
+        live = np.isfinite(drawn) & np.isfinite(bound)
+        for premise in claim.premises:
+            live &= cells(solver.value(premise))
+        if claim.trials is None:
+            low, high = range_of(claim.drawn, model.domains, model.formulas, solver.real)
+        else:
+            low, high = 0, 1
+        trials = 0 if claim.trials is None else cells(solver.value(claim.trials))
+        rounds = np.array(solver.rounds[-count:])[:, None]
+        self.waiting.append(np.array(np.broadcast_arrays(drawn, bound, live, low, high, trials, rounds), float))
+        self.slack = solver.slack
+        if sum(each.shape[1] for each in self.waiting) >= min(BATCH, 1 + self.restarts**3):
+            self.settle()
+
+    def settle(self) -> None:
+        """Bet on the draws that are waiting."""
+        if not self.waiting or self.refuted:
+            return
+        (drawn, bound, live, low, high, trials, rounds), self.waiting = np.concatenate(self.waiting, 1), []
+        live = live > 0
+        if self.claim.trials is not None:
+            self.raw += live.sum(), drawn[live].sum(), bound[live].sum()
+            quantile = self._quantiles(drawn, trials, bound, live)
+            drawn = np.hstack([quantile, abs(2 * quantile - 1), quantile < TAIL, quantile > 1 - TAIL])
+            live, bound = np.tile(live & (bound % 1 > 0), 4), np.repeat(QUANTILE_MEANS, self.cells) + 0 * drawn
+            low, high = 0 * drawn, 0 * drawn + 1
+        self._bet(drawn, bound, live & (low <= drawn) & (drawn <= high), low, high, rounds[:, :1])
+
+    def _bet(self, drawn: Array, bound: Array, live: Array, low: Array, high: Array, rounds: Array) -> None:
+        """Errors in opposite directions cancel in a total, so there are bets on parts of the draws too."""
+        width = high - low
+        level, era = np.nan_to_num((bound - low) / width) * LEVELS // 1, np.log2(rounds) // 1 % ERAS
+        parts = [True, *(level == each for each in range(LEVELS)), *(era == each for each in range(ERAS))]
+        among = np.array([np.broadcast_to(each, live.shape).T for each in parts], float).transpose(1, 0, 2)
+        margin = self.slack * np.maximum(abs(bound), FAINT * np.where(np.isfinite(width), width, 0))
+        gains, tested = [], np.zeros_like(live)
+        for sign in self.sides:
+            room, beyond = (bound - low, high - bound) if sign > 0 else (high - bound, bound - low)
+            if np.isinf(room[live]).any():
+                self.unbounded = "below" if sign > 0 else "above"
+            own = live & np.isfinite(room) & (beyond > 0)
+            tested |= own
+            excess, room = np.where(own, sign * (drawn - bound) - margin, 0), np.maximum(room + margin, 1e-300)
+            for unit in (room, np.maximum(room, width)):  # the first is for rare events, the second for small biases
+                odds = np.clip(np.nan_to_num(excess / unit), -1, 1e300).T[..., None]
+                gains.append((among @ np.log1p(STAKES * odds)).T)
+        self.restarts += 1  # a fresh purse for each stretch, so that a fault that starts late is not paid for twice
+        self.wealth = np.logaddexp(self.wealth, -log(self.restarts * (self.restarts + 1))) + np.array(gains)
+        bounded = np.isfinite(width)
+        variance = np.where(bounded, np.maximum(0, (bound - low) * (high - bound)), (drawn - bound) ** 2)
+        extent = np.where(bounded, width, np.minimum(abs(bound - low), abs(high - bound)))
+        counted = np.where(tested, [1 + 0 * drawn, drawn, bound, variance, extent], 0)
+        self.totals = self.totals + (among @ counted.T).T
+        evidence = float(np.logaddexp.reduce(self.wealth, axis=None)) - log(self.wealth.size)
+        if evidence >= THRESHOLD and not self.refuted:
+            self.refuted = self._refutation(evidence)
+
+    def _quantiles(self, share: Array, trials: Array, mean: Array, live: Array) -> Array:
+        from scipy.special import betaincc
+
+        count = np.round(share * trials)
+        whole = abs(share * trials - count) <= self.slack * np.maximum(1, count)
+        allowed = (count >= np.where(mean == 1, trials, 0)) & (count <= np.where(mean == 0, 0, trials))
+        if (impossible := live & ~(whole & allowed & (abs(mean - 0.5) <= 0.5) & (trials >= 1))).any():
+            seen, n, p = (each[impossible][0] for each in (share, trials, mean))
+            self.refuted = Refuted(f"{seen:.13g}", f"a share that {n:,.0f} trials of chance {p:.6g} can give")
+        below, upto = (
+            np.where(k < 0, 0, np.where(k >= trials, 1, betaincc(k + 1, trials - k, mean))) for k in (count - 1, count)
+        )
+        return below + self.coins.uniform(*share.shape) * (upto - below)
+
+    def _refutation(self, evidence: float) -> Refuted:
+        *_, part, cell = map(int, np.unravel_index(self.wealth.argmax(), self.wealth.shape))
+        totals = self.totals[:, part, cell]
+        draws, drawn, bound = totals[:3] if self.claim.trials is None else self.raw
+        chance = f"chance gives such draws with probability below 1e-{min(evidence / log(10), 999):.0f}"
+        if self.claim.trials is None:
+            seen = f"a mean of {drawn / draws:.4g} in {draws:,.0f} draws ({chance})"
+            return Refuted(seen, f"{self.claim.sign} {bound / draws:.4g}")
+        feature, excess = cell // self.cells, int(totals[1] > totals[2])
+        how = ("low", "high", "even", "spread", "seldom low", "often low", "seldom high", "often high")[
+            2 * feature + excess
+        ]
+        seen = f"{draws:,.0f} shares that are too {how}, with a mean of {drawn / draws:.4g} ({chance})"
+        return Refuted(seen, f"the binomial law, with a mean of {bound / draws:.4g}")
+
+    def power(self) -> Power | None:
+        """From the normal approximation, for the cell with the most draws."""
+        if not self.restarts or not self.totals[0].any():
+            return None
+        draws, drawn, bound, variance, extent = self.totals[:, self.totals[0] > 0]
+        suspicion = max(float(np.max(sign * (drawn - bound) / np.sqrt(variance + 1e-9))) for sign in self.sides)
+        best = int(draws.argmax())
+        count, spread, width = draws[best], variance[best] / draws[best], max(extent[best] / draws[best], 1e-300)
+        needed = THRESHOLD + log(2 * self.wealth.size)
+        error = 1.1 * (sqrt(2 * needed) + SURE) * sqrt(spread / count) + needed * width / count
+        scaled = error if self.claim.trials is None else DEVIATIONS * error
+        return Power(error / width, scaled, int(count), suspicion, spread / width**2)
+
+    @property
+    def obstacle(self) -> str:
+        """Why a side of the claim could not be tested."""
+        remedy = f"no draws can bound the mean of what may be unbounded {self.unbounded}"
+        return f"{remedy}: add a hypothesis that bounds {show(self.claim.drawn)}" * bool(self.unbounded)
