@@ -4,14 +4,13 @@ import re
 
 import polars as pl
 
-from pacproof.impl.tables.classifier import Classifier
+from pacproof.impl.tables.classifier import Classifier, Prediction
 from pacproof.impl.tables.dataset import Label
-from pacproof.impl.tables.reading import Sheet
 from pacproof.text import visible
 
 
-def predictions_csv(classifier: Classifier, sheet: Sheet, seed: int | None) -> str:
-    chance, (zero, one) = classifier.chance(sheet), map(_as_cell, classifier.labels)
+def predictions_csv(classifier: Classifier, prediction: Prediction, seed: int) -> str:
+    (sheet, chance, _), (zero, one) = prediction, map(_as_cell, classifier.labels)
     labels = pl.Series([zero, one]).gather(classifier.drawn(chance, seed).astype(int))
     return pl.DataFrame({sheet.unit: sheet.places, "label": labels, f"chance of {one}": chance}).write_csv()
 

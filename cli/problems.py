@@ -31,10 +31,13 @@ NotMissing = Annotated[
 ]
 Decimal = Annotated[str | None, Option("--decimal", metavar="MARK", help="The decimal mark, if the table is unclear.")]
 Encoding = Annotated[str | None, Option("--encoding", metavar="NAME", help="The table's encoding, if it is not UTF-8.")]
+Separator = Annotated[str | None, Option("--separator", metavar="CHAR", help="What splits cells, if that is unclear.")]
+Skip = Annotated[int, Option("--skip", metavar="N", help="Leave out the file's first N lines.", show_default=False)]
+NoHeader = Annotated[bool, Option("--no-header", help="The file has no header: columns go by number, from 1.")]
 
 TABLE_OPTIONS = (
     "group", "label", "positive", "features", "ignore", "categorical", "missing", "not_missing", "decimal", "encoding",
-    "oracle",
+    "separator", "skip", "no_header", "oracle",
 )  # fmt: skip
 
 
@@ -48,7 +51,7 @@ def chosen_point(epsilon: str | None, delta: str | None, alpha: str | None) -> t
 
 def chosen_problem(options: Mapping[str, Any]) -> "Instance | Table":
     """`options` are a command's parameters, by name."""
-    given = {name: options[name] for name in TABLE_OPTIONS if options.get(name) not in (None, (), [])}
+    given = {name: options[name] for name in TABLE_OPTIONS if options.get(name) not in (None, (), [], False)}
     if options["data"] is None:
         if given:
             flag = next(iter(given)).replace("_", "-").replace("features", "feature")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,7 +16,7 @@ from pacproof.impl.problem import require_realizable
 from pacproof.impl.rounds import Floats, Rounds
 from pacproof.impl.tables.classifier import Classifier
 from pacproof.impl.tables.dataset import read_dataset
-from pacproof.impl.tables.estimator import FittedTable, estimator_from
+from pacproof.impl.tables.estimator import FittedTable, oracle_from
 from pacproof.impl.tables.table import Table
 from pacproof.properties.runs import Run, checked_run
 from pacproof.prover.values import Number
@@ -53,8 +54,9 @@ class TableRun:
         return self.run.opt
 
     @property
-    def bound(self) -> float:
-        return self.run.bound
+    def bound(self) -> float | None:
+        """None if the oracle fell short, since the theorem then promises nothing."""
+        return None if self.lapses else self.run.bound
 
     @cached_property
     def classifier(self) -> Classifier:
@@ -62,8 +64,25 @@ class TableRun:
 
     @property
     def notes(self) -> Sequence[str]:
-        """All that was left out of the table, or assumed about it."""
-        return self.table.dataset.notes
+        """All that was left out of the table, or assumed about it or about the oracle."""
+        return [*filter(None, [self.caveat]), *self.table.dataset.notes]
+
+    @property
+    def caveat(self) -> str:
+        """What the guarantee needs of a scikit-learn oracle, and whether the run showed otherwise."""
+        if not isinstance(self.table, FittedTable):
+            return ""
+        schedule, name = self.run.schedule, type(self.table.oracle.estimator).__name__
+        need = "no mistake on S" if schedule.algorithm.realizable else "an error on S within ε′ of the least"
+        if self.lapses:
+            seen = f"it fell short of that in {self.lapses:,} of {schedule.rounds:,} rounds"
+        else:
+            seen = "no round showed otherwise"
+        return (
+            f"{name} is no exact minimiser. These rest on the assumption that it reaches {need} ({seen}), and that its "
+            f"class has VC dimension at most {self.table.d}, which -d sets: {'; '.join(self.assumed)}, and so the "
+            "guarantee. The other invariants are checked"
+        )
 
     @property
     def assumed(self) -> list[str]:
@@ -83,7 +102,7 @@ def load_table(data: Any, group: Any, label: Any, *, oracle: Any = None, d: int 
         if d is not None:
             raise InputError("d is proved for decision stumps, so it can be given only with a scikit-learn oracle")
         return Table(read_dataset(data, group, label, **reading))
-    estimator = estimator_from(oracle)
+    estimator = oracle_from(oracle)
     table = FittedTable(read_dataset(data, group, label, **reading), estimator)
     table.d = table.d if d is None else d
     return table
@@ -139,4 +158,6 @@ def learn_table(
     result = run_on_table(table, chosen, seed)
     if violations := result.run.violations:
         raise AssertionError("; ".join(f"{each.name}: {each}" for each in violations))
+    if result.lapses:
+        warnings.warn(f"There is no guarantee, so `bound` is None. {result.caveat}.", stacklevel=2)
     return result

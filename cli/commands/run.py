@@ -43,6 +43,9 @@ def run(
     not_missing: p.NotMissing = None,
     decimal: p.Decimal = None,
     encoding: p.Encoding = None,
+    separator: p.Separator = None,
+    skip: p.Skip = 0,
+    no_header: p.NoHeader = False,
     oracle: Annotated[
         str | None, Option(metavar="CLASS", help='A scikit-learn classifier: "DecisionTreeClassifier(max_depth=3)".')
     ] = None,

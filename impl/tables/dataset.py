@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,25 +13,16 @@ from numpy.typing import NDArray
 
 from pacproof.errors import InputError
 from pacproof.impl.rounds import Floats, Integers
-from pacproof.impl.tables.cells import (
-    MISSING,
-    Categories,
-    Digits,
-    Spelling,
-    as_text,
-    categories_of,
-    keys_of,
-    shown_mark,
-)
-from pacproof.impl.tables.reading import Sheet, as_cells, listed, read_sheet
+from pacproof.impl.tables.cells import CODE_LENGTH, Categories, Column, Spelling
+from pacproof.impl.tables.delimited import Layout
+from pacproof.impl.tables.numbers import Digits, Mark, decimal_mark, plain_numbers
+from pacproof.impl.tables.reading import as_cells, read_sheet
+from pacproof.impl.tables.sheet import Sheet, counted, listed
 
 # Every round tests each group, and records a few numbers for it.
 MAX_GROUPS = 100_000
-# Text in a column with this many different numbers, which fill this share of it, is more likely a slip than a category.
-MANY_NUMBERS, MOSTLY = 10, 0.9
-SYNONYMS = {**dict.fromkeys(["true", "t", "yes", "y"], "1"), **dict.fromkeys(["false", "f", "no", "n"], "0")}
-# Beside such groups, NA is North America or Namibia.
-PLACE_CODE = r"^([A-Z]{2}|EMEA|APAC|LATAM)$"
+TRUTH_VALUES = {"1": "1", "true": "1", "yes": "1", "0": "0", "false": "0", "no": "0"}
+MAY_BE_NUMBER = r"^\P{L}*\d\P{L}*([eE]\P{L}+)?$"
 DATE = r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?)\b"
 
 Label = str | bool | int | float
@@ -40,6 +32,8 @@ class Feature(NamedTuple):
     name: str
     codes: Integers  # for each row, its place in `levels`
     levels: Floats | list[str]  # sorted; NaN or "" stands for the missing cells, and comes first
+    mark: Mark | None = None  # the decimal mark, if the column or the user gave one
+    notes: Sequence[str] = ()
 
     @property
     def numeric(self) -> bool:
@@ -60,6 +54,7 @@ class Dataset:
     spelling: Spelling
     left_out: int  # rows with no group or no label
     notes: Sequence[str]
+    widths: list[int] | None  # with no header, how many cells a new row may have
 
 
 def read_dataset(
@@ -75,109 +70,119 @@ def read_dataset(
     not_missing: Sequence[str] = (),
     decimal: str | None = None,
     encoding: str = "utf-8",
+    separator: str | None = None,
+    skip: int = 0,
+    no_header: bool = False,
 ) -> Dataset:
     """`group` and `label` each name a column of `data`, or hold a value for each of its rows."""
-    spelling = Spelling(_several(missing), _several(not_missing), decimal)
+    mark = decimal_mark(decimal)
+    spelling, layout = Spelling(_several(missing), _several(not_missing)), Layout(encoding, separator, skip, no_header)
     group, label = (str(each) if isinstance(each, int) else each for each in (group, label))  # pandas numbers columns
-    sheet = read_sheet(data, [each for each in (group, label) if isinstance(each, str)], encoding)
-    group_cells, label_cells = _cells(sheet, group, "group"), _cells(sheet, label, "label")
-    taken = [sheet.name_of(each) for each in (group, label) if isinstance(each, str)]
+    named = [each for each in (group, label) if isinstance(each, str)]
+    sheet = read_sheet(data, named, layout)
+    group_column, label_column = _column(sheet, group, "group"), _column(sheet, label, "label")
+    taken = [name for each in named for name in sheet.names_of(each)]
     if len(set(taken)) < len(taken):
         raise InputError(f"{taken[0]!r} is both the group and the label: name two different columns")
     names = _feature_names(sheet, taken, _several(features), _several(ignore))
 
-    notes = [f"Left out: {_count(sheet.unnamed, 'column')} with no name."] if sheet.unnamed else []
-    group_text, label_text = as_text(group_cells), as_text(label_cells)
-    group_keys, label_keys = _group_keys(group_text, spelling), _label_keys(label_text, spelling)
-    unnamed_groups = sorted(set(group_text.filter((group_keys == "") & (group_text != ""))))
-    repeated_header = ((group_text == group_cells.name) & (label_text == label_cells.name)).to_numpy()
-    keep = np.ones(len(sheet.places), bool)
-    for gone, why in (
-        (repeated_header, "the header again"),
-        ((label_keys == "").to_numpy(), "no label"),
-        ((group_keys == "").to_numpy(), "no group"),
-    ):
-        if len(rows := np.flatnonzero(gone & keep)):
-            notes.append(f"Left out: {_count(len(rows), 'row')} with {why}, first in {sheet.place(rows[0])}.")
-            keep &= ~gone
-    if unnamed_groups:
-        notes.append(f"{listed(unnamed_groups)} is read as no group. If it is one, say so with --not-missing VALUE.")
-    if not keep.any():
-        raise InputError(f"no row has both a group in {group_cells.name!r} and a label in {label_cells.name!r}")
-    playing = group_keys.is_in(["", *group_keys.filter(keep).unique()]).to_numpy()
-    if lost := sorted(set(group_text.filter(~playing & ~repeated_header))):
-        notes.append(f"No player stands for {listed(lost)}, where every label is missing.")
-
-    sheet = sheet.only(keep)
-    groups = categories_of(group_text.filter(keep), group_keys.filter(keep))
+    keep, notes = _usable_rows(sheet, group_column, label_column, spelling)
+    if not keep.all():
+        sheet = sheet.only(keep)
+        group_column, label_column = (Column.of(each.cells.filter(keep)) for each in (group_column, label_column))
+    groups = group_column.categories(spelling.keys(group_column))
     if len(groups.names) > MAX_GROUPS:
-        raise InputError(
-            f"{group_cells.name!r} has {len(groups.names):,} groups, above the limit of {MAX_GROUPS:,}: merge some"
-        )
-    y, labels = _labels(sheet, label_cells.filter(keep), label_keys.filter(keep), positive)
-    forced = {sheet.name_of(name) for name in _several(categorical)}
-    digits = {name: Digits(sheet.columns[name], spelling) for name in names if name not in forced}
-    spelling = replace(spelling, decimal=spelling.decimal or shown_mark(digits.values()))
-    columns = [_feature(sheet, name, digits.get(name), spelling, notes) for name in names]
-    return Dataset(columns, groups, y, labels, spelling, int((~keep).sum()), [*notes, *_remarks(columns, groups)])
+        name = group_column.cells.name
+        raise InputError(f"{name!r} has {len(groups.names):,} groups, above the limit of {MAX_GROUPS:,}: merge some")
+    y, labels = _labels(sheet, label_column, _label_keys(label_column, spelling), positive)
+    forced = {name for each in _several(categorical) for name in sheet.names_of(each)}
+
+    def feature(name: str) -> Feature:
+        return _feature(sheet, name, spelling, mark, categorical=not forced.isdisjoint(sheet.names_of(name)))
+
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:  # polars and NumPy work outside Python's lock
+        columns = list(pool.map(feature, names))
+    notes += [
+        *_case_notes(group_column),
+        *(note for each in columns for note in each.notes),
+        *_remarks(columns, groups),
+    ]
+    width = len(sheet.columns)
+    widths = [width, width - (label_column.cells.name == f"column_{width}")] if no_header else None
+    return Dataset(columns, groups, y, labels, spelling, int((~keep).sum()), [*sheet.notes, *notes], widths)
 
 
 def _several(names: Sequence[str]) -> tuple[str, ...]:
     return (str(names),) if isinstance(names, str | int | float) else tuple(map(str, names))
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _cells(sheet: Sheet, given: Any, role: str) -> pl.Series:
-    if isinstance(given, str):
-        return sheet.columns[sheet.name_of(given)]
-    cells = as_cells(given, f"the {role}")
+def _column(sheet: Sheet, given: Any, role: str) -> Column:
+    cells = sheet.cells(given) if isinstance(given, str) else as_cells(given, f"the {role}").alias(role)
     if len(cells) != len(sheet.places):
         raise InputError(f"there are {len(sheet.places):,} rows but {len(cells):,} {role}s: give one for each row")
-    return cells.alias(role)
+    return Column.of(cells)
 
 
 def _feature_names(sheet: Sheet, taken: Sequence[str], features: Sequence[str], ignore: Sequence[str]) -> list[str]:
-    chosen = {sheet.name_of(name) for name in features}
+    chosen, ignored = ({name for each in names for name in sheet.names_of(each)} for names in (features, ignore))
     if barred := chosen.intersection(taken):
         raise InputError(f"the group and the label are not features: take {listed(sorted(barred))} out of the features")
-    wanted = (chosen or set(sheet.columns)) - {*taken, *map(sheet.name_of, ignore)}
+    wanted = (chosen or set(sheet.columns)) - {*taken, *ignored}
+    for name, copies in sheet.repeated.items():
+        if wanted.issuperset(copies) and sheet.agree(copies):
+            wanted = wanted.difference(copies) | {name}
     if not wanted:
         raise InputError("no column is left to learn from: the table needs one beside the group and the label")
     return sorted(wanted, key=lambda name: (name.casefold(), name))  # so that the order of columns breaks no tie
 
 
-def _group_keys(text: pl.Series, spelling: Spelling) -> pl.Series:
-    keys = keys_of(text, spelling)
-    if "NA" not in spelling.missing and text.filter(keys != "").str.contains(PLACE_CODE).any():
-        return keys.set(text == "NA", "NA")
-    return keys
+def _usable_rows(sheet: Sheet, group: Column, label: Column, spelling: Spelling) -> tuple[NDArray[np.bool_], list[str]]:
+    """Those with a label and a group, and a count of the others."""
+    keys = spelling.keys(group)
+    labelled, grouped = (_label_keys(label, spelling) != "").to_numpy()[label.rows], (keys != "").to_numpy()[group.rows]
+    unsure = group.where((keys == "") & (group.plain.str.to_lowercase() == "na"))
+    if len(unsure := unsure[labelled[unsure]]) and "na" not in map(str.lower, spelling.missing):
+        raise InputError(
+            f"the group in {sheet.place(unsure[0])} is 'NA', which may be a name, as for North America, or mean that "
+            "there is none: keep such rows with --not-missing NA, or leave them out with --missing NA"
+        )
+    keep = labelled & grouped
+    if not keep.any():
+        raise InputError(f"no row has both a group in {group.cells.name!r} and a label in {label.cells.name!r}")
+    notes = [
+        f"Left out: {counted(len(rows), 'row')} with no {role}, first in {sheet.place(rows[0])}."
+        for gone, role in ((~labelled, "label"), (labelled & ~grouped, "group"))
+        if len(rows := np.flatnonzero(gone))
+    ]
+    if notes and (unnamed := set(group.text.filter(keys == "")) - {""}):
+        notes.append(f"{listed(sorted(unnamed))} is read as no group. If it is one, say so with --not-missing VALUE.")
+    if notes and (lost := set(group.text.filter(~keys.is_in(["", *keys.gather(np.unique(group.rows[keep]))])))):
+        notes.append(f"No player stands for {listed(sorted(lost))}, where every label is missing.")
+    return keep, notes
 
 
-def _label_keys(text: pl.Series, spelling: Spelling) -> pl.Series:
-    """Spellings are merged, the safest first, until two values are left. If more stay, none is merged on a guess."""
-    keys = keys_of(text, spelling)
-    folded = keys.str.to_lowercase()
-    without_blanks = folded.set(spelling.absent(text, among_numbers=True), "")
-    meant = folded.str.contains("^[a-z]+$") | ("+" in folded)  # "none" may be a label, and so may "-" beside "+"
-    dashes = folded.set(spelling.absent(text, among_numbers=True) & ~meant, "")
-    numbers = Digits(text, spelling)
-    by_value = pl.Series(numbers.readings[numbers.marks[0]]).fill_nan(None).cast(pl.String) if numbers.marks else keys
-    for merged in keys, folded, dashes, by_value.fill_null(""), dashes.replace(SYNONYMS):
-        if merged.filter(merged != "").n_unique() == 2:
-            return merged
-    return without_blanks if numbers.marks and numbers.present.any() else folded
+def _label_keys(column: Column, spelling: Spelling) -> pl.Series:
+    """Two values stand as they are. Among more, letter case does not count, nor does the spelling of a truth value."""
+    keys = spelling.keys(column)
+    if len(set(keys) - {""}) <= 2:
+        return keys
+    keys = keys.str.to_lowercase()
+    numbers = keys.set(spelling.absent(column, among_numbers=True), "")
+    if (
+        len(present := numbers.filter(numbers != "").unique()) > 1
+        and not present.cast(pl.Float64, strict=False).has_nulls()
+    ):
+        return numbers
+    return keys.replace(TRUTH_VALUES) if set(keys) <= {"", *TRUTH_VALUES} else keys
 
 
 def _labels(
-    sheet: Sheet, cells: pl.Series, keys: pl.Series, positive: Label | None
+    sheet: Sheet, column: Column, keys: pl.Series, positive: Label | None
 ) -> tuple[NDArray[np.uint8], tuple[Label, Label]]:
-    codes, names = categories_of(as_text(cells), keys)
+    cells, (codes, names) = column.cells, column.categories(keys)
     counts = np.bincount(codes)
     commonest = np.argsort(-counts, kind="stable").tolist()
-    found = f"the label {cells.name!r} has {_count(len(names), 'value')}, {listed(names[j] for j in commonest)}"
+    found = f"the label {cells.name!r} has {counted(len(names), 'value')}, {listed(names[j] for j in commonest)}"
     if len(names) == 1:
         raise InputError(f"{found}, so there is nothing to learn: it needs two")
     typed = cells.dtype.is_integer() or cells.dtype.is_float() or cells.dtype == pl.Boolean
@@ -194,32 +199,49 @@ def _labels(
                 "--positive VALUE, or name a value that stands for no label with --missing VALUE"
             )
         return codes.astype(np.uint8), (value(0), value(1))
-    spelled = keys_of(as_text(pl.Series([str(positive), *names])), Spelling(not_missing=MISSING))
-    for each in spelled, spelled.str.to_lowercase():
-        if each[0] in each[1:]:
-            one = each[1:].to_list().index(each[0])
+    asked = Column.of(pl.Series([str(positive)])).keys[0]
+    for matches in column.keys == asked, column.keys.str.to_lowercase() == asked.lower():
+        if len(rows := column.where(matches)):
+            one = int(codes[rows[0]])
             labels = (value(1 - one), value(one)) if len(names) == 2 else (f"not {names[one]}", names[one])
             return (codes == one).astype(np.uint8), labels
     raise InputError(f"{found}, and {positive!r} is not one of them: correct --positive")
 
 
-def _feature(sheet: Sheet, name: str, digits: Digits | None, spelling: Spelling, notes: list[str]) -> Feature:
-    if digits and digits.present.any():
-        strays, read = digits.strays(), np.fmax(*digits.readings.values())
-        share = 1 - len(strays) / digits.present.sum()
-        if not len(strays) or (share >= MOSTLY and len(np.unique(read[~np.isnan(read)])) >= MANY_NUMBERS):
-            remedy = "use --missing VALUE if it stands for no value, or --categorical COLUMN if the numbers are names"
-            levels, codes = np.unique(digits.numbers(sheet, spelling.decimal, remedy), return_inverse=True)
-            shift = int(np.isnan(levels[-1]))  # NumPy sorts NaN last
-            return Feature(name, (codes + shift) % len(levels), np.roll(levels, shift))
-        if share >= 1 / 2:
-            stray = listed([digits.cells[int(strays[0])]])
-            notes.append(f"{name!r} is read as categories, since {stray} in {sheet.place(strays[0])} is no number.")
-    text = as_text(sheet.columns[name])
-    keys = keys_of(text, spelling)
-    if (dates := text.filter(keys != "").str.contains(DATE)).all() and len(dates):
+def _feature(sheet: Sheet, name: str, spelling: Spelling, mark: Mark | None, *, categorical: bool) -> Feature:
+    cells = sheet.cells(name)
+    if not categorical and (numbers := plain_numbers(cells, spelling)):
+        return _numeric(name, numbers.values, numbers.mark or mark)
+    column, notes = Column.of(cells), []
+    keys = spelling.keys(column)
+    present = column.plain.filter(keys != "")
+    if len(present) and present.str.contains(DATE).all():
         notes.append(f"{name!r} holds dates, which are categories here. For thresholds, turn them into numbers.")
-    return Feature(name, *categories_of(text, keys))
+    elif not categorical and present.str.contains(MAY_BE_NUMBER).any():
+        digits = Digits(sheet, column, spelling)
+        if not digits.are_categories:
+            return _numeric(name, *digits.numbers(mark))
+        if (digits.present & ~digits.words).any():
+            notes.append(f"Read as categories, since {digits.first(digits.words)}, which is no number.")
+    return Feature(name, *column.categories(keys), notes=[*notes, *_case_notes(column)])
+
+
+def _numeric(name: str, values: Floats, mark: Mark | None) -> Feature:
+    gaps = np.isnan(values)
+    if not gaps.any():
+        levels, codes = np.unique(values, return_inverse=True)
+        return Feature(name, codes, levels, mark)
+    levels, places = np.unique(values[~gaps], return_inverse=True)  # NumPy sorts slowly among NaNs
+    codes = np.zeros(len(gaps), np.int64)
+    codes[~gaps] = places + 1
+    return Feature(name, codes, np.append(np.nan, levels), mark)
+
+
+def _case_notes(column: Column) -> list[str]:
+    keys = column.keys.filter(column.keys.str.len_chars() <= CODE_LENGTH).unique().sort()
+    alike = keys.filter(keys.str.to_lowercase().is_duplicated())
+    note = f"In {column.cells.name!r}, {listed(alike)} are different values, since codes this short keep their case."
+    return [note] if len(alike) else []
 
 
 def _remarks(features: Sequence[Feature], groups: Categories) -> list[str]:
@@ -228,7 +250,7 @@ def _remarks(features: Sequence[Feature], groups: Categories) -> list[str]:
     if gaps := {feature.name: feature.missing for feature in features if feature.missing}:
         where = ", ".join(f"{count:,} in {name!r}" for name, count in list(gaps.items())[:6])
         notes.append(
-            f"{_count(sum(gaps.values()), 'missing cell')} ({where}{', ...' if len(gaps) > 6 else ''}): the rows are "
+            f"{counted(sum(gaps.values()), 'missing cell')} ({where}{', ...' if len(gaps) > 6 else ''}): the rows are "
             "kept, and a missing cell counts as below every number, or as a category of its own."
         )
     constant = [each.name for each in features if len(each.levels) == 1]
@@ -236,7 +258,7 @@ def _remarks(features: Sequence[Feature], groups: Categories) -> list[str]:
     leaking = [
         each.name
         for each in features
-        if len(each.levels) == k > 1 and len(np.unique(each.codes * k + groups.codes)) == k
+        if len(each.levels) == k > 1 and len(pl.Series(each.codes * k + groups.codes).unique()) == k
     ]
     for names, remark in (
         (constant, "The same in every row, so of no use: {}."),

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pacproof.impl.loop import World
 from pacproof.impl.rounds import Floats, Integers
-from pacproof.impl.tables.classifier import Classifier, Stump, StumpVote
+from pacproof.impl.tables.classifier import Classifier, Stump, StumpVote, Trained
 from pacproof.impl.tables.optimum import best_stump
 from pacproof.impl.tables.stumps import Stumps
 
@@ -59,6 +59,10 @@ class Table:
     def opt(self) -> float:
         return float(self.best_errors.max())
 
+    @property
+    def trained(self) -> dict[str, Trained]:
+        return {feature.name: Trained.of(feature, self.dataset.widths) for feature in self.dataset.features}
+
     def errors_of(self, ones: ArrayLike) -> Floats:
         """Each player's error under a classifier that gives each example label 1 with this chance."""
         return self._mean(abs(np.asarray(ones, float) - self.y))
@@ -96,7 +100,7 @@ class Table:
         column, label = self.stumps.column_of(stump), 1 - stump % 2
         if column < 0:
             return Stump(1 - label)
-        name, _, levels = self.dataset.features[column]
+        name, _, levels, *_ = self.dataset.features[column]
         level = stump // 2 - self.stumps.starts[column]
         if isinstance(levels, list):
             return Stump(label, name, equals=levels[level])
@@ -110,4 +114,4 @@ class Table:
 
     def classifier(self, votes: Mapping[int, int], *, averages: bool) -> Classifier:
         stumps = [(self.describe(stump), count) for stump, count in sorted(votes.items(), key=lambda each: -each[1])]
-        return StumpVote(self.dataset.labels, self.dataset.spelling, averages, stumps)
+        return StumpVote(self.dataset.labels, self.dataset.spelling, averages, self.trained, stumps)

@@ -27,18 +27,19 @@ def table_report(result: TableRun) -> Report:
     table, run, dataset = result.table, result.run, result.table.dataset
     report, names = run_report(run, dataset.groups.names), dataset.groups.names
     errors, pooled, sizes = result.errors, result.pooled_errors, dict(zip(names, table.sizes.tolist(), strict=True))
+    bound = "none" if result.bound is None else f"{result.bound:.4f}"
     rows = [
-        (name, f"{sizes[name]:,}", *(f"{each:.4f}" for each in (errors[name], run.opt, run.bound, pooled[name])))
+        (name, f"{sizes[name]:,}", f"{errors[name]:.4f}", f"{run.opt:.4f}", bound, f"{pooled[name]:.4f}")
         for name in sorted(names, key=lambda name: -errors[name])
     ]
     error = "expected error" if run.schedule.algorithm.averages else "error"
     title = f"Errors on the table's own {table.sizes.sum():,} rows. They say nothing about new rows."
     if isinstance(table, FittedTable):
-        report, notes = _resting_on_assumptions(report, result, table), _fitted_notes(table)
+        report, notes = _resting_on_assumptions(report, result), _fitted_notes(table)
     else:
         best, fit = (table.describe(stump).spelled(dataset.labels) for stump in (table.best, table.pooled()))
         notes = [f"OPT is the worst error of: {best}.", f"The pooled stump is: {fit}."]
-    if run.bound >= 1 / 2:
+    if result.bound is not None and result.bound >= 1 / 2:
         notes.append("The guarantee says little here, since a coin's error is 0.5.")
     return replace(
         report,
@@ -46,6 +47,7 @@ def table_report(result: TableRun) -> Report:
         notes=[*notes, *dataset.notes, *report.notes],
         data={
             **report.data,
+            "bound": result.bound,
             "groups": names,
             "rows": list(sizes.values()),
             "pooled_errors": list(pooled.values()),
@@ -55,31 +57,31 @@ def table_report(result: TableRun) -> Report:
             "missing_cells": {each.name: each.missing for each in dataset.features if each.missing},
             "assumed": result.assumed,
         },
-        exhibits=[result],
+        exhibits=[] if result.lapses else [result],  # the page draws the errors against the bound
     )
 
 
-def _resting_on_assumptions(report: Report, result: TableRun, table: FittedTable) -> Report:
-    schedule, name = result.run.schedule, type(table.estimator).__name__
-    need = "no mistake on S" if schedule.algorithm.realizable else "an error on S within ε′ of the least"
+def _resting_on_assumptions(report: Report, result: TableRun) -> Report:
+    item = Result(
+        "oracle", "the oracle's assumptions", Status.UNDECIDED if result.lapses else Status.NOTED, result.caveat
+    )
+    headline, results = report.headline, report.results
     if result.lapses:
-        seen = f"it fell short of that in {result.lapses:,} of {schedule.rounds:,} rounds"
-    else:
-        seen = "no round showed otherwise"
-    summary = (
-        f"{name} is no exact minimiser. These rest on the assumption that it reaches {need} ({seen}), and that its "
-        f"class has VC dimension at most {table.d}, which -d sets: {'; '.join(result.assumed)}, and so the guarantee. "
-        "The other invariants are checked"
-    )
-    item = Result("oracle", "the oracle's assumptions", Status.UNDECIDED if result.lapses else Status.NOTED, summary)
-    headline = report.headline
+        void = Result("guarantee", "guarantee", Status.UNDECIDED, "the oracle fell short, so no bound applies")
+        results = [void if each.name == void.name else each for each in results]
     if not result.run.violations:
         verdict, _, rest = headline.partition(": ")
-        verdict = "No guarantee, since the oracle fell short" if result.lapses else f"{verdict}, if the oracle is sound"
+        if result.lapses:
+            verdict, rest = (
+                "No guarantee, since the oracle fell short",
+                rest.replace(f", bound {result.run.bound:.4g}", ""),
+            )
+        else:
+            verdict += ", if the oracle is sound"
         headline = f"{verdict}: {rest.replace('every invariant', 'every invariant that needs no exact oracle')}"
-    return replace(report, headline=headline, results=[item, *report.results])
+    return replace(report, headline=headline, results=[item, *results])
 
 
 def _fitted_notes(table: FittedTable) -> list[str]:
     opt = "OPT is that of decision stumps: this class's own is unknown." if table.opt else "A classifier has no error."
-    return [f"{opt} The pooled classifier is {' '.join(repr(table.estimator).split())}, fitted to all rows."]
+    return [f"{opt} The pooled classifier is {table.oracle}, fitted to all rows."]

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from pacproof.properties.collaborative import pace
@@ -41,6 +43,29 @@ def test_another_oracle_says_what_rests_on_an_assumption(pacproof, oracle, statu
     assert done.status == status
     assert "no exact minimiser" in done.out
     assert "Theorem 1" in done.out
+    assert (", bound " in done.out) == (status == 0)
+
+
+def test_predict_draws_fresh_coins_unless_it_is_given_the_seed_that_it_shows(pacproof, tmp_path):
+    assert pacproof("run", "nr1-avg", *TABLE, *LOOSE, "--save", "vote.json").status == 0
+    vote = json.loads((tmp_path / "vote.json").read_text())
+    vote["stumps"] = [{"votes": 1, "label": label} for label in (0, 1)]
+    (tmp_path / "vote.json").write_text(json.dumps(vote))
+    (tmp_path / "new.csv").write_text("dose\n" + "1\n" * 100)
+    first, second = (pacproof("predict", "vote.json", "new.csv") for _ in range(2))
+    assert first.out != second.out
+    assert pacproof("predict", "vote.json", "new.csv", "--seed", first.err.split()[1]).out == first.out
+
+
+def test_a_file_with_no_header_is_read_by_the_option_that_the_message_names(pacproof, tmp_path):
+    (tmp_path / "bare.data").write_text("A, red, no\nA, blue, yes\nB, red, no\n")
+    line = "run", "R1", "--data", "bare.data", "--group", 1, "--label", 3, "--save", "vote.json"
+    assert "--no-header" in pacproof(*line).err
+    assert pacproof(*line, "--no-header").status == 0
+    (tmp_path / "new.data").write_text("B, blue\nB, teal\n")
+    done = pacproof("predict", "vote.json", "new.data", "--no-header")
+    assert done.out.splitlines()[1] == "1,yes,1.0"
+    assert "not seen in training: 'teal', first in line 2" in done.err
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 from pacproof.errors import InputError
 from pacproof.impl.tables import estimator
 from pacproof.impl.tables.table import Table
-from pacproof.properties.tables import learn_table
+from pacproof.properties.tables import learn_table, load_table
 
 LOOSE = {"epsilon": 0.5, "delta": 0.1, "alpha": 0.9, "schedule": "paper"}
 X = np.array([[0, 0], [0, 1], [1, 0], [1, 1]] * 3)
@@ -56,15 +56,42 @@ def test_a_tree_learns_what_no_stump_can(oracle):
     columns = {"side": np.array(["left", "right"])[X[:, 0]], "height": np.where(X[:, 1], np.inf, np.nan)}
     fit = learn_table(columns, GROUPS, XOR, algorithm="R1", oracle=oracle, d=6, **LOOSE)
     assert (fit.classifier.predict(columns) == XOR).all()
-    assert fit.classifier.predict({"height": [1.0], "side": ["unseen"]})[0] in (0, 1)
+    with pytest.warns(UserWarning, match="no value was seen"):
+        assert fit.classifier.predict({"height": [1.0], "side": ["unseen"]})[0] in (0, 1)
     assert (fit.run.schedule.parameters.d, fit.lapses, fit.opt) == (6, 0, 0)
     assert "Theorem 1" in fit.assumed
     with pytest.raises(InputError, match="only a vote of stumps"):
         fit.classifier.to_json()
 
 
+TREE = "DecisionTreeClassifier(max_depth=2)"
+PIPELINE = f"Pipeline([('scale', StandardScaler()), ('tree', {TREE})])"
+
+
+@pytest.mark.parametrize(
+    "oracle",
+    [
+        f"VotingClassifier([('a', {TREE}), ('b', {PIPELINE})])",
+        f"StackingClassifier([('a', {PIPELINE})], final_estimator={TREE})",
+        f"GridSearchCV({PIPELINE}, {{'tree__max_depth': [1, 2]}})",
+        *(f"{kind}NB" for kind in ("Gaussian", "Bernoulli", "Multinomial", "Complement", "Categorical")),
+    ],
+)
+def test_votes_stacks_searches_and_naive_bayes_follow_the_weights(oracle):
+    """The two groups disagree on every row, and each label has fewer rows than there are folds."""
+    columns = {"side": ["left", "right"] * 2, "height": [-1.5, 4.0] * 2}
+    table = load_table(columns, list("aabb"), [0, 1, 1, 0], oracle=oracle)
+    for weights, errors in ([9, 1], [0, 1]), ([1, 9], [1, 0]), ([1, 0], [0, 1]):
+        number = table.fit(table.masses(np.array(weights)), seed=0)
+        assert table.errors_of(table.says(number)).tolist() == errors
+    assert table.classifier({number: 1}, averages=False).predict({"side": ["left"], "height": [-9]}).tolist() == [0]
+
+
 def test_a_poor_oracle_is_seen_to_break_its_assumption():
-    fit = learn_table(X, GROUPS, X[:, 0], algorithm="R1", oracle=DummyClassifier(), **LOOSE)
+    with pytest.warns(UserWarning, match="no guarantee"):
+        fit = learn_table(X, GROUPS, X[:, 0], algorithm="R1", oracle=DummyClassifier(), **LOOSE)
+    assert fit.bound is None
+    assert "fell short" in fit.notes[0]
     assert fit.lapses == fit.run.schedule.rounds
     assert min(fit.errors.values()) > fit.opt
 
@@ -74,8 +101,12 @@ def test_a_poor_oracle_is_seen_to_break_its_assumption():
     [
         ("KNeighborsClassifier", "no sample_weight"),
         ("DecisionTree", "try DecisionTreeClassifier"),
-        ("SVC(C=print('run'))", "cannot be read"),
-        ("SVC(1)", "no name"),
+        ("VotingClassifier([('a', SVC()), ('b', KNeighborsClassifier())])", "KNeighborsClassifier.fit takes no"),
+        ("GridSearchCV(KNeighborsClassifier(), {})", "KNeighborsClassifier.fit takes no"),
+        ("GridSearchCV(SVC(), {'C': [-1]})", "cannot be fitted.*'C' parameter"),
+        ("VotingClassifier(3)", "cannot be"),
+        ("SVC(C=print('run'))", "no estimator 'print'"),
+        ("SVC(C=1 + x)", "cannot be read"),
         ("SVC(depth=1)", "cannot be built"),
         ("SVC(C=-1)", "cannot be fitted"),
         (StandardScaler(), "not a scikit-learn classifier"),

@@ -2,9 +2,11 @@
 
 import datetime
 import gzip
+import re
 import subprocess
 import sys
 from contextlib import suppress
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -14,7 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pacproof.errors import InputError
-from pacproof.impl.tables import reading
+from pacproof.impl.tables import delimited, numbers, reading, sheet
 from pacproof.impl.tables.dataset import read_dataset
 from pacproof.impl.tables.table import Table
 
@@ -56,7 +58,12 @@ SAME = {
     "titles": 'sep=,\nA "survey, by site\n\n# sick, or not\n' + CLEAN,
     "blank rows": CLEAN.replace("\n", "\n\n,,,\n  \n"),
     "a footnote and a total": CLEAN + "Total,2227.25,,\nSource: a survey\n",
-    "the header again": CLEAN + CLEAN.splitlines()[0],
+    "export details": "Exported,4 January,by me\nRows,4\nBy site and sick\n" + CLEAN,
+    "all in quotes": "".join(",".join(f'"{cell}"' for cell in line.split(",")) + "\n" for line in CLEAN.splitlines()),
+    "aligned with spaces": "Rows by site and sick\n"
+    + CLEAN.replace(",,", ",NA,").replace(",", "   ").replace("\n", " \n "),
+    "a column twice": "".join(f"{line},{line.split(',')[1]}\n" for line in CLEAN.splitlines()),
+    "the label twice": "".join(f"{line},{line.split(',')[3]}\n" for line in CLEAN.splitlines()),
     "spaces": CLEAN.replace(",", " , "),
     "quotes after spaces": CLEAN.replace(",red", ', "red"'),
     "capitals": CLEAN.upper(),
@@ -75,7 +82,6 @@ SAME = {
         for yes, no in (("1", "0"), ("True", "False"), ("1.0", "0.0"), ("1", "-1"), ("10", "9"), ("some", "none"))
     },
     "labels in several ways": CLEAN.replace("yes", "TRUE", 1).replace("no", "0.0", 1),
-    "labels as numbers in several ways": CLEAN.replace("yes", "1.000", 1).replace("yes", "+1").replace("no", "0"),
 }
 
 
@@ -121,8 +127,27 @@ REFUSED = {
     "it is empty": "",
     "a header, but no rows": "site,sick\n",
     "no column 'sick'.*Did you mean 'sik'": CLEAN.replace("sick", "sik"),
-    "more than one column is named 'mass'": CLEAN.replace("colour", "mass"),
-    "line 3 has 3 cells, but the header on line 1 has 4": CLEAN.replace(",,blue", ",blue"),
+    "the columns named 'sick' differ": CLEAN.replace("colour", "sick"),
+    "no column 'site'.*--no-header": CLEAN.partition("\n")[2],
+    "line 6 is a second header": CLEAN + CLEAN,
+    "line 7 is a second header": CLEAN + "\n\ufeffSICK,colour,mass,site\nno,red,1,Oslo\n",
+    "line 6 has 5 cells": CLEAN + "site,mass,colour,sick,note\nOslo,1,red,no,x\n",
+    "line 6 has 1 cell,": CLEAN + SEMICOLONS,
+    "line 1 looks like a row.*--skip 5": CLEAN.replace("site", "town").replace("sick", "ill") + CLEAN,
+    "line 4 is not utf-8": CLEAN.encode("cp1252"),
+    "line 2 holds NUL": CLEAN.replace("red", "red\0"),
+    "line 5 has 3 cells": CLEAN.replace("blue", '"blue, dark"').replace("980,,", "980,"),
+    "'N' is first in line 4": "site,x,sick\na,1,T\na,2,F\nb,3,N\nb,4,T\nb,5,F\n",
+    "'-' is first in line 6": CLEAN + "Oslo,1,red,-\n",
+    "line 2 is 'NA'.*--not-missing NA.*--missing NA": CLEAN.replace("Oslo", "NA").replace("Zürich", "EU"),
+    **{
+        f"{re.escape(repr(cell))} in line 5, among": CLEAN.replace("980", cell)
+        for cell in ("10³", "1½", "10⁻²", "②", "9 kg", "1$2")
+    },
+    "'1.200' in line 3, which may be 1.2 or 1200": "site;pay;age;sick\na;850;1.5;0\na;1.200;2.5;1\n",
+    "'1.200' in line 3, which": "site,pay,sick\na,850,0\na,1.200,1\n",
+    "'2.500' in line 2, which": "site;pay;age;sick\na;2.500;1,5;0\na;1.200;2,5;1\n",
+    "line 3 has 3 cells, but line 1 has 4": CLEAN.replace(",,blue", ",blue"),
     "line 2 has 5 cells": CLEAN.replace("1250", "1,250"),
     "line 3 cannot be split": CLEAN.replace("blue", '"blue'),
     "3 values.*'maybe' is first in line 6.*--positive": CLEAN + "Oslo,1,red,maybe\n",
@@ -132,7 +157,7 @@ REFUSED = {
     "no column is left": "site,sick\na,0\na,1\n",
     "'about 7' in line 9, among numbers": MANY.replace(",7,", ",about 7,"),
     "'1,234' in line 9, which may be 1234 or 1.234.*--decimal": MANY.replace(",7,", ',"1,234",'),
-    "among numbers": MANY.replace(",7,", ',"1,5",').replace(",8,", ",2.5,"),
+    "'1,5' in line 9, but '2.5' in line 10": MANY.replace(",7,", ',"1,5",').replace(",8,", ",2.5,"),
     "compressed": gzip.compress(CLEAN.encode()),
     "workbook": b"PK\x03\x04",
     "cannot read": b"PAR1, cut short",
@@ -165,26 +190,58 @@ def test_each_remedy_works(read):
 
 
 def test_rows_that_are_left_out_and_missing_cells_are_counted(read):
-    dataset = read(CLEAN + "Rome,1,red,\n,2,red,no\nNA,3,red,yes\n")
+    dataset = read(CLEAN + "Rome,1,red,\n,2,red,no\n?,3,red,yes\n")
     assert (dataset.left_out, meaning(dataset)) == (3, EXPECTED)
     notes = " ".join(dataset.notes)
-    for part in "1 row with no label, first in line 6", "2 rows with no group", "'Rome'", "2 missing cells", "'NA' is":
+    for part in "1 row with no label, first in line 6", "2 rows with no group", "'Rome'", "2 missing cells", "'?' is":
         assert part in notes
 
 
-def test_na_is_a_group_beside_other_places_or_when_asked(read):
-    assert read(CLEAN.replace("Oslo", "NA").replace("Zürich", "EU")).groups.names == ["EU", "NA"]
-    assert read(CLEAN.replace("Oslo", "NA"), not_missing=["NA"]).groups.names == ["NA", "Zürich"]
+def test_the_user_says_whether_na_is_a_group(read):
+    text = CLEAN.replace(",,blue", ",NA,blue") + "NA,1,red,no\n"
+    kept = read(text, not_missing=["NA"])
+    assert (kept.groups.names, kept.features[1].missing) == (["NA", "Oslo", "Zürich"], 1)
+    assert meaning(read(text, missing=["NA"])) == EXPECTED
+
+
+def test_each_column_has_its_own_decimal_mark(read):
+    levels = [each.levels.tolist() for each in read('site,a,b,sick\nx,1.250,"1,5",0\nx,2.000,"1.200",1\n').features]
+    assert levels == [[1.25, 2], [1.5, 1200]]
+
+
+def test_a_row_that_resembles_the_header_is_kept(tmp_path):
+    (tmp_path / "rows.csv").write_text("g,x,y\ng,1,y\ng,,y\nh,2,n\n")
+    assert read_dataset(tmp_path / "rows.csv", "g", "y").y.tolist() == [1, 1, 0]
+
+
+def test_columns_of_one_name_that_differ_are_both_features(read):
+    text = CLEAN.replace("colour", "mass")
+    assert [(each.name, each.numeric) for each in read(text).features] == [("mass (1)", True), ("mass (2)", False)]
+    assert [each.name for each in read(text, ignore="mass (1)").features] == ["mass (2)"]
+
+
+def test_the_layout_can_be_given(read, tmp_path):
+    assert meaning(read("1,2,3,4\n" * 150 + CLEAN, skip=150)) == EXPECTED
+    (tmp_path / "bare").write_text("a 1,5 0\na 2,5 1\n")
+    assert read_dataset(tmp_path / "bare", 1, 3, no_header=True, separator=" ").features[0].levels.tolist() == [
+        1.5,
+        2.5,
+    ]
+
+
+def test_a_power_is_not_the_category_of_its_digits():
+    assert read_dataset({"x": ["10³", "103"]}, [0, 0], [0, 1], categorical="x").features[0].levels == ["103", "10³"]
 
 
 def test_numeric_groups_sort_by_value_and_short_codes_keep_their_case():
     dataset = read_dataset({"gene": ["AA", "Aa", "aa", "aa"]}, ["10", "9.0", "9", "10.0"], [0, 1, 0, 1])
     assert (dataset.groups.names, dataset.features[0].levels) == (["9", "10"], ["AA", "Aa", "aa"])
+    assert "'AA', 'Aa', 'aa' are different values" in dataset.notes[0]
 
 
 def test_odd_columns_are_kept_and_remarked_on():
     days = [datetime.date(2024, 1, day) for day in (1, 2, 2, 1)]
-    columns = {"id": list("abcd"), "same": [1] * 4, "ward": [7, 7, 8, 8], "day": days, "size": ["1", "2", "2", "3+"]}
+    columns = {"id": list("abcd"), "same": [1] * 4, "ward": [7, 7, 8, 8], "day": days, "size": ["1", "3+", "2", "3+"]}
     dataset = read_dataset(columns, list("xxyy"), [0, 1, 0, 1])
     assert len(dataset.features) == len(dataset.notes) == 5
     for name, remark in zip(columns, ("memorise", "no use", "another name", "dates", "no number"), strict=True):
@@ -211,23 +268,30 @@ PIECES = [*',;\t\n\r" .-1209é\0\\', "site", "sick", "NA", "yes", "no", "1e999",
 
 @settings(max_examples=150, deadline=None, derandomize=True, database=None)
 @given(st.lists(st.tuples(st.integers(0, len(CLEAN)), st.integers(0, 4), st.sampled_from(PIECES)), max_size=4))
-def test_a_damaged_file_is_read_or_refused(tmp_path_factory, edits):
+def test_a_damaged_file_is_read_or_refused_and_the_quick_ways_change_nothing(tmp_path_factory, edits):
     text, path = CLEAN, tmp_path_factory.getbasetemp() / "damaged.csv"
     for place, length, piece in edits:
         text = text[:place] + piece + text[place + length :]
     path.write_bytes(text.encode())
-    with suppress(InputError):
-        table = Table(read_dataset(path, "site", "sick"))
-        assert 0 <= table.opt <= 1
-        assert set(table.y) == {0, 1}
+
+    def outcome():
+        with suppress(InputError):
+            table = Table(read_dataset(path, "site", "sick"))
+            assert 0 <= table.opt <= 1
+            assert set(table.y) == {0, 1}
+            return meaning(table.dataset), table.dataset.notes
+
+    quick = outcome()
+    with patch.object(delimited, "_tidy_rows", return_value=None), patch.object(numbers, "GLANCE", 0):
+        assert outcome() == quick
 
 
 def test_tables_past_the_limits_are_refused_in_little_memory(tmp_path):
     with (tmp_path / "large").open("wb") as stream:
         stream.truncate(reading.MAX_BYTES + 1)
-    (tmp_path / "long").write_text("site,sick\n" + "1,1\n" * (reading.MAX_ROWS + 1))
+    (tmp_path / "long").write_text("site,sick\n" + "1,1\n" * (sheet.MAX_ROWS + 1))
     (tmp_path / "wide").write_text("," * 20_000_000)
-    pl.select(site=pl.repeat(True, 10 * reading.MAX_ROWS)).write_parquet(tmp_path / "packed")
+    pl.select(site=pl.repeat(True, 10 * sheet.MAX_ROWS)).write_parquet(tmp_path / "packed")
     script = """
 import resource, sys
 from pacproof.impl.tables.reading import read_sheet

@@ -1,0 +1,205 @@
+"""From the bytes of a CSV file, or one like it, to named columns of text."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, product
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from pacproof.errors import InputError
+from pacproof.impl.rounds import Integers
+from pacproof.impl.tables.sheet import MAX_COLUMNS, NO_HEADER, Sheet, counted, plain_name, require_size
+
+# The header is looked for this far down, below any titles and comments.
+MAX_TITLE_LINES = 100
+# A second header is known in another order too, up to this many columns.
+REORDERED_NAMES = 50
+# Those that are the least likely to stand inside a cell come first.
+SEPARATORS = "\t;|, "
+
+
+@dataclass(frozen=True)
+class Layout:
+    encoding: str = "utf-8"
+    separator: str | None = None
+    skip: int = 0  # lines at the top that are no part of the table
+    no_header: bool = False
+
+    def __post_init__(self) -> None:
+        if self.separator not in (None, *SEPARATORS):
+            raise InputError(f"the separator is {self.separator!r}: it must be ',', ';', '|', a tab or a space")
+        if self.skip < 0:
+            raise InputError(f"cannot skip {self.skip} lines: give 0 or more")
+
+
+class _Top(NamedTuple):
+    """The header, or the first row of a table that has none."""
+
+    start: int  # the count of lines above it
+    end: int
+    separator: str
+    cells: list[str]
+
+
+def read_delimited(content: bytes, wanted: Sequence[str], layout: Layout) -> Sheet:
+    head = _lines(content, layout.encoding, min(layout.skip, len(content)) + MAX_TITLE_LINES)
+    top = _top(head, () if layout.no_header else wanted, layout)
+    titles = _count_titles(head, top, layout)
+    start, width = top.start if layout.no_header else top.end, len(top.cells)
+    frame = _tidy_rows(content, start, top) if layout.encoding == "utf-8" else None
+    if frame is None:
+        require_size(max(map(content.count, (b"\n", b"\r"))) - start - 1, width)  # before each line is an object
+        frame, lines = _untidy_rows(_lines(content, layout.encoding), start, top)
+    else:
+        lines = np.arange(len(frame)) + start + 1
+    names = [f"column_{n + 1}" for n in range(width)] if layout.no_header else top.cells
+    sheet = Sheet.of(names, frame.get_columns())
+    notes = [f"Left out: {counted(titles, 'line')} of text above line {top.start + 1}."] if titles else []
+    sheet = replace(sheet, places=lines, separator=top.separator, notes=[*notes, *sheet.notes])
+    sheet = sheet.only(_filled_rows(frame, lines, names))
+    if not len(sheet.places):
+        raise InputError("it has a header, but no rows")
+    return sheet
+
+
+def _lines(content: bytes, encoding: str, most: int | None = None) -> list[str]:
+    remedy = "save it as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16"
+    try:
+        lines = list(islice(io.TextIOWrapper(io.BytesIO(content), encoding), most))
+    except LookupError:
+        raise InputError(f"there is no text encoding {encoding!r}: {remedy}") from None
+    except UnicodeError:
+        line = content.decode(encoding, "replace").partition("\ufffd")[0].count("\n") + 1
+        raise InputError(f"line {line} is not {encoding} text: {remedy}") from None
+    if line := next((number for number, text in enumerate(lines, 1) if "\0" in text), 0):
+        raise InputError(f"line {line} holds NUL bytes, so it is not {encoding} text: {remedy}")
+    return [text.removeprefix("\ufeff") for text in lines]
+
+
+def _top(lines: Sequence[str], wanted: Sequence[str], layout: Layout) -> _Top:
+    """The first line that names the most wanted columns. One with a row of its own width below goes before a title."""
+    plain, filled = set(map(plain_name, wanted)), [n for n in range(layout.skip, len(lines)) if lines[n].strip()]
+    found: dict[tuple[int, bool, bool], _Top] = {}
+    for start, separator in product(filled, layout.separator or SEPARATORS):
+        if separator != " " and lines[start].count(separator) > 2 * MAX_COLUMNS:  # too many to lie inside quotes
+            require_size(0, lines[start].count(separator))
+        cells, end = _cells(lines, start, separator)
+        below = next((_cells(lines, n, separator)[0] for n in filled if n >= end), cells)
+        if cells and any(map(str.strip, cells)):
+            fits = sum(bool(cell.strip()) for cell in cells) > 1 and len(below or ()) == len(cells)
+            score = len(plain.intersection(map(plain_name, cells))), fits, separator != " "
+            found.setdefault(score, _Top(start, end, separator, cells))
+            if score == (len(plain), True, True):
+                break
+    if not found:
+        raise InputError(f"its first {MAX_TITLE_LINES} lines hold no header" if filled else "it is empty")
+    return found[max(found)]
+
+
+def _count_titles(lines: Sequence[str], top: _Top, layout: Layout) -> int:
+    """The lines of text above the table. Any that may be rows are refused."""
+    titles, rows = 0, []
+    for number in range(layout.skip, top.start):
+        cells = _cells(lines, number, top.separator)[0] or [lines[number]]
+        filled = [cell.strip() for cell in cells if cell.strip()]
+        titles += bool(filled)
+        wide = len(filled) > 2 and 0 <= len(top.cells) - len(cells) + 1 <= 2
+        if (wide or (layout.no_header and len(filled) > 1)) and not filled[0].startswith("#"):
+            rows.append(number + 1)
+            if len(rows) > 1 or layout.no_header or any(cell.replace(".", "").isdigit() for cell in filled):
+                raise InputError(
+                    f"line {rows[0]} looks like a row, but the table starts on line {top.start + 1}: correct it, or "
+                    f"leave out what is above with --skip {top.start}. {'' if layout.no_header else NO_HEADER}".strip()
+                )
+    return titles
+
+
+def _tidy_rows(content: bytes, start: int, top: _Top) -> pl.DataFrame | None:
+    """What polars reads, if each line is empty or one whole row. It would fill a short row, and names no line."""
+    data, width, separator = np.frombuffer(content, np.uint8), len(top.cells), top.separator
+    breaks = data[:-1] == ord("\n")
+    lines = int(np.count_nonzero(breaks)) + 1 - start
+    require_size(lines, width)
+    quoted = b'"' in content
+    lone_return = b"\r" in content and (data[1:][data[:-1] == ord("\r")] != ord("\n")).any()
+    spaced_quote = quoted and ((data[:-1] == ord(" ")) & (data[1:] == ord('"'))).any()
+    if separator == " " or width == 1 or b"\0" in content or lone_return or spaced_quote:
+        return None
+    try:
+        frame = pl.read_csv(content, has_header=False, separator=separator, skip_lines=start, infer_schema=False)
+    except pl.exceptions.PolarsError:
+        return None
+    if frame.shape != (lines, width):
+        return None
+    if not frame[:, -1].has_nulls():
+        return frame
+    starts = np.append(0, np.flatnonzero(breaks) + 1)[start:]
+    rows = np.count_nonzero(~np.isin(data[starts], list(b"\r\n")))
+    inside = sum(frame.select(pl.all().str.count_matches(separator, literal=True).sum()).row(0)) if quoted else 0
+    return frame if np.count_nonzero(data[starts[0] :] == ord(separator)) == rows * (width - 1) + inside else None
+
+
+def _untidy_rows(lines: Sequence[str], start: int, top: _Top) -> tuple[pl.DataFrame, Integers]:
+    """The rows, and the line on which each starts. Each is checked, and written again as polars needs it."""
+    separator, width = top.separator, len(top.cells)
+    numbers, records, whole = [], [separator.join("x" * width) + "\n"], False
+    while start < len(lines):
+        line, end = " ".join(lines[start].split()) + "\n" if separator == " " else lines[start], start + 1
+        if '"' in line or line.count(separator) != width - 1:
+            cells, end = _cells(lines, start, separator)
+            if cells is None:
+                remedy = "close each quoted cell, and double each quote inside it"
+                raise InputError(f"the row on line {start + 1} cannot be split into cells: {remedy}")
+            # A lone cell is a footnote, and is counted among the rows with no label, unless it may be a row itself.
+            footnote = whole and width - 1 not in map(line.count, SEPARATORS.strip(" "))
+            if len(cells) != width and any(map(str.strip, cells[width if len(cells) > width else footnote :])):
+                raise InputError(
+                    f"line {start + 1} has {counted(len(cells), 'cell')}, but line {top.start + 1} has {width}: give "
+                    f"every row a cell for each column, and put a cell that holds {separator!r} in quotes. If the "
+                    "table starts lower down, or is split by something else, say so with --skip or --separator"
+                )
+            cells = [*cells, *[""] * width][:width]
+            line = separator.join([cell and '"' + cell.replace('"', '""') + '"' for cell in cells]) + "\n"
+        if line.strip():
+            whole = True
+            numbers.append(start + 1)
+            records.append(line)
+        start = end
+    frame = pl.read_csv("".join(records).encode(), has_header=False, separator=separator, infer_schema=False)
+    return frame[1:], np.array(numbers, np.int64)
+
+
+def _cells(lines: Sequence[str], start: int, separator: str) -> tuple[list[str] | None, int]:
+    """The row that starts here, unless its quotes are broken, and where the next one starts."""
+    rest = (lines[n].strip() if separator == " " else lines[n] for n in range(start, len(lines)))
+    reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        return next(reader), start + reader.line_num
+    except csv.Error:
+        return None, start + 1
+
+
+def _filled_rows(frame: pl.DataFrame, lines: Integers, names: Sequence[str]) -> NDArray[np.bool_]:
+    """Whether each row holds anything. One that holds the header's names starts a second table, and is refused."""
+    rows, named = np.arange(len(frame)), np.zeros(len(frame), np.int64)
+    for name, column in zip(names, frame, strict=True):
+        if len(rows):
+            cells = column if len(rows) == len(frame) else column.gather(rows)
+            known = "|".join(pl.escape_regex(each.strip()) for each in (name, *names[:REORDERED_NAMES]))
+            alike = cells.str.contains(rf'(?i)^[\s\ufeff"]*({known}|)[\s"]*$').fill_null(True)
+            filled = cells.filter(alike).str.contains(r"\S").fill_null(False)
+            rows, named = rows[alike.to_numpy()], named[alike.to_numpy()] + filled.to_numpy()
+    if len(again := rows[named >= max(2, sum(bool(name.strip()) for name in names))]):
+        raise InputError(
+            f"line {lines[again[0]]} is a second header: remove it, and give all rows one order of columns"
+        )
+    filled_rows = np.ones(len(frame), bool)
+    filled_rows[rows[named == 0]] = False
+    return filled_rows
