@@ -21,6 +21,8 @@ MISSING_NUMBER = (
 )  # fmt: skip
 # Codes this short keep their case, since Aa and aa are different genotypes.
 CODE_LENGTH = 2
+# Most columns show all their spellings this early, which saves a pass over the rest.
+FIRST_ROWS = 5000
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,11 @@ class Column:
             raise InputError(
                 f"column {cells.name!r} holds {cells.dtype}, neither numbers nor text: leave it out with --ignore"
             ) from None
-        spellings = text.unique()
-        rows = text.cast(pl.Enum(spellings)).to_physical().to_numpy().astype(np.int64)
+        spellings = text.head(FIRST_ROWS).unique()
+        if (places := text.cast(pl.Enum(spellings), strict=False)).has_nulls():
+            spellings = spellings.append(text.filter(places.is_null()).unique())
+            places = text.cast(pl.Enum(spellings))
+        rows = places.to_physical().to_numpy().astype(np.int64)
         return Column(cells, spellings.str.replace_all(r"[\s\u200b]+", " ").str.strip_chars(), rows)
 
     @cached_property

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
@@ -26,6 +26,8 @@ MAY_BE_NUMBER = r"^\P{L}*\d\P{L}*([eE]\P{L}+)?$"
 DATE = r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?)\b"
 
 Label = str | bool | int | float
+Item = TypeVar("Item")
+Done = TypeVar("Done")
 
 
 class Feature(NamedTuple):
@@ -80,7 +82,7 @@ def read_dataset(
     group, label = (str(each) if isinstance(each, int) else each for each in (group, label))  # pandas numbers columns
     named = [each for each in (group, label) if isinstance(each, str)]
     sheet = read_sheet(data, named, layout)
-    group_column, label_column = _column(sheet, group, "group"), _column(sheet, label, "label")
+    group_column, label_column = _in_threads(Column.of, [_cells(sheet, group, "group"), _cells(sheet, label, "label")])
     taken = [name for each in named for name in sheet.names_of(each)]
     if len(set(taken)) < len(taken):
         raise InputError(f"{taken[0]!r} is both the group and the label: name two different columns")
@@ -100,8 +102,7 @@ def read_dataset(
     def feature(name: str) -> Feature:
         return _feature(sheet, name, spelling, mark, categorical=not forced.isdisjoint(sheet.names_of(name)))
 
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:  # polars and NumPy work outside Python's lock
-        columns = list(pool.map(feature, names))
+    columns = _in_threads(feature, names)
     notes += [
         *_case_notes(group_column),
         *(note for each in columns for note in each.notes),
@@ -112,15 +113,20 @@ def read_dataset(
     return Dataset(columns, groups, y, labels, spelling, int((~keep).sum()), [*sheet.notes, *notes], widths)
 
 
+def _in_threads(job: Callable[[Item], Done], items: Sequence[Item]) -> list[Done]:
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:  # polars and NumPy work outside Python's lock
+        return list(pool.map(job, items))
+
+
 def _several(names: Sequence[str]) -> tuple[str, ...]:
     return (str(names),) if isinstance(names, str | int | float) else tuple(map(str, names))
 
 
-def _column(sheet: Sheet, given: Any, role: str) -> Column:
+def _cells(sheet: Sheet, given: Any, role: str) -> pl.Series:
     cells = sheet.cells(given) if isinstance(given, str) else as_cells(given, f"the {role}").alias(role)
     if len(cells) != len(sheet.places):
         raise InputError(f"there are {len(sheet.places):,} rows but {len(cells):,} {role}s: give one for each row")
-    return Column.of(cells)
+    return cells
 
 
 def _feature_names(sheet: Sheet, taken: Sequence[str], features: Sequence[str], ignore: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""From the bytes of a CSV file, or one like it, to named columns of text."""
+"""From a CSV file, or one like it, to named columns of text."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,12 +15,14 @@ from numpy.typing import NDArray
 
 from pacproof.errors import InputError
 from pacproof.impl.rounds import Integers
-from pacproof.impl.tables.sheet import MAX_COLUMNS, NO_HEADER, Sheet, counted, plain_name, require_size
+from pacproof.impl.tables.sheet import MAX_COLUMNS, MAX_ROWS, NO_HEADER, Sheet, counted, plain_name, require_size
 
 # The header is looked for this far down, below any titles and comments.
 MAX_TITLE_LINES = 100
 # A second header is known in another order too, up to this many columns.
 REORDERED_NAMES = 50
+# Bytes are counted in blocks that fit the processor's cache.
+BLOCK = 2**18
 # Those that are the least likely to stand inside a cell come first.
 SEPARATORS = "\t;|, "
 
@@ -35,8 +37,8 @@ class Layout:
     def __post_init__(self) -> None:
         if self.separator not in (None, *SEPARATORS):
             raise InputError(f"the separator is {self.separator!r}: it must be ',', ';', '|', a tab or a space")
-        if self.skip < 0:
-            raise InputError(f"cannot skip {self.skip} lines: give 0 or more")
+        if not 0 <= self.skip <= MAX_ROWS:
+            raise InputError(f"cannot skip {self.skip} lines: give a number from 0 to {MAX_ROWS:,}")
 
 
 class _Top(NamedTuple):
@@ -48,15 +50,27 @@ class _Top(NamedTuple):
     cells: list[str]
 
 
-def read_delimited(content: bytes, wanted: Sequence[str], layout: Layout) -> Sheet:
-    head = _lines(content, layout.encoding, min(layout.skip, len(content)) + MAX_TITLE_LINES)
+@dataclass
+class _Census:
+    """Of the lines below the header."""
+
+    lines: int = 0
+    empty: int = 0
+    separators: int = 0
+    quoted: bool = False
+    odd: bool = False  # whether they hold what polars would misread: a NUL, a lone CR, or a space before a quote
+
+
+def read_delimited(stream: BinaryIO, wanted: Sequence[str], layout: Layout) -> Sheet:
+    head = _lines(stream, layout.encoding, layout.skip + MAX_TITLE_LINES)
     top = _top(head, () if layout.no_header else wanted, layout)
     titles = _count_titles(head, top, layout)
     start, width = top.start if layout.no_header else top.end, len(top.cells)
-    frame = _tidy_rows(content, start, top) if layout.encoding == "utf-8" else None
+    census = _census(stream, start, top.separator)
+    require_size(census.lines, width)  # before each line becomes an object
+    frame = _tidy_rows(stream, start, top, census) if layout.encoding == "utf-8" and not census.odd else None
     if frame is None:
-        require_size(max(map(content.count, (b"\n", b"\r"))) - start - 1, width)  # before each line is an object
-        frame, lines = _untidy_rows(_lines(content, layout.encoding), start, top)
+        frame, lines = _untidy_rows(_lines(stream, layout.encoding), start, top)
     else:
         lines = np.arange(len(frame)) + start + 1
     names = [f"column_{n + 1}" for n in range(width)] if layout.no_header else top.cells
@@ -69,18 +83,22 @@ def read_delimited(content: bytes, wanted: Sequence[str], layout: Layout) -> She
     return sheet
 
 
-def _lines(content: bytes, encoding: str, most: int | None = None) -> list[str]:
+def _lines(stream: BinaryIO, encoding: str, most: int | None = None) -> list[str]:
     remedy = "save it as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16"
     try:
-        lines = list(islice(io.TextIOWrapper(io.BytesIO(content), encoding), most))
+        stream.seek(0)
+        text = io.TextIOWrapper(stream, encoding)
+        lines = list(islice(text, most))
+        text.detach()
     except LookupError:
         raise InputError(f"there is no text encoding {encoding!r}: {remedy}") from None
     except UnicodeError:
-        line = content.decode(encoding, "replace").partition("\ufffd")[0].count("\n") + 1
+        stream.seek(0)
+        line = stream.read().decode(encoding, "replace").partition("\ufffd")[0].count("\n") + 1
         raise InputError(f"line {line} is not {encoding} text: {remedy}") from None
-    if line := next((number for number, text in enumerate(lines, 1) if "\0" in text), 0):
+    if line := next((number for number, each in enumerate(lines, 1) if "\0" in each), 0):
         raise InputError(f"line {line} holds NUL bytes, so it is not {encoding} text: {remedy}")
-    return [text.removeprefix("\ufeff") for text in lines]
+    return [each.removeprefix("\ufeff") for each in lines]
 
 
 def _top(lines: Sequence[str], wanted: Sequence[str], layout: Layout) -> _Top:
@@ -121,29 +139,43 @@ def _count_titles(lines: Sequence[str], top: _Top, layout: Layout) -> int:
     return titles
 
 
-def _tidy_rows(content: bytes, start: int, top: _Top) -> pl.DataFrame | None:
+def _census(stream: BinaryIO, start: int, separator: str) -> _Census:
+    stream.seek(0)
+    above = b"".join(islice(stream, start))
+    census = _Census(lines=above.count(b"\r") - above.count(b"\r\n"))
+    census.odd = census.lines > 0
+    while block := stream.read(BLOCK) + stream.readline():
+        data = np.frombuffer(block if block.endswith(b"\n") else block + b"\n", np.uint8)
+        ends = np.flatnonzero(data == ord("\n"))
+        returns = data[ends - 1] == ord("\r")
+        all_returns = int(np.count_nonzero(data == ord("\r"))) if b"\r" in block else 0
+        census.lines += max(len(ends), all_returns)
+        census.empty += int(np.count_nonzero(np.diff(ends, prepend=-1) == 1 + returns))
+        census.separators += int(np.count_nonzero(data == ord(separator)))
+        census.odd |= all_returns > int(returns.sum()) or b"\0" in block
+        if b'"' in block:
+            census.quoted = True
+            census.odd |= bool(((data[:-1] == ord(" ")) & (data[1:] == ord('"'))).any())
+    return census
+
+
+def _tidy_rows(stream: BinaryIO, start: int, top: _Top, census: _Census) -> pl.DataFrame | None:
     """What polars reads, if each line is empty or one whole row. It would fill a short row, and names no line."""
-    data, width, separator = np.frombuffer(content, np.uint8), len(top.cells), top.separator
-    breaks = data[:-1] == ord("\n")
-    lines = int(np.count_nonzero(breaks)) + 1 - start
-    require_size(lines, width)
-    quoted = b'"' in content
-    lone_return = b"\r" in content and (data[1:][data[:-1] == ord("\r")] != ord("\n")).any()
-    spaced_quote = quoted and ((data[:-1] == ord(" ")) & (data[1:] == ord('"'))).any()
-    if separator == " " or width == 1 or b"\0" in content or lone_return or spaced_quote:
+    width, separator = len(top.cells), top.separator
+    if separator == " ":
         return None
     try:
-        frame = pl.read_csv(content, has_header=False, separator=separator, skip_lines=start, infer_schema=False)
+        stream.seek(0)
+        frame = pl.read_csv(stream, has_header=False, separator=separator, skip_lines=start, infer_schema=False)
     except pl.exceptions.PolarsError:
         return None
-    if frame.shape != (lines, width):
+    if frame.shape != (census.lines, width):
         return None
-    if not frame[:, -1].has_nulls():
+    if frame[:, -1].null_count() <= census.empty:  # a short row has no last cell
         return frame
-    starts = np.append(0, np.flatnonzero(breaks) + 1)[start:]
-    rows = np.count_nonzero(~np.isin(data[starts], list(b"\r\n")))
-    inside = sum(frame.select(pl.all().str.count_matches(separator, literal=True).sum()).row(0)) if quoted else 0
-    return frame if np.count_nonzero(data[starts[0] :] == ord(separator)) == rows * (width - 1) + inside else None
+    surplus = census.separators - (census.lines - census.empty) * (width - 1)
+    inside = pl.all().str.count_matches(separator, literal=True).sum()
+    return frame if surplus == (sum(frame.select(inside).row(0)) if census.quoted else 0) else None
 
 
 def _untidy_rows(lines: Sequence[str], start: int, top: _Top) -> tuple[pl.DataFrame, Integers]:

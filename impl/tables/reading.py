@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
@@ -74,16 +74,16 @@ def as_cells(values: Any, name: str) -> pl.Series:
 
 def _read_file(path: Path, wanted: Sequence[str], layout: Layout) -> Sheet:
     try:
-        with path.open("rb") as stream:  # polars would take a name for a pattern or an address
-            content = b"" if (large := path.stat().st_size > MAX_BYTES) else stream.read(MAX_BYTES + 1)
-        if large or len(content) > MAX_BYTES:
-            raise InputError(f"it is larger than the limit of {MAX_BYTES >> 20} MB: use a part of it")
-        if content.startswith(b"PAR1"):
-            return _read_parquet(content)
-        for start, kind in OTHER_FORMATS.items():
-            if content.startswith(start):
-                raise InputError(f"it is {kind}: save the table as CSV, TSV or Parquet")
-        return read_delimited(content, wanted, layout)
+        with path.open("rb") as file:  # polars would take a name for a pattern or an address
+            stream: BinaryIO = file if path.is_file() else io.BytesIO(file.read(MAX_BYTES + 1))
+            start = stream.read(4)
+            if stream.seek(0, io.SEEK_END) > MAX_BYTES:
+                raise InputError(f"it is larger than the limit of {MAX_BYTES >> 20} MB: use a part of it")
+            for signature, kind in OTHER_FORMATS.items():
+                if start.startswith(signature):
+                    raise InputError(f"it is {kind}: save the table as CSV, TSV or Parquet")
+            stream.seek(0)
+            return _read_parquet(stream.read()) if start == b"PAR1" else read_delimited(stream, wanted, layout)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except (InputError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
