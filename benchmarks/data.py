@@ -31,6 +31,24 @@ def synthetic(rows: int, groups: int = 8) -> pl.DataFrame:
     return pl.DataFrame(X).with_columns(group=pl.Series(group), label=pl.Series(label))
 
 
+def census(rows: int) -> pl.DataFrame:
+    """Six columns of whole numbers and nine of words, as Adult has."""
+    rng, words = np.random.default_rng(rows), ["Private", "Self-emp-not-inc", "Local-gov", "Never-married", "?"]
+    numbers = {f"n{column}": rng.integers(90 if column else 10**6, size=rows) for column in range(6)}
+    categories = {f"c{column}": rng.choice(words, rows) for column in range(7)}
+    return pl.DataFrame(
+        numbers | categories | {"group": rng.choice(words[:4], rows), "label": rng.choice(words[:2], rows)}
+    )
+
+
+def reading(kind: str, frame: pl.DataFrame, folder: Path) -> Figure:
+    frame.write_csv(path := folder / "large.csv")
+    floor = seconds(partial(pl.read_csv, path), repeats=9)
+    ours = seconds(partial(read_dataset, path, "group", "label"), repeats=9)
+    both = f"{ours:.3f} s; polars alone: {floor:.3f} s"
+    return Figure(f"read 200,000 rows of {kind}, against polars", ours / floor, "×", at_most=3, beside=both)
+
+
 def round_seconds(table: Table) -> float:
     schedule = tuned_schedule("NR1-AVG", Parameters.of(table.k, table.d, 0.1, 0.1, 0.5))
     records = rounds_of(schedule, table.world(np.random.default_rng(0)), chunk=ROUNDS)
@@ -52,10 +70,9 @@ def on_randhie(folder: Path) -> Iterator[Figure]:
 
 
 def on_a_large_table(folder: Path) -> Iterator[Figure]:
-    frame, path = synthetic(LARGE), folder / "large.csv"
-    frame.write_csv(path)
-    floor = f"polars alone: {seconds(partial(pl.read_csv, path), repeats=2):.2f} s"
-    yield Figure("read 200,000 rows of CSV", seconds(partial(read_dataset, path, "group", "label")), "s", beside=floor)
+    frame = synthetic(LARGE)
+    yield reading("decimals", frame, folder)
+    yield reading("words and whole numbers", census(LARGE), folder)
     dataset = read_dataset(frame, "group", "label")
     few = seconds(partial(Table, dataset))
     many = seconds(partial(Table, read_dataset(synthetic(LARGE, groups=10_000), "group", "label")))

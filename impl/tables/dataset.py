@@ -23,7 +23,7 @@ from pacproof.impl.tables.sheet import Sheet, counted, listed
 MAX_GROUPS = 100_000
 TRUTH_VALUES = {"1": "1", "true": "1", "yes": "1", "0": "0", "false": "0", "no": "0"}
 MAY_BE_NUMBER = r"^\P{L}*\d\P{L}*([eE]\P{L}+)?$"
-DATE = r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?)\b"
+DATE = r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?[- ]\p{L}{3,9}[- ]\d{2,4})\b"
 
 Label = str | bool | int | float
 Item = TypeVar("Item")

@@ -19,6 +19,8 @@ from pacproof.impl.tables.sheet import MAX_COLUMNS, MAX_ROWS, NO_HEADER, Sheet, 
 
 # The header is looked for this far down, below any titles and comments.
 MAX_TITLE_LINES = 100
+# Splitting a line takes some twenty times its length in memory.
+MAX_LINE = 10_000_000
 # A second header is known in another order too, up to this many columns.
 REORDERED_NAMES = 50
 # Bytes are counted in blocks that fit the processor's cache.
@@ -96,6 +98,8 @@ def _lines(stream: BinaryIO, encoding: str, most: int | None = None) -> list[str
         stream.seek(0)
         line = stream.read().decode(encoding, "replace").partition("\ufffd")[0].count("\n") + 1
         raise InputError(f"line {line} is not {encoding} text: {remedy}") from None
+    if line := next((number for number, each in enumerate(lines, 1) if len(each) > MAX_LINE), 0):
+        raise InputError(f"line {line} is longer than the limit of {MAX_LINE:,} characters: leave some columns out")
     if line := next((number for number, each in enumerate(lines, 1) if "\0" in each), 0):
         raise InputError(f"line {line} holds NUL bytes, so it is not {encoding} text: {remedy}")
     return [each.removeprefix("\ufeff") for each in lines]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn import config_context
+from sklearn import get_config
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
@@ -89,17 +89,18 @@ class Oracle:
         unset = {key: key.rpartition("__")[2] for key, value in settings.items() if value is None}
         defaults = {"random_state": seed, "min_categories": BINS + 1}  # S may lack a value that the table has
         model.set_params(**{key: defaults[name] for key, name in unset.items() if name in defaults})
-        for part in _parts(model):
-            if type(part) is Pipeline:
-                part.__class__ = _WeightedPipeline
         if any(hasattr(part, "cv") for part in self._parts):
             # Copies that share an example's weight are the same sample. Folds are cut in order, so it is shuffled.
             copies = np.ceil(FOLD_ROWS / np.bincount(y)).astype(int)[y]
             rows = np.random.default_rng(seed).permutation(np.repeat(np.arange(len(y)), copies))
             X, y, weights = X[rows], y[rows], (weights / copies)[rows]
-        own = hasattr(model, "steps") and not isinstance(model, _WeightedPipeline)
-        with config_context(enable_metadata_routing=False):
-            return model.fit(X, y, **{f"{model.steps[-1][0]}__sample_weight" if own else "sample_weight": weights})
+        if get_config()["enable_metadata_routing"]:  # then the user has said where the weights go
+            return model.fit(X, y, sample_weight=weights)
+        for part in _parts(model):
+            if type(part) is Pipeline:
+                part.__class__ = _WeightedPipeline
+        foreign = hasattr(model, "steps") and not isinstance(model, _WeightedPipeline)  # as imbalanced-learn's is
+        return model.fit(X, y, **{f"{model.steps[-1][0]}__sample_weight" if foreign else "sample_weight": weights})
 
 
 def _scaler(levels: Floats, *, counting: bool) -> Any:
