@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import BinaryIO, NamedTuple
@@ -25,6 +25,7 @@ MAX_LINE = 10_000_000
 REORDERED_NAMES = 50
 # Bytes are counted in blocks that fit the processor's cache.
 BLOCK = 2**18
+CR, LF = b"\r\n"
 # Those that are the least likely to stand inside a cell come first.
 SEPARATORS = "\t;|, "
 
@@ -52,25 +53,14 @@ class _Top(NamedTuple):
     cells: list[str]
 
 
-@dataclass
-class _Census:
-    """Of the lines below the header."""
-
-    lines: int = 0
-    empty: int = 0
-    separators: int = 0
-    quoted: bool = False
-    odd: bool = False  # whether they hold what polars would misread: a NUL, a lone CR, or a space before a quote
-
-
 def read_delimited(stream: BinaryIO, wanted: Sequence[str], layout: Layout) -> Sheet:
     head = _lines(stream, layout.encoding, layout.skip + MAX_TITLE_LINES)
     top = _top(head, () if layout.no_header else wanted, layout)
     titles = _count_titles(head, top, layout)
     start, width = top.start if layout.no_header else top.end, len(top.cells)
-    census = _census(stream, start, top.separator)
-    require_size(census.lines, width)  # before each line becomes an object
-    frame = _tidy_rows(stream, start, top, census) if layout.encoding == "utf-8" and not census.odd else None
+    count, plain = _count_lines(stream)
+    require_size(count - start, width)  # before each line becomes an object
+    frame = _tidy_rows(stream, start, top, count - start) if plain and layout.encoding == "utf-8" else None
     if frame is None:
         frame, lines = _untidy_rows(_lines(stream, layout.encoding), start, top)
     else:
@@ -143,27 +133,29 @@ def _count_titles(lines: Sequence[str], top: _Top, layout: Layout) -> int:
     return titles
 
 
-def _census(stream: BinaryIO, start: int, separator: str) -> _Census:
+def _blocks(stream: BinaryIO, start: int = 0) -> Iterator[tuple[bytes, NDArray[np.uint8]]]:
+    """Whole lines, from line `start` on."""
     stream.seek(0)
-    above = b"".join(islice(stream, start))
-    census = _Census(lines=above.count(b"\r") - above.count(b"\r\n"))
-    census.odd = census.lines > 0
+    for _ in range(start):
+        stream.readline()
     while block := stream.read(BLOCK) + stream.readline():
-        data = np.frombuffer(block if block.endswith(b"\n") else block + b"\n", np.uint8)
-        ends = np.flatnonzero(data == ord("\n"))
-        returns = data[ends - 1] == ord("\r")
-        all_returns = int(np.count_nonzero(data == ord("\r"))) if b"\r" in block else 0
-        census.lines += max(len(ends), all_returns)
-        census.empty += int(np.count_nonzero(np.diff(ends, prepend=-1) == 1 + returns))
-        census.separators += int(np.count_nonzero(data == ord(separator)))
-        census.odd |= all_returns > int(returns.sum()) or b"\0" in block
-        if b'"' in block:
-            census.quoted = True
-            census.odd |= bool(((data[:-1] == ord(" ")) & (data[1:] == ord('"'))).any())
-    return census
+        block += b"" if block.endswith(b"\n") else b"\n"
+        yield block, np.frombuffer(block, np.uint8)
 
 
-def _tidy_rows(stream: BinaryIO, start: int, top: _Top, census: _Census) -> pl.DataFrame | None:
+def _count_lines(stream: BinaryIO) -> tuple[int, bool]:
+    """And whether they are free of what polars would misread: a NUL, a lone CR, or a space before a quote."""
+    count, plain = 0, True
+    for block, data in _blocks(stream):
+        ends, returns = data == LF, data == CR if b"\r" in block else np.zeros(1, bool)
+        count += int(max(np.count_nonzero(ends), np.count_nonzero(returns)))
+        lone_return = (returns[:-1] > ends[1 : len(returns)]).any()
+        spaced_quote = b'"' in block and ((data[:-1] == ord(" ")) & (data[1:] == ord('"'))).any()
+        plain &= not (lone_return or spaced_quote or b"\0" in block)
+    return count, plain
+
+
+def _tidy_rows(stream: BinaryIO, start: int, top: _Top, count: int) -> pl.DataFrame | None:
     """What polars reads, if each line is empty or one whole row. It would fill a short row, and names no line."""
     width, separator = len(top.cells), top.separator
     if separator == " ":
@@ -173,13 +165,18 @@ def _tidy_rows(stream: BinaryIO, start: int, top: _Top, census: _Census) -> pl.D
         frame = pl.read_csv(stream, has_header=False, separator=separator, skip_lines=start, infer_schema=False)
     except pl.exceptions.PolarsError:
         return None
-    if frame.shape != (census.lines, width):
+    if frame.shape != (count, width):
         return None
-    if frame[:, -1].null_count() <= census.empty:  # a short row has no last cell
+    if not frame[:, -1].has_nulls():  # a short row has no last cell
         return frame
-    surplus = census.separators - (census.lines - census.empty) * (width - 1)
+    surplus, quoted = 0, False
+    for block, data in _blocks(stream, start):
+        ends = np.flatnonzero(data == LF)
+        rows = np.count_nonzero(np.diff(ends, prepend=-1) > 1 + (data[ends - 1] == CR))
+        surplus += int(np.count_nonzero(data == ord(separator)) - rows * (width - 1))
+        quoted |= b'"' in block
     inside = pl.all().str.count_matches(separator, literal=True).sum()
-    return frame if surplus == (sum(frame.select(inside).row(0)) if census.quoted else 0) else None
+    return frame if surplus == (sum(frame.select(inside).row(0)) if quoted else 0) else None
 
 
 def _untidy_rows(lines: Sequence[str], start: int, top: _Top) -> tuple[pl.DataFrame, Integers]:

@@ -50,9 +50,10 @@ def plain_numbers(cells: pl.Series, spelling: Spelling) -> Numbers | None:
         return None
     shown = head.str.extract(r"([.,])(?:\d\d?|\d{4,})(?:e|$)").fill_null(head.str.extract(r"^-?0([.,])")).drop_nulls()
     mark = shown[0] if len(shown) else None
-    if mark != "." and cells.str.contains(".", literal=True).any():
+    if mark == "," and cells.str.contains(".", literal=True).any():
         return None
-    values = (cells.str.replace(",", ".", literal=True) if mark == "," else cells).cast(pl.Float64, strict=False)
+    pointed = cells.str.replace(",", ".", literal=True) if mark == "," else cells
+    values = pointed.cast(pl.Float64 if mark else pl.Int64, strict=False).cast(pl.Float64)
     if values.null_count() > cells.null_count():
         rest = Column.of(cells.filter(values.is_null()))
         if values.null_count() == len(values) or not spelling.absent(rest, among_numbers=True).all():
