@@ -56,6 +56,8 @@ class _Top(NamedTuple):
 def read_delimited(stream: BinaryIO, wanted: Sequence[str], layout: Layout) -> Sheet:
     head = _lines(stream, layout.encoding, layout.skip + MAX_TITLE_LINES)
     top = _top(head, () if layout.no_header else wanted, layout)
+    if not layout.no_header:
+        _require_names(top, wanted)
     titles = _count_titles(head, top, layout)
     start, width = top.start if layout.no_header else top.end, len(top.cells)
     count, plain = _count_lines(stream)
@@ -113,6 +115,14 @@ def _top(lines: Sequence[str], wanted: Sequence[str], layout: Layout) -> _Top:
     if not found:
         raise InputError(f"its first {MAX_TITLE_LINES} lines hold no header" if filled else "it is empty")
     return found[max(found)]
+
+
+def _require_names(top: _Top, wanted: Sequence[str]) -> None:
+    """A row may hold the numbers of the wanted columns by chance. A header that numbers its columns counts upwards."""
+    numbers = [float(cell) for cell in top.cells if cell.strip().isdecimal()]
+    by_number = len(wanted) > 1 and all(each.isdecimal() and float(each) <= len(top.cells) for each in wanted)
+    if by_number and (np.diff(numbers) != 1).any():
+        raise InputError(f"line {top.start + 1} looks like a row, and not like a header. {NO_HEADER}")
 
 
 def _count_titles(lines: Sequence[str], top: _Top, layout: Layout) -> int:

@@ -229,6 +229,14 @@ def test_the_layout_can_be_given(read, tmp_path):
     ]
 
 
+def test_a_row_that_holds_the_columns_numbers_is_no_header(tmp_path):
+    (tmp_path / "rows").write_text("3,7,1\n0,5,0\n0,6,1\n")
+    with pytest.raises(InputError, match=r"line 1 looks like a row.*--no-header"):
+        read_dataset(tmp_path / "rows", 1, 3)
+    (tmp_path / "rows").write_text("0,1,2\n0,5,0\n0,6,1\n")
+    assert read_dataset(tmp_path / "rows", 0, 2).y.tolist() == [0, 1]
+
+
 def test_a_power_is_not_the_category_of_its_digits():
     assert read_dataset({"x": ["10³", "103"]}, [0, 0], [0, 1], categorical="x").features[0].levels == ["103", "10³"]
 
