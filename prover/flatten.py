@@ -9,14 +9,15 @@ from itertools import count
 
 from sympy import And, Eq, Ge, Gt, Implies, Le, Mul, Not, Symbol
 
+from pacproof.prover.binders import canonical
 from pacproof.prover.building import rebuild, simplified
 from pacproof.prover.domain import conjuncts, where_defined
 from pacproof.prover.linearity import normal
-from pacproof.prover.terms import Binder, Constant, ForAll, Ind, Index, Law, Mean, Quantity, Term, Total, substitute
+from pacproof.prover.terms import Constant, ForAll, Ind, Index, Law, Mean, Quantity, Term, Total
 
 STANDS_FOR: dict[str, Term] = {}  # by the name of its variable
 _explained: dict[Term, tuple["Flat", ...]] = {}
-_spellings: dict[Term, Term] = {}  # of terms that differ only in the names of bound indices, the first that was met
+_spellings: dict[Term, Term] = {}  # of terms with one canonical spelling, the first that was met
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def _flat(statement: Term) -> Flat:
         if isinstance(part, Constant) or not isinstance(part, Symbol | Quantity | Total | Mean | Ind | ForAll | Law):
             return rebuild(part, [plain(arg) for arg in part.args])
         meanings.extend(_meanings(part))
-        return _stand_in(_spellings.setdefault(_renamed(part), part))
+        return _stand_in(_spellings.setdefault(canonical(part), part))
 
     formula = plain(statement)
     variables = frozenset(symbol for symbol in formula.free_symbols if not isinstance(symbol, Constant))
@@ -53,24 +54,11 @@ def _flat(statement: Term) -> Flat:
 
 
 @cache
-def _renamed(part: Term) -> Term:
-    """With each bound index named after the number of binders that are nested in its own."""
-    if not isinstance(part, Binder):
-        return rebuild(part, [_renamed(arg) for arg in part.args])
-    index = Index(f" {_height(part)}", part.index.size)
-    return simplified(type(part), [substitute(_renamed(part.body), {part.index: index}), index, part.upto])
-
-
-def _height(part: Term) -> int:
-    return isinstance(part, Binder) + max(map(_height, part.args), default=0)
-
-
-@cache
 def _stand_in(part: Term) -> Term:
     names = (str(part) + "'" * primes for primes in count())
     name = next(name for name in names if name not in STANDS_FOR)
     STANDS_FOR[name] = part
-    whole = part.is_integer if isinstance(part, Symbol) else isinstance(part, Total) and _counts(part)
+    whole = part.is_integer if isinstance(part, Symbol | Quantity) else isinstance(part, Total) and _counts(part)
     variable = Symbol(name, integer=True) if whole else Symbol(name, real=True)
     return Gt(variable, 0, evaluate=False) if isinstance(part, ForAll | Law) else variable
 

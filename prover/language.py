@@ -5,6 +5,19 @@ from pacproof.prover.building import Term
 from pacproof.prover.functions import Abs, Max, Min, ceiling, cosh, exp, floor, log, sinh, sqrt, tanh
 from pacproof.prover.inert import And, Eq, Ge, Gt, Implies, Le, Lt, Ne, Not, Or, Rational
 from pacproof.prover.lemma import Lemma, Step, eq, ge, gt, le, lt
+from pacproof.prover.notation import (
+    Dot,
+    Drawn,
+    Entry,
+    Exists,
+    IsArgMax,
+    IsMax,
+    IsMin,
+    Norm,
+    Product,
+    Projection,
+    Variance,
+)  # fmt: skip
 from pacproof.prover.rules import (
     at,
     averaging,
@@ -14,6 +27,7 @@ from pacproof.prover.rules import (
     induction,
     markov,
     one_term,
+    substituting,
     summing,
     union_bound,
 )  # fmt: skip
@@ -33,9 +47,10 @@ from pacproof.prover.terms import (
 )
 
 __all__ = [
-    "Abs", "And", "Assumption", "Binomial", "Constant", "Count", "Eq", "ForAll", "FromClass", "Ge", "Gt", "Implies",
-    "Ind", "Index", "Le", "Lemma", "Lt", "Max", "Mean", "Min", "Ne", "Not", "Or", "Pr", "Rational", "Step", "Term",
-    "Total", "at", "averaging", "cases", "ceiling", "cosh", "define", "eq", "every", "exp", "floor", "ge", "gt",
-    "inclusion", "induction", "le", "log", "lt", "markov", "one_term", "quantity", "sinh", "sqrt", "summing", "tanh",
-    "union_bound",
+    "Abs", "And", "Assumption", "Binomial", "Constant", "Count", "Dot", "Drawn", "Entry", "Eq", "Exists", "ForAll",
+    "FromClass", "Ge", "Gt", "Implies", "Ind", "Index", "IsArgMax", "IsMax", "IsMin", "Le", "Lemma", "Lt", "Max",
+    "Mean", "Min", "Ne", "Norm", "Not", "Or", "Pr", "Product", "Projection", "Rational", "Step", "Term", "Total",
+    "Variance", "at", "averaging", "cases", "ceiling", "cosh", "define", "eq", "every", "exp", "floor", "ge", "gt",
+    "inclusion", "induction", "le", "log", "lt", "markov", "one_term", "quantity", "sinh", "sqrt", "substituting",
+    "summing", "tanh", "union_bound",
 ]  # fmt: skip

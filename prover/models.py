@@ -87,6 +87,7 @@ def _without_indices(
     timed = [] if steady else [time for time in dict.fromkeys(times) if time.free_symbols and not time.has(Index)]
     for length in range(1, LONGEST_RUN + 1) if indices or timed else ():
         ends = _ends([*(index.size for index in indices), *timed], length)
+        ends |= {size: example[size] for size in ends if size in example and example[size].is_Integer}
         sizes = {index: substitute(index.size, ends) for index in indices}
         if all(size.is_Integer and 1 <= size <= LARGEST_FIXED_SIZE for size in sizes.values()):
             run = [_written_out(each, ends) for statement in statements for each in _instances(statement, sizes)]
@@ -163,7 +164,7 @@ def _without_times(statement: Term) -> Term:
 
 @cache
 def _one_value(declared: Term) -> Term:
-    return quantity(declared.__name__)
+    return quantity(declared.__name__, integer=declared.is_integer is True)
 
 
 def _instances(statement: Term, sizes: dict[Index, Term]) -> Iterator[Term]:
@@ -242,4 +243,5 @@ class _Space:
 
 @cache
 def _unknown(what: Term, throws: Outcome) -> Term:
-    return quantity(f"{what} in outcome {'.'.join(map(str, throws))}")
+    whole = isinstance(what, Quantity) and bool(what.is_integer)
+    return quantity(f"{what} in outcome {'.'.join(map(str, throws))}", integer=whole)

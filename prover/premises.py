@@ -63,7 +63,7 @@ def _defines(fact: Flat, variables: frozenset[Term]) -> bool:
 
 
 def _touches(fact: Flat, variables: frozenset[Term]) -> bool:
-    return not fact.variables.isdisjoint(variables)
+    return not _variables(_with_meanings([fact])).isdisjoint(variables)
 
 
 def _grown(

@@ -44,7 +44,7 @@ def statement_of(lemma: Lemma, values: Mapping[Term, Term]) -> Statement:
             hypotheses += [("", f"{part} = {show(values[part])}")] if part in values else []
         elif isinstance(part, Quantity) and part.args == part.indices:
             known = "" if part.known is S.Infinity else f", known at time {shown(part.known)}"
-            kinds.setdefault(f"random{known}", []).append(str(part))
+            kinds.setdefault(f"random{' integer' * bool(part.is_integer)}{known}", []).append(str(part))
     return Statement(
         [f"{', '.join(names)} {kind}" for kind, names in kinds.items()],
         hypotheses,

@@ -23,6 +23,11 @@ def _index(over: Index) -> Index:
     return over
 
 
+def _check_stands_for(value: Term, index: Index) -> None:
+    if not (value.is_integer and is_fixed(value)):
+        raise Misuse(f"{value} is not a fixed integer, so it cannot stand for {index}: for a random one, use Entry")
+
+
 class _FromPremise(Rule):
     """A rule whose premise is an earlier step, or a claim to be proved on the spot."""
 
@@ -96,11 +101,15 @@ def markov(variable: Term, level: Term, given: Term = 0) -> Rule:
     )
 
 
+def _outermost_means(part: Term) -> set[Term]:
+    return {part} if isinstance(part, Mean) else set().union(*map(_outermost_means, part.args))
+
+
 class _Inclusion(Rule):
     trusts = averaging.trusts
 
     def apply(self, step: Step) -> Inference:
-        means = step.claim.atoms(Mean)
+        means = _outermost_means(step.claim)
         if len({mean.given for mean in means}) != 1:
             raise Misuse("inclusion compares probabilities that are all given the same history")
         return averaging(substitute(step.claim, {mean: mean.body for mean in means}), means.pop().given).apply(step)
@@ -161,13 +170,29 @@ class at(every):
         self.value = real(value)
 
     def apply(self, step: Step) -> Inference:
-        if not (self.value.is_integer and is_fixed(self.value)):
-            raise Misuse(f"{self.value} is not a fixed integer, so it cannot stand for {self.index}")
+        _check_stands_for(self.value, self.index)
         supposed = _without(step, self.index)
         within = And(Ge(self.value, 1, evaluate=False), Le(self.value, self.index.size, evaluate=False))
         return Inference(
             (*super().apply(step).needs, Goal(within, supposed, f"{self.value} is a value of {self.index}")),
             (Goal(substitute(self.premise, {self.index: self.value}), supposed),),
+        )
+
+
+class substituting(Rule):
+    """Where an index equals a value, a term is the same at both."""
+
+    trusts = "equals for equals"
+
+    def __init__(self, body: Term, index: Index, value: Term) -> None:
+        self.body, self.index, self.value = real(body), _index(index), real(value)
+
+    def apply(self, step: Step) -> Inference:
+        _check_stands_for(self.value, self.index)
+        same = Eq(self.body, substitute(self.body, {self.index: self.value}), evaluate=False)
+        return Inference(
+            (Goal(Eq(self.body, self.body, evaluate=False), step.supposed, "the term is defined"),),
+            (Goal(same, (*step.supposed, Eq(self.index, self.value, evaluate=False))),),
         )
 
 

@@ -70,11 +70,14 @@ class Quantity(Real):
         return super()._sympystr(printer).removesuffix("()")
 
 
-def quantity(name: str, *indices: Index, known: Term = S.Infinity, latex: str | None = None) -> Any:
+def quantity(
+    name: str, *indices: Index, known: Term = S.Infinity, integer: bool = False, latex: str | None = None
+) -> Any:
     """Declare a random quantity. With indices it is a function of them; without, it is the term itself."""
     known = real(known)
     _check_indices(f"the time from which {name} is known", known, indices)
-    declared = type(name, (Quantity,), {"indices": indices, "known": known, "latex": latex})
+    whole = {"is_integer": True} if integer else {}
+    declared = type(name, (Quantity,), {"indices": indices, "known": known, "latex": latex, **whole})
     return declared if indices else declared()
 
 

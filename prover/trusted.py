@@ -22,6 +22,7 @@ MODULES = {
     "reading a proof as it was written": (
         "terms",
         "functions",
+        "notation",
         "building",
         "inert",
         "floats",
@@ -31,7 +32,7 @@ MODULES = {
         "foreign",
         "unrun",
     ),
-    LINKED_RULES: ("assumption", "lemma", "rules", "citing", "linearity", "history"),
+    LINKED_RULES: ("assumption", "lemma", "rules", "citing", "linearity", "binders", "history"),
     "from a step to inequalities": ("domain", "flatten", "premises", "checker"),
     "that hypotheses can be met, and what rests on what": ("models", "proof"),
     "showing what was checked": ("printing", "decide.printing"),
