@@ -5,7 +5,7 @@ from typing import Any
 from pacproof.settings import project_settings
 
 # These ask about a proof or a saved failure as it stands, and a team's variant of the constants is not part of that.
-WITHOUT_SETTINGS = ("verify", "prove", "tighten", "replay")
+WITHOUT_SETTINGS = ("verify", "prove", "library", "tighten", "replay")
 
 
 def option_defaults(command: Any) -> dict[str, object]:

@@ -22,7 +22,7 @@ from pacproof.report.document import error_json
 from pacproof.results import Exit
 from pacproof.text import say, visible
 
-COMMANDS = ("check", "verify", "prove", "tighten", "plan", "run", "predict", "audit", "replay", "campaign")
+COMMANDS = ("check", "verify", "prove", "library", "tighten", "plan", "run", "predict", "audit", "replay", "campaign")
 
 # SymPy builds millions of small objects that stay alive, and Python's default of 700 would scan them over and over.
 YOUNG_OBJECTS = 50_000

@@ -14,7 +14,8 @@ CORE = tuple(f"pacproof.{file.stem}" for file in (ROOT / "core").glob("*.py"))
 MAY_IMPORT = {
     "core": (),
     "prover": (),
-    "spec": ("pacproof.prover",),
+    "library": ("pacproof.prover",),
+    "spec": ("pacproof.prover", "pacproof.library"),
     "impl": SCHEDULES,
     "properties": ("pacproof.prover", "pacproof.spec", "pacproof.impl"),
     "report": ("pacproof.prover", "pacproof.spec", "pacproof.impl", "pacproof.properties"),

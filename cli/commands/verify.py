@@ -16,6 +16,7 @@ def verify(
         Path | None, Argument(metavar="[FILE]", help="Your own proof (.py), or saved schedules (.json).")
     ] = None,
     changes: Changes = None,
+    library: Annotated[bool, Option("--library", help="Check every result of the library.")] = False,
     as_printed: Annotated[bool, Option("--as-printed", help="Check the appendix without its repairs.")] = False,
     markdown: Annotated[Output | None, output_option("--markdown", ERRATA, "With --as-printed: the errata.")] = None,
     smt: Smt = None,
@@ -25,16 +26,22 @@ def verify(
     html: Html = None,
     verbose: Verbose = False,
 ) -> None:
-    """Check the paper's proofs, or your own."""
+    """Check the paper's proofs, the library's, or your own."""
     from pacproof.cli.output import finish
     from pacproof.errors import InputError
     from pacproof.spec.results import proofs as verifying
 
+    if library and (file or changes or as_printed):
+        raise InputError("--library checks the library as it stands: it takes no file, --set or --as-printed")
     if as_printed and (file or changes or smt):
         raise InputError("--as-printed checks the appendix as it stands: it takes no file, --set or --smt")
     if markdown and not as_printed:
         raise InputError("--markdown writes the errata: add --as-printed")
-    if as_printed:
+    if library:
+        from pacproof.library.results import checked_library
+
+        report = checked_library(smt, seconds)
+    elif as_printed:
         report = verifying.printed_appendix(markdown, seconds)
     elif file and file.suffix.lower() == ".json":
         if changes or smt:

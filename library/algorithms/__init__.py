@@ -1,0 +1,1 @@
+"""Well-known algorithms. Each file states one as the hypotheses of its `theorem`, and proves the usual guarantee."""

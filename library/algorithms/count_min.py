@@ -1,0 +1,76 @@
+"""The Count-Min sketch: each of `depth` rows hashes n keys into `width` counters, and a key's estimate is its least."""
+
+from sympy import E, symbols
+
+from pacproof.library.counting import exactly_one
+from pacproof.library.repetition import every_time
+from pacproof.prover.language import (
+    Assumption, Eq, ForAll, Implies, Ind, Index, IsMin, Lemma, Mean, Ne, Pr, Total, at, define, every, exp, inclusion,
+    le, log, markov, quantity, substituting, summing,
+)  # fmt: skip
+
+n, depth, width = symbols("n depth width", integer=True)
+epsilon, delta = symbols("epsilon delta", real=True)
+t, i, j = Index("t", depth), Index("i", n), Index("j", n)
+
+count = quantity("count", i, known=0)  # all that the stream adds to key i
+bucket = quantity("bucket", t, i, known=t, integer=True)  # row t's hash of key i
+estimate = quantity("estimate", i, known=depth)
+collide = Eq(bucket(t, i), bucket(t, j))
+total = define("total", Total(count(j), j))
+counter = define("counter", Total(Ind(collide) * count(j), j), t, i)
+
+theorem = Lemma(
+    "Count-Min",
+    "No estimate is below its count, and each is at most ε × the total above it, but for a chance of δ.",
+    given=[
+        n >= 1,
+        depth >= 1,
+        epsilon > 0,
+        delta > 0,
+        delta < 1,
+        Assumption("counts", count(i) >= 0, duty="user"),
+        Assumption("stream", total > 0, duty="user"),
+        Assumption("width", width >= E / epsilon, duty="algorithm"),
+        Assumption("depth", depth >= log(1 / delta), duty="algorithm"),
+        Assumption("hashing", Implies(Ne(i, j), Pr(collide, t - 1) <= 1 / width), duty="algorithm"),
+        Assumption("estimate", IsMin(estimate(i), counter(t, i), t), duty="algorithm"),
+    ],
+)
+
+# A key's counter holds its own count, and those of the keys that collide with it.
+others = Total(Ind(Ne(i, j)) * Ind(collide) * count(j), j)
+each = theorem.step(
+    Eq(Ind(collide) * count(j), Ind(Eq(i, j)) * count(i) + others.body),
+    substituting(count(j), j, i),
+    substituting(bucket(t, j), j, i),
+)
+splits = theorem.step(Eq(counter(t, i), count(i) + others), summing(each, j), exactly_one(i=j, K=i))
+theorem.recall(theorem.step(count(j) >= 0, at(count(i) >= 0, i, j)))
+theorem.recall(theorem.step(others >= 0, summing(others.body >= 0, j)))
+with theorem.suppose(estimate(i) < count(i)):
+    below_all = theorem.step(ForAll(counter(t, i) > estimate(i), t), splits, every(counter(t, i) > estimate(i), t))
+never_below = theorem.conclude(estimate(i) >= count(i), below_all, label="never below")
+
+# By Markov's inequality, one row is too high with a chance of at most 1/e.
+surplus = others - epsilon * total
+one_row = theorem.chain(
+    Pr(surplus > 0, t - 1),
+    le(Pr(others >= epsilon * total, t - 1), inclusion),
+    le(Mean(others, t - 1) / (epsilon * total), markov(others, epsilon * total, t - 1)),
+    le(1 / (epsilon * width), summing(Ind(Ne(i, j)) * Pr(collide, t - 1) * count(j) <= count(j) / width, j)),
+    le(exp(-1)),
+)
+too_high = estimate(i) > count(i) + epsilon * total
+with theorem.suppose(too_high):
+    least = theorem.step(ForAll(counter(t, i) >= estimate(i), t))
+    in_every_row = theorem.step(ForAll(surplus > 0, t), splits, least, every(surplus > 0, t))
+seldom_above = theorem.conclude(
+    theorem.chain(
+        Pr(too_high),
+        le(Pr(ForAll(surplus > 0, t)), in_every_row, inclusion),
+        le(exp(-depth), one_row, every_time(t=t, X=surplus, a=1)),
+        le(delta),
+    ),
+    label="seldom above",
+)
