@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sympy import And, Implies, Or, S, Symbol
+from sympy import And, Implies, Not, Or, S, Symbol
 from sympy.printing.str import StrPrinter
 
 from pacproof.prover.building import Term
 from pacproof.prover.lemma import Lemma
-from pacproof.prover.terms import Constant, Defined, Index, Quantity, parts, with_numbers
+from pacproof.prover.terms import Constant, Defined, ForAll, Index, Quantity, parts, with_numbers
 
 _SIGNS = ("positive", "negative", "nonnegative", "nonpositive", "nonzero")
 
@@ -95,6 +95,8 @@ class _Printer(StrPrinter):  # type: ignore[misc]
 
     def _print_Not(self, statement: Term) -> str:
         (inner,) = statement.args
+        if isinstance(inner, ForAll):
+            return "∃" + str(self._print(ForAll(Not(inner.body), inner.index, inner.upto))).removeprefix(inner.sign)
         return f"not ({self._print(inner)})" if inner.is_Relational else f"not {self._operand(inner)}"
 
     def _print_Dummy(self, symbol: Term) -> str:

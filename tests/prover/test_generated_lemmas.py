@@ -10,7 +10,32 @@ from collections import Counter
 
 import pytest
 from sympy import S
-from worlds import SIZES, TIMES, W, World, X, Y, a, b, event, i, j, k, leaf, n, number, r, relation, t, u, w, x, z
+from worlds import (
+    SIZES,
+    TIMES,
+    W,
+    World,
+    X,
+    Y,
+    a,
+    arm,
+    b,
+    early,
+    event,
+    i,
+    j,
+    k,
+    leaf,
+    n,
+    number,
+    r,
+    relation,
+    t,
+    u,
+    w,
+    x,
+    z,
+)  # fmt: skip
 
 from pacproof.errors import InputError
 from pacproof.prover.checker import check_step
@@ -42,11 +67,13 @@ from pacproof.prover.language import (
     lt,
     markov,
     one_term,
+    quantity,
+    substituting,
     summing,
     union_bound,
 )  # fmt: skip
 from pacproof.prover.models import certain_runs
-from pacproof.prover.terms import substitute
+from pacproof.prover.terms import parts, substitute
 
 # Set PACPROOF_TRIALS for a longer hunt.
 TRIALS = int(os.environ.get("PACPROOF_TRIALS", 120))
@@ -57,17 +84,17 @@ def sides(premise, change):
 
 
 def by_linearity(rng):
-    p, q, (early, late), index = number(rng, 1), number(rng, 1), rng.sample(TIMES, 2), rng.choice([i, r])
+    p, q, (soon, late), index = number(rng, 1), number(rng, 1), rng.sample(TIMES, 2), rng.choice([i, r])
     other = j if index == i else u
     left, right = rng.choice(
         [
-            (Mean(p * q, early), p * Mean(q, early)),
-            (Mean(Mean(p, late), early), Mean(p, rng.choice([early, late]))),
-            (Mean(Total(p, index) * q, early), Total(Mean(p * q, early), index)),
+            (Mean(p * q, soon), p * Mean(q, soon)),
+            (Mean(Mean(p, late), soon), Mean(p, rng.choice([soon, late]))),
+            (Mean(Total(p, index) * q, soon), Total(Mean(p * q, soon), index)),
             (Total(p * q, index), p * Total(q, index)),
             (Total(p * q, index), Total(substitute(p, {index: other}) * substitute(q, {index: other}), other)),
             (Total(p, r, upto=r), Total(p, r, upto=r - 1) + rng.choice([p, substitute(p, {r: r - 1})])),
-            (Mean(exp(z(r) + leaf(rng)), early), exp(z(r)) * Mean(exp(leaf(rng)), early)),
+            (Mean(exp(z(r) + leaf(rng)), soon), exp(z(r)) * Mean(exp(leaf(rng)), soon)),
             (Mean(Abs(p - q)), Mean(Abs(q - rng.choice([p, -p])))),
         ]
     )
@@ -75,8 +102,8 @@ def by_linearity(rng):
 
 
 def by_the_tower_rule(rng):
-    (p, q), (early, late) = rng.choices([X, z(r), z(r - 1), a], k=2), rng.choices([0, r - 1, r], k=2)
-    return Eq(Mean(p * Mean(q, late), early), Mean(p * q, early)), [], []
+    (p, q), (soon, late) = rng.choices([X, z(r), z(r - 1), a], k=2), rng.choices([0, r - 1, r], k=2)
+    return Eq(Mean(p * Mean(q, late), soon), Mean(p * q, soon)), [], []
 
 
 def by_renaming(rng):
@@ -84,6 +111,30 @@ def by_renaming(rng):
         return Total(Abs(Total(w(r, rng.choice([outer, inner])) * rng.choice([x(outer), x(inner)]), inner)), outer)
 
     return Eq(nested(i, j), nested(*rng.choice([(i, j), (j, i)]))), [], []
+
+
+def by_exchange(rng):
+    ranges = [(index, rng.choice([None, None, r, r - 1, u]) if index.size == t else None) for index in (i, j, r, u)]
+    ranges, factors = rng.sample(ranges, rng.choice([2, 2, 3])), [leaf(rng) for _ in range(3)]
+    body = rng.choice([w(r, i), w(u, j) * z(r), x(i) * x(j) ** 2, Ind(Le(r, u)) * z(u)])
+
+    def nested(order, inside):
+        total = body * inside
+        for index, upto in order:
+            total = Total(total, index, upto)
+        return total
+
+    (inner, upto), *outer = rng.sample(ranges, len(ranges))
+    partly = Total(body * factors[0], inner, upto) * factors[1]
+    for index, end in outer:
+        partly = Total(partly, index, end)
+    return Eq(nested(ranges, factors[0] * factors[1]), partly), [], []
+
+
+def by_substituting(rng):
+    body, (index, value) = number(rng, 1), rng.choice([(i, j), (r, u), (r, u - 1), (r, t), (r, n), (i, 1)])
+    same = Eq(body, substitute(body, {index: value}))
+    return Implies(rng.choice([Eq, Eq, Le])(index, value), same), [substituting(body, index, value)], []
 
 
 def by_hypothesis(rng):
@@ -158,6 +209,53 @@ def by_citation(rng):
     return claims[conclusions.index(cited)], [cited(values, time)], [Ge(values[X], low)]
 
 
+def on_runs(shape, Z, V, P, K, c, r, i, j, start):
+    """The hypotheses of a true lemma, its conclusion and the reasons. Z(r) is known at r, V(r) at r − 1, P(i) never."""
+    if shape == "known":
+        return [], Eq(Mean(V(r) * Z(r), start + r - 1), V(r) * Mean(Z(r), start + r - 1)), []
+    if shape == "parameter":
+        return [Ge(Z(r), c)], Ge(Mean(Z(r), start + r - 1), c), [averaging(Ge(Z(r), c), r - 1)]
+    if shape == "looking back":
+        return [Ge(Z(r), c)], Ge(Mean(Z(r), start + r - 2), c), [averaging(Ge(Z(r), c), r - 2)]
+    if shape == "two indices":
+        return [Le(P(i), P(j))], Le(Total(P(i), i), i.size * P(j)), [summing(Le(P(i), P(j)), i)]
+    if shape == "sum":
+        return [Ge(P(i), c)], Ge(Total(P(i), i), i.size * c), [summing(Ge(P(i), c), i)]
+    if shape == "factor":
+        return [], Eq(Total(Z(r) * P(i), i), Z(r) * Total(P(i), i)), []
+    if shape == "time":
+        return [], Eq(Total(Mean(Z(r), start + r - 1), i), i.size * Mean(Z(r), start + r - 1)), []
+    return [], Implies(Gt(K, 0), Ge(K, 1)), []
+
+
+SHAPES = ["known", "parameter", "looking back", "two indices", "sum", "factor", "time", "integer"]
+
+
+def by_citation_with_indices(rng):
+    """The claim is the lemma with the values put in naively, whatever they capture and whenever they are known."""
+    shape = rng.choice(SHAPES)
+    names = {"Z": quantity("Z", r, known=r), "V": quantity("V", r, known=r - 1), "P": quantity("P", i)}
+    names |= {"K": quantity("K", integer=True), "c": a, "r": r, "i": i, "j": j}
+    given, claim, reasons = on_runs(shape, *names.values(), 0)
+    cited = Lemma("General", given=[*SIZES, *given])
+    conclusion = cited.conclude(claim, *reasons)
+
+    round_, first, second = rng.choice([r, r, u]), rng.choice([i, i, j]), rng.choice([j, j, i])
+    start = rng.choice([0, 0, 0, 1, -1, first])
+    timed = [z(round_), z(round_), early(round_), z(round_ + 1), w(round_, first), x(first), Y, S(1)]
+    values = {"Z": rng.choice(timed), "V": rng.choice(timed), "P": rng.choice([x(first), w(u, first), leaf(rng)])}
+    values |= {"K": rng.choice([arm(r), z(r), n]), "r": round_, "i": first, "j": second}
+    values["c"] = rng.choice([S(-1), a, x(j), x(first), values["Z"], values["P"]])
+
+    def entries(name, index):
+        return lambda place: substitute(values[name], {index: place})
+
+    families = entries("Z", round_), entries("V", round_), entries("P", first)
+    premises, claim, _ = on_runs(shape, *families, values["K"], values["c"], round_, first, second, start)
+    mentioned = {part if part.args == () else part.func for each in cited.stated for part in parts(each)}
+    return claim, [conclusion({old: values[name] for name, old in names.items() if old in mentioned}, start)], premises
+
+
 def by_a_lemma_on_the_run(rng):
     premise = relation(rng, 0)
     summed = Lemma("Summed", given=[*SIZES, premise])
@@ -181,6 +279,7 @@ def in_steps(rng, lemma):
 RULES = [
     by_linearity, by_the_tower_rule, by_renaming, by_hypothesis, by_summing, by_one_term, by_averaging, by_markov,
     by_inclusion, by_union_bound, by_every, by_at, by_induction, by_citation, by_a_lemma_on_the_run,
+    by_exchange, by_substituting, by_citation_with_indices,
 ]  # fmt: skip
 
 

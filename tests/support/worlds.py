@@ -16,6 +16,7 @@ z = quantity("z", r, known=r)
 w = quantity("w", r, i, known=r)
 early = quantity("early", r, known=r - 1)
 X, Y = quantity("X"), quantity("Y", known=n)
+arm = quantity("arm", r, known=r, integer=True)
 W = define("W", Total(w(r, j), j), r)
 SIZES = [k >= 1, t >= 1, n >= 0]
 TIMES = [0, 0, r - 1, r, t, 1, n]
@@ -41,7 +42,8 @@ class World:
         return outcome if time == S.Infinity else outcome[: max(0, min(3, int(sympy.floor(time)) + 1))]
 
     def entry(self, kind, place, seen):
-        return self.entries.setdefault((kind, place, seen), self.rng.choice(VALUES))
+        values = [value for value in VALUES if value.is_integer or kind is not arm]
+        return self.entries.setdefault((kind, place, seen), self.rng.choice(values))
 
     def value(self, term, at, outcome):
         key = term, tuple(sorted((str(index), at[index]) for index in at if index in term.free_symbols)), outcome
