@@ -2,8 +2,9 @@
 
 from sympy import symbols
 
+from pacproof.library.chernoff_method import lower_tail, upper_tail
 from pacproof.prover.functions import exp, log
-from pacproof.prover.language import Lemma, Mean, Pr, Step, Term, cases, inclusion, le, markov
+from pacproof.prover.language import Lemma, Pr, cases, inclusion, le, markov
 from pacproof.spec.cited import AVERAGE_OF_COINS, X, mean, moment_bound, mu, tilt
 from pacproof.spec.setting import alpha1, eps1, n
 
@@ -12,25 +13,21 @@ s, level = symbols("s level", real=True)
 a1 = Lemma("Lemma A.1", "The multiplicative Chernoff bounds.", given=[*AVERAGE_OF_COINS, s > 0])
 a1.recall(mean)
 
-
-def _tail(event: Term, by: Term, edge: Term, exponent: Term, *because: Step) -> Step:
-    """Markov's inequality on exp(λnX), at λ = `by`."""
-    tilted, cutoff = exp(by * n * X), exp(by * n * edge)
-    return a1.chain(
-        Pr(event),
-        le(Pr(tilted >= cutoff), inclusion),
-        le(Mean(tilted) / cutoff, markov(tilted, cutoff)),
-        le(exp(n * mu * (exp(by) - 1)) / cutoff, moment_bound({tilt: by})),
-        le(exp(exponent * mu * n), *because),
-    )
-
-
 # The paper asks for s < 1 in (1). The proof does not, which the Corollary needs.
-taylor = a1.step(exp(-s) <= 1 - s + s**2 / 2)
-chernoff_lower = a1.conclude(_tail(X <= (1 - s) * mu, -s, (1 - s) * mu, -(s**2) / 2, taylor), label="(1)")
+chernoff_lower = a1.conclude(
+    a1.chain(
+        Pr(X <= (1 - s) * mu),
+        le(Pr(n * X <= (1 - s) * n * mu), inclusion),
+        le(exp(-(s**2) * mu * n / 2), moment_bound({tilt: -s}), lower_tail(X=n * X, mu=n * mu, s=s)),
+    ),
+    label="(1)",
+)
 
-entropy = a1.step((1 + s) * log(1 + s) - s >= s**2 / (2 + s))
-upper = _tail(X >= (1 + s) * mu, log(1 + s), (1 + s) * mu, -(s**2) / (2 + s), entropy)
+upper = a1.chain(
+    Pr(X >= (1 + s) * mu),
+    le(Pr(n * X >= (1 + s) * n * mu), inclusion),
+    le(exp(-(s**2) * mu * n / (2 + s)), moment_bound({tilt: log(1 + s)}), upper_tail(X=n * X, mu=n * mu, s=s)),
+)
 with a1.suppose(s < 1):
     chernoff_upper = a1.conclude(Pr(X >= (1 + s) * mu) <= exp(-(s**2) * mu * n / 3), upper, label="(2)")
 with a1.suppose(s >= 1):

@@ -14,7 +14,7 @@ from pacproof.prover.lemma import Rule
 from pacproof.prover.terms import substitute
 from pacproof.spec import constants as c
 from pacproof.spec.algorithms import NR1, NR1_AVG, NR2, NR2_AVG, R1, R2, Algorithm
-from pacproof.spec.elementary import log_below_line, log_rises
+from pacproof.library.elementary import log_below_line, log_rises
 from pacproof.spec.sample_sizes import RELATIVE_SIZE, VC_SIZE, c_is_enough, vc_size_is_enough
 from pacproof.spec.setting import accuracy, alpha, alpha1, d, delta, delta1, eps1, epsilon, k, m, n, t
 

@@ -7,7 +7,7 @@ from pacproof.prover.language import (
     Assumption, Count, ForAll, Ind, Lemma, Mean, Pr, Step, Term, Total, averaging, define, eq, ge, inclusion, induction,
     le, markov, one_term, summing,
 )  # fmt: skip
-from pacproof.spec.elementary import doubled, exp_above_line, out_of_logs
+from pacproof.library.elementary import doubled, exp_above_line, out_of_logs
 from pacproof.spec.setting import SIZES, START, UPDATE, Phi, i, k, r, s, t, trained, w
 
 WEIGHTS = [SIZES, START, UPDATE]
