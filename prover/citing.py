@@ -5,6 +5,7 @@ in their place, and given all that is known at some time, from which its own clo
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
 from sympy import Eq, Ge, Gt, Le, Lt, Ne, S, Symbol
 
@@ -46,6 +47,9 @@ class Citation(Rule):
         renames: frozenset[Term] = frozenset()
         if self.values or self.time != 0 or all(_is_general(part) for each in statements for part in parts(each)):
             instance = _Instance(self, statements := list(map(unfold, statements)))
+            for old, new in instance.indices.items():
+                if old == new and old in instance.inside and _foreign(old.size, step):
+                    raise Misuse(f"{cited.name} runs over {old} = 1..{old.size}: give one of your indices as {old}=")
             supposed = tuple(filter(instance.is_constant, step.supposed))
             needs += [Goal(claim, supposed, role) for claim, role in instance.conditions()]
             statements, renames = list(map(instance.of, statements)), frozenset(instance.values)
@@ -54,7 +58,10 @@ class Citation(Rule):
         own = {assumption.statement for assumption in step.lemma.assumptions}
         for assumption, statement in zip(cited.lemma.assumptions, statements[1:], strict=True):
             if statement not in own:
-                needs.append(Goal(statement, supposed, f"the hypothesis '{assumption.name}' of {cited.lemma.name}"))
+                role = f"the hypothesis '{assumption.name}' of {cited.lemma.name}"
+                if missing := _foreign(statement, step):
+                    role += f", if you cite it without {'= and '.join(missing)}="
+                needs.append(Goal(statement, supposed, role))
         return Inference(tuple(needs), (Goal(statements[0], supposed),), renames)
 
 
@@ -68,7 +75,7 @@ class _Instance:
         self.values = self._resolved(citation.values, list(names))
         self.indices = {name: self.values.get(name) for name in names if isinstance(name, Index)}
         self._rename_indices()
-        times = [part.given for part in self.inside if isinstance(part, Mean | Law)]
+        times = [time for part in self.inside if isinstance(part, Mean | Law) for time in part.times]
         # What is known by the horizon is as good as a number. A lemma without expectations speaks of one outcome at a
         # time; one that may look back before its time 0 would see such a number vary.
         self.horizon = self.start if all(no_later(S.Zero, time) for time in times) else S.NegativeInfinity
@@ -111,7 +118,10 @@ class _Instance:
         if isinstance(statement, Quantity) and (value := self.values.get(type(statement))) is not None:
             places = dict(zip((self.indices[index] for index in statement.indices), args, strict=True))
             return real(value(*args)) if _is_family(value) else substitute(value, places)
-        return rebuild(statement, [*args[:-1], self.start + args[-1]] if isinstance(statement, Mean | Law) else args)
+        if isinstance(statement, Mean | Law):
+            first = -len(statement.times)
+            args[first:] = (self.start + time for time in args[first:])
+        return rebuild(statement, args)
 
     def is_constant(self, statement: Term) -> bool:
         """Whether it is the same at every index and on every outcome that the cited lemma looks at."""
@@ -179,6 +189,19 @@ def _names(part: Term) -> Iterator[Term]:
     yield from (name for each in declared for inner in parts(each) for name in _names(inner))
 
 
+@cache
+def _names_in(statement: Term) -> frozenset[Term]:
+    """The parameters and quantities that it mentions."""
+    inside = (part for part in parts(statement) if isinstance(part, Symbol | Quantity) and not isinstance(part, Index))
+    return frozenset(part.func if part.args else part for part in inside if not isinstance(part, Constant))
+
+
+def _foreign(statement: Term, step: Step) -> list[str]:
+    """Names that only the cited lemma has, though they may look like the citing one's. They were given no value."""
+    known = (step.statement, *(each.statement for each in step.lemma.assumptions))
+    return sorted(map(_spelling, _names_in(statement).difference(*map(_names_in, known))))
+
+
 def _spelling(name: Term) -> str:
     return name.__name__ if isinstance(name, type) else str(name)
 
@@ -186,7 +209,7 @@ def _spelling(name: Term) -> str:
 def _is_general(part: Term) -> bool:
     """Whether a part of a statement makes sense on any probability space, with no rounds and no clock."""
     if isinstance(part, Mean | Law):
-        return bool(part.given == 0)
+        return all(time == 0 for time in part.times)
     if isinstance(part, Quantity):
         return not part.indices and not part.known_at.is_finite and not part.known_at.free_symbols
     return not isinstance(part, Index)

@@ -37,7 +37,7 @@ def _moments(statement: Term) -> frozenset[Term]:
     if isinstance(statement, Defined):
         return _moments(statement.unfold())
     if isinstance(statement, Mean | Law):
-        return frozenset({statement.given})
+        return frozenset(statement.times)
     if isinstance(statement, Binder):
         return frozenset(_latest(moment, statement) for moment in _moments(statement.body))
     own = {statement.known_at} if isinstance(statement, Quantity) else set()

@@ -24,6 +24,7 @@ from pacproof.prover.rules import (
     cases,
     every,
     inclusion,
+    independence,
     induction,
     markov,
     one_term,
@@ -38,6 +39,7 @@ from pacproof.prover.terms import (
     ForAll,
     FromClass,
     Ind,
+    Independent,
     Index,
     Mean,
     Pr,
@@ -48,9 +50,9 @@ from pacproof.prover.terms import (
 
 __all__ = [
     "Abs", "And", "Assumption", "Binomial", "Constant", "Count", "Dot", "Drawn", "Entry", "Eq", "Exists", "ForAll",
-    "FromClass", "Ge", "Gt", "Implies", "Ind", "Index", "IsArgMax", "IsMax", "IsMin", "Le", "Lemma", "Lt", "Max",
-    "Mean", "Min", "Ne", "Norm", "Not", "Or", "Pr", "Product", "Projection", "Rational", "Step", "Term", "Total",
-    "Variance", "at", "averaging", "cases", "ceiling", "cosh", "define", "eq", "every", "exp", "floor", "ge", "gt",
-    "inclusion", "induction", "le", "log", "lt", "markov", "one_term", "quantity", "sinh", "sqrt", "substituting",
-    "summing", "tanh", "union_bound",
+    "FromClass", "Ge", "Gt", "Implies", "Ind", "Independent", "Index", "IsArgMax", "IsMax", "IsMin", "Le", "Lemma",
+    "Lt", "Max", "Mean", "Min", "Ne", "Norm", "Not", "Or", "Pr", "Product", "Projection", "Rational", "Step", "Term",
+    "Total", "Variance", "at", "averaging", "cases", "ceiling", "cosh", "define", "eq", "every", "exp", "floor", "ge",
+    "gt", "inclusion", "independence", "induction", "le", "log", "lt", "markov", "one_term", "quantity", "sinh", "sqrt",
+    "substituting", "summing", "tanh", "union_bound",
 ]  # fmt: skip

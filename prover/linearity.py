@@ -30,7 +30,7 @@ def normal(statement: Term) -> Term:
     if isinstance(statement, Quantity | Mean):
         for position in statement.args if isinstance(statement, Quantity) else (statement.given,):
             if not is_fixed(position):
-                raise Misuse(f"in {statement}, the index or time {position} is random")
+                raise Misuse(f"in {statement}, the index or time {position} is random: for a random index, write Entry")
     if isinstance(statement, Mean):
         return _mean(normal(statement.body), statement.given)
     if isinstance(statement, Ind):

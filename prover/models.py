@@ -17,6 +17,7 @@ from pacproof.prover.terms import (
     Binder,
     Binomial,
     ForAll,
+    Independent,
     Index,
     Law,
     Mean,
@@ -60,7 +61,7 @@ def certain_runs(
 def random_runs(always: Sequence[Term], example: Mapping[Term, Term], sometimes: Term = S.true) -> Iterator[list[Term]]:
     """Likewise for runs with a few outcomes, on each of which `always` holds, and on one `sometimes`."""
     for run in _without_indices(always, example, sometimes, steady=False):
-        times = {part.given for each in (*run.always, run.sometimes) for part in each.atoms(Mean, Law)}
+        times = {at for each in (*run.always, run.sometimes) for part in each.atoms(Mean, Law) for at in part.times}
         if times and all(time.is_Rational for time in times):
             for fair, sides in product((True, False), SIDES):
                 if sides ** len(times) <= MOST_OUTCOMES:
@@ -78,16 +79,16 @@ def _without_indices(
     statements = [_if_unconstrained(statement, inside) for statement in statements]
     indices = sorted({part for part in inside if isinstance(part, Index)}, key=str)
     suggested = [Eq(key, value, evaluate=False) for key, value in example.items() if key in inside]
-    if steady or not indices:
+    if steady:
         *unchanging, once = (_steady(statement, example) for statement in (*statements, exception))
         # A time has no bearing on a run without chance.
         if not any(_without_times(statement).has(Index) for statement in (*unchanging, once)):
             yield _Run(suggested + unchanging, once, {})
     times = [part.given if isinstance(part, Mean | Law) else getattr(part, "known", S.Zero) for part in inside]
     timed = [] if steady else [time for time in dict.fromkeys(times) if time.free_symbols and not time.has(Index)]
-    for length in range(1, LONGEST_RUN + 1) if indices or timed else ():
+    for length in range(1, LONGEST_RUN + 1) if indices or timed else () if steady else (1,):
         ends = _ends([*(index.size for index in indices), *timed], length)
-        ends |= {size: example[size] for size in ends if size in example and example[size].is_Integer}
+        ends |= {size: example[size] for size in ends if example.get(size) in range(1, LONGEST_RUN + 1)}
         sizes = {index: substitute(index.size, ends) for index in indices}
         if all(size.is_Integer and 1 <= size <= LARGEST_FIXED_SIZE for size in sizes.values()):
             run = [_written_out(each, ends) for statement in statements for each in _instances(statement, sizes)]
@@ -148,7 +149,8 @@ def _is_bit(value: Term) -> Term:
 def _steady(statement: Term, example: Mapping[Term, Term]) -> Term:
     if isinstance(statement, Quantity):
         declared: Term = type(statement)
-        return example.get(declared, _one_value(declared)) if statement.args else statement
+        value = example.get(declared, _one_value(declared)) if statement.args else statement
+        return _one_value(declared) if statement.is_integer and not value.is_integer else value
     if isinstance(statement, Binder):
         body = _steady(statement.body, example)
         if isinstance(statement, Total):
@@ -221,7 +223,7 @@ class _Space:
         if isinstance(statement, Mean):
             return self._mean(statement.body, outcome, statement.given)
         if isinstance(statement, Law):
-            futures = self._futures(outcome, statement.given)
+            futures = self._futures(outcome, min(statement.times, key=self._throws_by))
             return And(*(self._law(statement, future, outcome) for _, future in futures))
         return (
             simplified(statement.func, [self._at(arg, outcome) for arg in statement.args])
@@ -231,6 +233,11 @@ class _Space:
 
     def _law(self, law: Term, outcome: Outcome, any_other: Outcome) -> Term:
         """What is enough for the law to hold, if it is so on each outcome that the history allows."""
+        if isinstance(law, Independent):  # the dice are fair, and it ignores those thrown between the two times
+            first, last = sorted(map(self._throws_by, law.times))
+            other = (*outcome[:first], *[1] * (last - first), *outcome[last:])
+            same = _equal(self._at(law.args[0], outcome), self._at(law.args[0], other))
+            return same if self.fair or first == last else S.false
         here, there = ([self._at(arg, each) for arg in law.args[:-1]] for each in (outcome, any_other))
         if isinstance(law, Binomial):  # one trial, or trials that are certain
             share, n, mean = here

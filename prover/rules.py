@@ -10,7 +10,22 @@ from pacproof.errors import InputError
 from pacproof.prover.building import build, event, real
 from pacproof.prover.history import is_fixed, known_by, no_later
 from pacproof.prover.lemma import Goal, Inference, Misuse, Rule, Step
-from pacproof.prover.terms import ForAll, Ind, Index, Mean, Pr, Term, Total, free_indices, substitute
+from pacproof.prover.terms import (
+    Binder,
+    ForAll,
+    Ind,
+    Independent,
+    Index,
+    Law,
+    Mean,
+    Pr,
+    Quantity,
+    Term,
+    Total,
+    free_indices,
+    substitute,
+    unfold,
+)  # fmt: skip
 
 
 def _without(step: Step, *indices: Index) -> tuple[Term, ...]:
@@ -86,6 +101,32 @@ class averaging(_FromPremise):
         supposed = tuple(kept for kept in step.supposed if known_by(kept, self.time))
         averaged = each.func(Mean(each.lhs, self.time), Mean(each.rhs, self.time), evaluate=False)
         return Inference((Goal(each, supposed, "holds on every outcome"),), (Goal(averaged, supposed),))
+
+
+class independence(Rule):
+    """If X is independent of what is known at a time, so is a function of X: its mean then is its mean at time 0."""
+
+    trusts = "independence"
+
+    def __init__(self, law: Term, function: Term) -> None:
+        if not isinstance(law, Independent):
+            raise InputError(f"independence starts from Independent(X, time), and not from {law}")
+        self.law, self.function = law, real(function)
+
+    def apply(self, step: Step) -> Inference:
+        if not self._varies_only_with_it(unfold(self.function)):
+            raise Misuse(f"{self.function} depends on more than {self.law.args[0]}: take the other factors out first")
+        before, after = (Mean(self.function, time) for time in self.law.times)
+        defined = Goal(Eq(before + after, before + after, evaluate=False), step.supposed, "the function is defined")
+        return Inference(
+            (Goal(self.law, step.supposed, "the variable is independent"), defined),
+            (Goal(Eq(after, before, evaluate=False), step.supposed),),
+        )
+
+    def _varies_only_with_it(self, part: Term) -> bool:
+        if part == unfold(self.law.args[0]) or all(known_by(part, time) for time in self.law.times):
+            return True
+        return not isinstance(part, Quantity | Binder | Mean | Law) and all(map(self._varies_only_with_it, part.args))
 
 
 def markov(variable: Term, level: Term, given: Term = 0) -> Rule:

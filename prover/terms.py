@@ -202,6 +202,10 @@ class Mean(Real):
     def given(self) -> Term:
         return self.args[1]
 
+    @property
+    def times(self) -> tuple[Term, ...]:
+        return self.args[1:]
+
     def _sympystr(self, printer: Any) -> str:
         sign, inside = ("Pr", self.body.args[0]) if isinstance(self.body, Ind) else ("E", self.body)
         history = "" if self.given == 0 else f" | time {printer._print(self.given)}"
@@ -223,6 +227,28 @@ class Law(Truth):
     @property
     def given(self) -> Term:
         return self.args[-1]
+
+    @property
+    def times(self) -> tuple[Term, ...]:
+        return self.args[-1:]
+
+
+class Independent(Law):
+    """The variable is independent of all that is known at a time: its law given that is its law given time 0.
+
+    Time 0 is an argument too, before the other, since it moves when a lemma is cited given the past.
+    """
+
+    def __new__(cls, variable: Term, time: Term, later: Term = None) -> Any:
+        return super().__new__(cls, variable, *((0, time) if later is None else (time, later)))
+
+    @property
+    def times(self) -> tuple[Term, ...]:
+        return self.args[1:]
+
+    def _sympystr(self, printer: Any) -> str:
+        variable, since, given = map(printer._print, self.args)
+        return f"{variable} is independent of time {given}" + ("" if self.args[1] == 0 else f", given time {since}")
 
 
 class Binomial(Law):

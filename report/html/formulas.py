@@ -10,7 +10,7 @@ from sympy.logic.boolalg import BooleanFunction
 
 from pacproof.prover.building import AsWritten
 from pacproof.prover.functions import Abs, Max, Min, ceiling, floor, log
-from pacproof.prover.terms import Binder, Binomial, Defined, ForAll, Ind, Mean, Quantity, Term, Total
+from pacproof.prover.terms import Binder, Binomial, Defined, ForAll, Ind, Independent, Mean, Quantity, Term, Total
 from pacproof.report.html.markup import Markup, joined, tag
 from pacproof.report.html.names import from_latex, named, row
 
@@ -63,7 +63,7 @@ def _parts(term: Term) -> Parts:
         case Total():
             limits = row([*_parts(term.index), _sign("="), tag("mn", "1")]), row(_parts(term.upto))
             return [tag("munderover", _sign("∑"), limits), *_factor(term.body, last=True)]
-        case Ind() | Mean() | Binomial():
+        case Ind() | Mean() | Binomial() | Independent():
             return _probability(term)
         case sympy.factorial():
             return [_base(term.args[0]), _sign("!")]
@@ -127,10 +127,20 @@ def _with_ranges(conjuncts: Sequence[Term], operand: Callable[[Term], Parts]) ->
             yield operand(each)
 
 
+def _history(time: Term) -> Markup:
+    return tag("msub", tag("mi", "ℱ"), row(_parts(time)))
+
+
+def _given(time: Term) -> Parts:
+    return [] if time == 0 else [_sign("∣"), _history(time)]
+
+
 def _probability(term: Term) -> Parts:
     if isinstance(term, Ind):
         return [tag("mn", "𝟏"), _fenced(_parts(term.args[0]), "[]")]
-    past = [] if term.given == 0 else [_sign("∣"), tag("msub", tag("mi", "ℱ"), row(_parts(term.given)))]
+    past = _given(term.times[0])
+    if isinstance(term, Independent):
+        return [row([*_factor(term.args[0]), _sign("⫫"), _history(term.given), *past])]
     if isinstance(term, Binomial):
         share, size, mean, _ = term.args
         count = [*_factor(size), _SPACE, *_factor(share)]

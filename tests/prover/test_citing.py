@@ -4,18 +4,23 @@ import pytest
 from sympy import S
 from worlds import SIZES, X, a, arm, early, i, j, k, n, r, t, u, w, x, z
 
+from pacproof.library.hoeffding import hoeffding_upper
 from pacproof.prover.checker import check_step
 from pacproof.prover.language import (
     Eq,
     Ge,
     Implies,
+    Independent,
     Index,
     Le,
     Lemma,
     Mean,
+    Pr,
     Total,
     averaging,
     define,
+    exp,
+    independence,
     log,
     quantity,
     substituting,
@@ -82,6 +87,7 @@ def test_one_lemma_serves_other_runs(claim, reason, given, supposing):
         (Total(x(i), i) >= k, summed(i=1, P=1, a=1), "give an Index"),
         (Total(x(i), i) >= k, summed(P=w, a=1), "write out its indices"),
         (Total(x(i), i) >= k, summed(R=x), "which has P, a, i, k, t"),
+        (Total(x(i), i) >= k, summed(a=1), "if you cite it without P="),
         (Ge(n, 1), summed(i=Index("none", n), P=1, a=1), "takes some value"),
         (Eq(Total(log(z(r)) * x(i), i), 0), factor(Z=log(z(r)), P=x), "is defined"),
     ],
@@ -104,6 +110,11 @@ def test_a_supposition_does_not_meet_a_hypothesis_about_the_whole_run(claim, rea
     assert check_step(cite(claim, reason, supposing=[supposing]), {}).verdict == "refuted"
 
 
+def test_an_index_that_is_forgotten_is_named():
+    step = Lemma("L", given=[t >= 1, z(r) >= 1]).conclude(Total(z(r), r) >= t, summed(P=z, a=1))
+    assert "give one of your indices as i=" in check_step(step, {}).reason
+
+
 def test_a_size_that_is_pinned_cannot_be_changed_by_renaming_its_index():
     only_one = Lemma("One", given=[k >= 1]).conclude(Le(i, 1))
     step = cite(Le(r, 1), only_one(i=r))
@@ -122,3 +133,33 @@ def test_a_size_that_is_pinned_cannot_be_changed_by_renaming_its_index():
 )
 def test_equals_for_equals(claim, reason, sound):
     assert (check_step(cite(claim, reason), {}).verdict == "proved") is sound
+
+
+def test_independent_variables_meet_the_hypotheses_of_hoeffdings_inequality():
+    law = Independent(z(r), r - 1)
+    fair = [t >= 1, a > 0, law, Eq(z(r), 0) | Eq(z(r), 1), Eq(Mean(z(r)), S.Half)]
+    claim = Pr(Total(z(r), r) / t - S.Half >= a) <= exp(-2 * t * a**2)
+    tail = hoeffding_upper(t=r, X=z, a=0, b=1, mu=S.Half, epsilon=a)
+    step = Lemma("Coins", given=fair).conclude(claim, independence(law, z(r)), tail)
+    assert Proof([step]).standing(step) == "proved"
+
+
+@pytest.mark.parametrize(
+    ("function", "sound"),
+    [(x(i) * z(r) ** 2, True), (z(r) * z(r - 1), False), (Total(z(r), r), False), (1 / z(r), False)],
+)
+def test_independence_is_of_the_variable_alone(function, sound):
+    law = Independent(z(r), r - 1)
+    step = cite(Eq(Mean(function, r - 1), Mean(function)), independence(law, function), [law])
+    assert (check_step(step, {}).verdict == "proved") is sound
+
+
+def test_a_variable_that_is_already_known_is_independent_only_if_it_is_constant():
+    coin = [Eq(z(1), 0) | Eq(z(1), 1), Eq(Mean(z(1)), S.Half)]
+    verdicts = [check_step(Lemma("L", given=[*coin, Independent(z(1), at)]).hypotheses, {}).verdict for at in (0, 1)]
+    assert verdicts == ["proved", "unknown"]
+
+
+def test_an_example_cannot_make_an_integer_a_half():
+    lemma = Lemma("L", given=[t >= 1, Eq(2 * arm(r), 1)], example={arm: S.Half})
+    assert check_step(lemma.hypotheses, {}).verdict == "unknown"

@@ -48,6 +48,7 @@ from pacproof.prover.language import (
     Gt,
     Implies,
     Ind,
+    Independent,
     Le,
     Lemma,
     Mean,
@@ -62,6 +63,7 @@ from pacproof.prover.language import (
     ge,
     gt,
     inclusion,
+    independence,
     induction,
     le,
     lt,
@@ -163,6 +165,13 @@ def by_markov(rng):
     return claim, [markov(variable, level, time)], [Ge(variable, 0), Gt(level, 0)]
 
 
+def by_independence(rng):
+    variable, time = rng.choice([z(r), z(r), X, x(i), early(r)]), rng.choice([r - 1, r - 1, r, 1, -1])
+    law, other = Independent(variable, time), rng.choice([a, x(i), z(r - 1), X, Total(z(r), r), Mean(variable, r)])
+    function = rng.choice([variable**2, Abs(variable - other), variable * other])
+    return Eq(Mean(function, time), Mean(function)), [independence(law, function)], [law]
+
+
 def by_inclusion(rng):
     first, second, times = event(rng, 0), event(rng, 0), [rng.choice(TIMES)] * 3 + [rng.choice(TIMES)]
     return Le(Pr(first, rng.choice(times)), Pr(second, rng.choice(times))), [inclusion], [Implies(first, second)]
@@ -225,15 +234,25 @@ def on_runs(shape, Z, V, P, K, c, r, i, j, start):
         return [], Eq(Total(Z(r) * P(i), i), Z(r) * Total(P(i), i)), []
     if shape == "time":
         return [], Eq(Total(Mean(Z(r), start + r - 1), i), i.size * Mean(Z(r), start + r - 1)), []
+    if shape == "independent":
+        law = Independent(Z(r), start, start + r - 1)
+        return [law], Eq(Mean(Z(r), start + r - 1), Mean(Z(r), start)), [independence(law, Z(r))]
     return [], Implies(Gt(K, 0), Ge(K, 1)), []
 
 
-SHAPES = ["known", "parameter", "looking back", "two indices", "sum", "factor", "time", "integer"]
+SHAPES = ["known", "parameter", "looking back", "two indices", "sum", "factor", "time", "independent", "integer"]
 
 
-def by_citation_with_indices(rng):
+def by_citation_of(shape):
+    def rule(rng):
+        return cited_naively(shape, rng)
+
+    rule.__name__ = f"by_citation: {shape}"
+    return rule
+
+
+def cited_naively(shape, rng):
     """The claim is the lemma with the values put in naively, whatever they capture and whenever they are known."""
-    shape = rng.choice(SHAPES)
     names = {"Z": quantity("Z", r, known=r), "V": quantity("V", r, known=r - 1), "P": quantity("P", i)}
     names |= {"K": quantity("K", integer=True), "c": a, "r": r, "i": i, "j": j}
     given, claim, reasons = on_runs(shape, *names.values(), 0)
@@ -279,7 +298,7 @@ def in_steps(rng, lemma):
 RULES = [
     by_linearity, by_the_tower_rule, by_renaming, by_hypothesis, by_summing, by_one_term, by_averaging, by_markov,
     by_inclusion, by_union_bound, by_every, by_at, by_induction, by_citation, by_a_lemma_on_the_run,
-    by_exchange, by_substituting, by_citation_with_indices,
+    by_exchange, by_substituting, by_independence, *map(by_citation_of, SHAPES),
 ]  # fmt: skip
 
 

@@ -6,7 +6,7 @@ import sympy
 from sympy import Rational, S, symbols
 
 from pacproof.prover import language as ours
-from pacproof.prover.language import ForAll, Ind, Index, Mean, Total, define, quantity
+from pacproof.prover.language import ForAll, Ind, Independent, Index, Mean, Total, define, quantity
 
 k, t, n = symbols("k t n", integer=True)
 a, b = symbols("a b", real=True)
@@ -72,6 +72,11 @@ class World:
             return sympy.Add(*(weight * of(term.body, at, each) for each, weight in possible.items())) / sum(
                 possible.values()
             )
+        if isinstance(term, Independent):
+            variable, *times = term.args
+            taken = {of(variable, at, each) for each in self.weights}
+            laws = [[of(ours.Pr(ours.Eq(variable, value), time)) for value in taken] for time in times]
+            return laws[0] == laws[1]
         if isinstance(term, sympy.Implies):
             return not of(term.args[0]) or of(term.args[1])
         if term in (S.true, S.false):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sympy import And, Implies, Or, Rational, Symbol, ceiling, exp, log, symbols
 
 from pacproof.prover.building import term as inert
-from pacproof.prover.terms import Binomial, ForAll, Ind, Mean, Pr, Total, quantity
+from pacproof.prover.terms import Binomial, ForAll, Ind, Independent, Mean, Pr, Total, quantity
 from pacproof.report.html.formulas import formula as typeset
 from pacproof.spec.setting import Phi, alpha1, err, i, k, r, w
 
@@ -47,6 +47,7 @@ def tree(term):
         (Rational(9, 8) ** x, "(((9)/(8)))**(x)"),
         (ceiling(log(k)), "⌈ln(k)⌉"),
         (sympy.factorial(k + 1), "(1+k)!"),
+        (Independent(x, 1, r), "x⫫ℱ_r∣ℱ_1"),
         (Symbol("lambda_1"), "λ_1"),
         (Symbol("total_error"), "total_error"),
         (Phi(r - 1), "Φ**((r−1))"),
