@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pacproof.properties.lemmas import check_runs
     from pacproof.prover.decide import prove
     from pacproof.prover.language import Assumption, Constant, Index, Lemma, define, quantity
-    from pacproof.prover.specification import Call, Choice, Shares, Spec
+    from pacproof.prover.specification import Call, Choice, Length, Shares, Spec
     from pacproof.results import Report, Result, Status
     from pacproof.spec.results.proofs import verify
 
@@ -29,15 +29,15 @@ _HOMES = {
     "properties.lemmas": ["check_runs"],
     "prover.decide": ["prove"],
     "prover.language": ["Assumption", "Constant", "Index", "Lemma", "define", "quantity"],
-    "prover.specification": ["Call", "Choice", "Shares", "Spec"],
+    "prover.specification": ["Call", "Choice", "Length", "Shares", "Spec"],
     "results": ["Report", "Result", "Status"],
     "spec.results.proofs": ["verify"],
 }
 
 __all__ = [
-    "Assumption", "Call", "Choice", "Constant", "Index", "InputError", "Lemma", "Report", "Result", "Shares", "Spec",
-    "Status", "Waiver", "audit", "audit_trace", "check", "check_runs", "clause_tests", "define", "prove", "quantity",
-    "replay", "run_campaign", "verify",
+    "Assumption", "Call", "Choice", "Constant", "Index", "InputError", "Lemma", "Length", "Report", "Result",
+    "Shares", "Spec", "Status", "Waiver", "audit", "audit_trace", "check", "check_runs", "clause_tests",
+    "define", "prove", "quantity", "replay", "run_campaign", "verify",
 ]  # fmt: skip
 
 

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from pacproof.results import Report
 
 PAPER = ("R1", "R2", "NR1", "NR2", "NR1-AVG", "NR2-AVG")
-NAMES = PAPER
+LIBRARY = ("hedge", "exp3", "ucb1", "adaboost", "perceptron", "ogd", "median-of-means", "count-min")
+NAMES = (*PAPER, *LIBRARY)
 # Before the name of one of the paper's algorithms: our own code for it, with every true error in view.
 REFERENCE = "reference:"
 
@@ -26,6 +27,10 @@ def spelling(name: str) -> str:
     return name.strip().upper().replace("_", "-").replace(" ", "-")
 
 
+def library_name(name: str) -> str | None:
+    return next((each for each in LIBRARY if spelling(each) == spelling(name)), None)
+
+
 def is_papers(name: str) -> bool:
     """It refuses what is neither a known name nor a file's."""
     if not is_built_in(name) and ".py" not in name.lower():
@@ -34,7 +39,7 @@ def is_papers(name: str) -> bool:
 
 
 def is_built_in(name: str) -> bool:
-    return spelling(name.removeprefix(REFERENCE)) in PAPER
+    return spelling(name.removeprefix(REFERENCE)) in PAPER or bool(library_name(name))
 
 
 def chosen(algorithm: str | None, spec: str | None, *, required: bool = True) -> str | None:
@@ -83,5 +88,5 @@ def spec_of_trace(file: Path) -> str:
     with trace_lines(file) as lines:
         name: str = lines.header(msgspec.defstruct("Header", [("algorithm", str, "")]), {}).algorithm  # type: ignore[attr-defined]
     if not is_built_in(name) or name.startswith(REFERENCE):
-        raise InputError(f"{file} is a run of {name!r:.60}, which is none of {', '.join(PAPER)}: give its --spec")
+        raise InputError(f"{file} is a run of {name!r:.60}, which is none of {', '.join(NAMES)}: give its --spec")
     return name

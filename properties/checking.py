@@ -79,7 +79,7 @@ def _files(paths: Iterable[Path]) -> Iterator[Path]:
 
 def _audit(found: FoundSpec, options: Options) -> Report:
     name = found.spec.name
-    if not (reference := found.reference):
+    if not (reference := found.function("reference")):
         summary = "it has no reference, so no code was held to it: give its Spec one, or use `pacproof audit --spec`"
         return Report(
             "audit", f"{name} has no reference", [Result(name, f"{name}: reference", Status.UNDECIDED, summary)]

@@ -12,7 +12,7 @@ from sympy import Add, Eq, Mul
 from pacproof.properties import extended_float as wide
 from pacproof.properties.conjuncts import conjuncts_of
 from pacproof.properties.evaluator import Evaluator, Table, Unbound
-from pacproof.properties.extended_float import Number
+from pacproof.properties.extended_float import Array, Number
 from pacproof.prover.building import rebuild
 from pacproof.prover.terms import Binomial, ForAll, Mean, Quantity, Term, Total, free_indices, unfold
 
@@ -35,6 +35,14 @@ class Laws:
         """Whether the expectation is over one binomial variable, with all else known."""
         law = self.binomials.get(mean.given)
         return law is not None and _written_out(mean, law, self.formulas) is not None
+
+
+def is_possible(share: Array, trials: Array, mean: Array, tolerance: float) -> Array:
+    """Whether that many trials of that chance can give the share."""
+    count = np.round(share * trials)
+    whole = abs(share * trials - count) <= tolerance * np.maximum(1, count)
+    allowed = (count >= np.where(mean == 1, trials, 0)) & (count <= np.where(mean == 0, 0, trials))
+    return whole & allowed & (abs(mean - 0.5) <= 0.5) & (trials >= 1)
 
 
 class ExactEvaluator(Evaluator):

@@ -6,8 +6,9 @@ An axis one longer than its index starts at 0, as weights do. A key may also be 
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from numbers import Rational
 from pprint import pformat
@@ -18,14 +19,16 @@ from hypothesis.strategies import SearchStrategy
 from sympy import Symbol
 
 from pacproof.errors import InputError
+from pacproof.properties import extended_float as wide
 from pacproof.properties.conjuncts import Conjunct, conjuncts_of
 from pacproof.properties.evaluator import TOLERANCE, Evaluator, Table, Unbound
-from pacproof.properties.expectations import ExactEvaluator, Laws
-from pacproof.properties.observations import Observation, merged
+from pacproof.properties.expectations import ExactEvaluator, Laws, is_possible
+from pacproof.properties.observations import Observation, Violation, merged
 from pacproof.properties.shrinking import smallest_failure
 from pacproof.properties.streaming import Observations
+from pacproof.prover.assumption import Duty
 from pacproof.prover.lemma import Lemma, Step
-from pacproof.prover.terms import Binomial, Constant, Index, Quantity, Term, parts
+from pacproof.prover.terms import Binomial, Constant, Index, Law, Quantity, Term, parts
 
 Run = Mapping[Any, Any]
 
@@ -34,6 +37,7 @@ Run = Mapping[Any, Any]
 class Checked:
     findings: Sequence[Observation]  # on each hypothesis about the run, then on each conclusion
     counterexample: Run | None = None  # the smallest run found that violates one
+    left_out: Mapping[str, int] = field(default_factory=dict)  # how many runs broke each hypothesis that selects them
 
     @property
     def passed(self) -> bool:
@@ -48,6 +52,7 @@ class Checked:
             return "holds" if finding.passed else "FAILS" if finding.violation else "undecided"
 
         lines = [f"{verdict(finding):9} {finding.name}: {finding}" for finding in self.findings]
+        lines += [f"{'selects':9} {name}: {count:,} runs were left out" for name, count in self.left_out.items()]
         if self.counterexample is not None:
             run = {getattr(key, "__name__", str(key)): value for key, value in self.counterexample.items()}
             lines.append(f"smallest run: {pformat(run, compact=True, sort_dicts=False)}")
@@ -56,7 +61,8 @@ class Checked:
 
 def check_run(claim: Lemma | Step, run: Run, *, tolerance: float = TOLERANCE) -> Checked:
     """Hold one run to a lemma, or to one of its conclusions."""
-    checked = Checked(_Property(claim, tolerance).findings(run))
+    judged = _Property(claim, tolerance)
+    checked = Checked(judged.findings(run), None, judged.left_out)
     return replace(checked, counterexample=run) if any(each.violation for each in checked.findings) else checked
 
 
@@ -86,7 +92,10 @@ def check_runs(
             totals[place] = replace(
                 totals[place], violation=replace(violation, relation=f"in a larger run, {violation.relation}")
             )
-    return Checked(totals, counterexample)
+    for name in (name for name in judged.unstated if judged.left_out.get(name)):
+        remedy = 'give it duty="user" if it selects inputs, or duty="algorithm" if the code must meet it'
+        warnings.warn(f"{judged.left_out[name]:,} runs broke {name} and were left out: {remedy}", stacklevel=2)
+    return Checked(totals, counterexample, judged.left_out)
 
 
 def lemma_test(claim: Lemma | Step, runs: SearchStrategy[Run], **options: Any) -> Callable[[str], None]:
@@ -106,7 +115,10 @@ def lemma_test(claim: Lemma | Step, runs: SearchStrategy[Run], **options: Any) -
 
 
 class _Property:
-    """Hypotheses on parameters alone, or that are the user's duty, select runs. Any other is checked."""
+    """A hypothesis selects runs if it is the user's duty or, with no duty stated, is on parameters alone.
+
+    Any other is checked.
+    """
 
     def __init__(self, claim: Lemma | Step, tolerance: float = TOLERANCE) -> None:
         if not isinstance(claim, Lemma | Step):
@@ -115,14 +127,19 @@ class _Property:
         if not conclusions:
             raise InputError(f"{lemma.name} concludes nothing: end it with conclude(...)")
         self.tolerance, self.laws = tolerance, Laws(each.statement for each in lemma.assumptions)
-        self.selecting: list[Conjunct] = []
+        self.selecting: dict[str, tuple[Conjunct, ...]] = {}
         self.statements: dict[str, tuple[Conjunct, ...]] = {}
+        self.unstated = {each.name for each in lemma.assumptions if each.whose is Duty.UNSTATED}
         for each in lemma.assumptions:
-            clauses = tuple(clause for clause in conjuncts_of(each.statement) if not isinstance(clause.claim, Binomial))
-            if each.duty == "user" or not any(isinstance(part, Quantity) for part in parts(each.statement)):
-                self.selecting += clauses
-            elif clauses:
+            clauses, on_parameters = (
+                conjuncts_of(each.statement),
+                not any(isinstance(part, Quantity) for part in parts(each.statement)),
+            )
+            if each.whose is Duty.WORLD or (each.whose is Duty.UNSTATED and on_parameters):
+                self.selecting[each.name] = self.selecting.get(each.name, ()) + clauses
+            else:
                 self.statements[each.name] = self.statements.get(each.name, ()) + clauses
+        self.left_out = dict.fromkeys(self.selecting, 0)
         self.statements |= {step.name: conjuncts_of(step.statement) for step in conclusions}
         stated = [*(each.statement for each in lemma.assumptions), *(step.statement for step in conclusions)]
         used = [part for statement in stated for part in parts(statement)]
@@ -137,13 +154,17 @@ class _Property:
     def findings(self, run: Run) -> list[Observation]:
         evaluator = ExactEvaluator(Evaluator(self.indices, self._bindings(run), tolerance=self.tolerance), self.laws)
         try:
-            selected = not any(clause.judge(evaluator).violation for clause in self.selecting)
+            broken = [name for name, own in self.selecting.items() if any(_judged(c, evaluator).violation for c in own)]
         except Unbound as reason:
             return [Observation(name, skipped=str(reason)) for name in self.statements]
-        if not selected:
+        for name in broken:
+            self.left_out[name] += 1
+        if broken:
             return [Observation(name, cases=1) for name in self.statements]
         tally = Observations(self.statements)
-        tally.judge(evaluator, list(tally.found))
+        laws = {clause: _judged(clause, evaluator) for clause in tally.found if isinstance(clause.claim, Law)}
+        tally.judge(evaluator, [clause for clause in tally.found if clause not in laws])
+        tally.found |= laws
         return tally.findings()
 
     def _bindings(self, run: Run) -> dict[Term, Any]:
@@ -156,6 +177,23 @@ class _Property:
         bindings = {key: _number(key, value) for key, value in given.items() if isinstance(key, Symbol)}
         sizes = Evaluator(self.indices, bindings)
         return bindings | {key: _table(key, value, sizes) for key, value in given.items() if isinstance(key, type)}
+
+
+def _judged(clause: Conjunct, evaluator: Evaluator) -> Observation:
+    """Hypothesis's draws are no random sample, so a law can be seen to fail here, but never to hold."""
+    if not isinstance(clause.claim, Law):
+        return clause.judge(evaluator)
+    unseen = Observation(
+        "", skipped="a law needs random draws: audit the code with a Spec, or say that it is the user's duty"
+    )
+    if not isinstance(clause.claim, Binomial):
+        return unseen
+    values = (wide.narrowed(evaluator.value(each)) for each in clause.claim.args[:3])
+    share, trials, mean, applies = np.broadcast_arrays(*values, clause.applies(evaluator))
+    if not (wrong := applies & ~is_possible(share, trials, mean, evaluator.tolerance)).any():
+        return unseen
+    required = f"a share that {trials[wrong][0]:,.0f} trials of chance {mean[wrong][0]:.6g} can give"
+    return Observation("", 1, 1, violation=Violation(str(clause.claim), f"{share[wrong][0]:.13g}", required, {}))
 
 
 def _name(key: Any) -> str:

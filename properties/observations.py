@@ -16,7 +16,7 @@ class Violation:
     relation: str
     observed: str
     required: str  # with its sign, as in "≤ 1.125"
-    where: Mapping[str, int]  # the value of each index, counted from 1 as in the paper
+    where: Mapping[str, int]  # the value of each index
 
     @property
     def place(self) -> str:

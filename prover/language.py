@@ -1,4 +1,4 @@
-"""Everything that a proof file needs, in one import."""
+"""The notation for proofs, in one import."""
 
 from pacproof.prover.assumption import Assumption
 from pacproof.prover.building import Term

@@ -10,6 +10,7 @@ from typing import Any
 from sympy import Symbol
 
 from pacproof.errors import InputError
+from pacproof.prover.assumption import Assumption
 from pacproof.prover.building import Term, event, term
 from pacproof.prover.lemma import Lemma, Step
 from pacproof.prover.terms import Index
@@ -36,7 +37,15 @@ class Shares:
     of: Term
 
 
-Item = Any  # a symbol, a quantity, any other term, a Choice or Shares
+@dataclass(frozen=True)
+class Length:
+    """How many values of an index the code asks for in this round. The index's size is the most that it ever does."""
+
+    of: Term
+    along: Index
+
+
+Item = Any  # a symbol, a quantity, any other term, a Choice, Shares or a Length
 
 
 class Call:
@@ -55,8 +64,7 @@ class Spec:
     """The implementation is a function of `task`, which has `task.rng`, the values of `task` and the `calls`.
 
     `task` is a list, or a dict from each attribute's name. `returns` is what the function returns.
-    `hidden` is what the world chooses and never shows. `only` are further conditions on the inputs of an audit, and
-    `cases` are values of parameters that it must try. `reference` is the implementation that `check` audits.
+    `reference` is the implementation that `check` audits. docs/specs.md has the other options.
     """
 
     def __init__(
@@ -64,14 +72,17 @@ class Spec:
         theorem: Lemma | Step,
         *,
         task: Iterable[Item] | Mapping[str, Item] = (),
-        calls: Iterable[Call] = (),
+        calls: Call | Iterable[Call] = (),
         returns: Item = (),
         reference: Callable[[Any], Any] | None = None,
         name: str = "",
         hidden: Item = (),
         only: Iterable[Term] = (),
+        demands: Iterable[Assumption] = (),
         cases: Iterable[Mapping[Term, Any]] = (),
         tolerance: float = TOLERANCE,
+        guarantee_only: bool = False,
+        adapter: Callable[[Any], Any] | None = None,
     ) -> None:
         if not isinstance(theorem, Lemma | Step):
             raise InputError(f"a Spec starts from a Lemma or one of its conclusions, and not from {theorem!r:.60}")
@@ -87,6 +98,10 @@ class Spec:
             raise InputError('each of `calls` must be a Call, as in Call("play", sends=p, gets=loss, each=t)')
         self.returns, self.hidden = _items(returns), _items(hidden)
         self.only = tuple(map(event, only if isinstance(only, Iterable) else [only]))
+        self.demands = tuple(demands) if isinstance(demands, Iterable) else (demands,)
+        if not all(isinstance(each, Assumption) for each in self.demands):
+            raise InputError('each of `demands` becomes a clause, and needs a name: write Assumption("name", ...)')
+        self.guarantee_only, self.adapter = guarantee_only, adapter
         self.cases = [dict(case) for case in ([cases] if isinstance(cases, Mapping) else cases)]
         names = [*self.task, *(call.name for call in self.calls)]
         if repeated := {each for each in names if names.count(each) > 1}:
@@ -113,7 +128,7 @@ def checked_tolerance(tolerance: float) -> float:
 
 
 def term_of(item: Item) -> Term:
-    return item.of if isinstance(item, Choice | Shares) else item
+    return item.of if isinstance(item, Choice | Shares | Length) else item
 
 
 def name_of(item: Item) -> str:
@@ -139,6 +154,10 @@ def _item(item: Item) -> Item:
         if not isinstance(item.among, Index):
             raise InputError(f"a Choice is among the values of an Index, and {item.among} is not one")
         return Choice(_item(item.of), item.among)
+    if isinstance(item, Length):
+        if not (isinstance(item.along, Index) and isinstance(item.along.size, Symbol)):
+            raise InputError(f"a Length is along an Index whose size is a symbol, and {item.along} is not one")
+        return Length(_item(item.of), item.along)
     if isinstance(item, Shares):
         return Shares(_item(item.of))
     return item(*item.indices) if isinstance(item, type) and hasattr(item, "indices") else term(item)

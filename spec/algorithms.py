@@ -1,6 +1,7 @@
 """The six algorithms as formulas: the range of parameters, the schedule, the update and the guarantee.
 
-† marks what is reconstructed, because the appendix does not print it.
+Beside each formula is what it comes to at the paper's constants. † marks what is reconstructed, because the
+appendix does not print it.
 """
 
 from collections.abc import Mapping
@@ -86,42 +87,57 @@ def fails(test: c.TestConstants) -> Term:
     return err_T(r, i) > test.threshold * eps1
 
 
-def _realizable(
-    name: str, theorem: str, own: c.RealizableConstants, test: c.TestConstants, *, least_k: int, doublings: Term,
-    test_size: Term, reconstructed: str = "",
-) -> Algorithm:  # fmt: skip
-    misjudged = c.FASTTEST_MISS if test is c.FASTTEST else 0
-    doubling = Eq(s(r, i), (own.factor - 1) * Ind(fails(test)))
-    return Algorithm(
-        name,
-        theorem,
-        own,
-        test,
-        _range(least_k),
-        {
-            t: ceiling(own.rounds * ceiling(doublings)),
-            eps1: epsilon / own.epsilon_divisor,
-            delta1: delta / (own.delta_divisor * t),
-            accuracy: eps1 / own.learner_divisor,
-            growth: 1 + (own.factor - 1) * (1 / (own.learner_divisor * test.low) + misjudged),
-        },
-        test_size,
-        training_floor=8 / accuracy,
-        training_failure=VC_FAILURE,
-        update=Assumption("step", doubling, "w_i doubles just when player i fails the test", duty="algorithm"),
-        output=MAJORITY,
-        guarantee=epsilon,
-        reconstructed=reconstructed,
-    )
+def _doubling(own: c.RealizableConstants, test: c.TestConstants) -> Assumption:
+    rule = Eq(s(r, i), (own.factor - 1) * Ind(fails(test)))
+    return Assumption("step", rule, "w_i doubles just when player i fails the test", duty="algorithm")
 
 
-R1 = _realizable(
-    "R1", "Theorem 1", c.R1, c.TEST, least_k=2, doublings=log(k, 2), test_size=c.TEST.samples / eps1 * log(k / delta1)
+# Theorem 1. Let k ≥ 2, d ≥ 1 and 0 < ε, δ < 1, and let some classifier of a class of VC dimension d be right for every
+# player. Then with probability at least 1 − δ, R1's majority vote has an error of at most ε for every player.
+R1 = Algorithm(
+    "R1",
+    "Theorem 1",
+    c.R1,
+    c.TEST,
+    _range(2),
+    {
+        t: ceiling(c.R1.rounds * ceiling(log(k, 2))),  # 5⌈log₂ k⌉
+        eps1: epsilon / c.R1.epsilon_divisor,  # ε/6
+        delta1: delta / (c.R1.delta_divisor * t),  # δ/(3t)
+        accuracy: eps1 / c.R1.learner_divisor,  # ε′/16
+        growth: 1 + (c.R1.factor - 1) * (1 / (c.R1.learner_divisor * c.TEST.low)),  # 9/8
+    },
+    test_size=c.TEST.samples / eps1 * log(k / delta1),  # (32/ε′) ln(k/δ′)
+    training_floor=8 / accuracy,
+    training_failure=VC_FAILURE,
+    update=_doubling(c.R1, c.TEST),
+    output=MAJORITY,
+    guarantee=epsilon,
 )
-R2 = _realizable(
-    "R2", "Theorem 2", c.R2, c.FASTTEST, least_k=1, doublings=log(k / delta, 2), test_size=c.FASTTEST.samples / eps1,
+
+# Theorem 2 †. Let k ≥ 1, d ≥ 1 and 0 < ε, δ < 1, and let some classifier of a class of VC dimension d be right for
+# every player. Then with probability at least 1 − δ, R2's majority vote has an error of at most ε for every player.
+R2 = Algorithm(
+    "R2",
+    "Theorem 2",
+    c.R2,
+    c.FASTTEST,
+    _range(1),
+    {
+        t: ceiling(c.R2.rounds * ceiling(log(k / delta, 2))),  # 150⌈log₂(k/δ)⌉
+        eps1: epsilon / c.R2.epsilon_divisor,  # ε/6
+        delta1: delta / (c.R2.delta_divisor * t),  # δ/(4t)
+        accuracy: eps1 / c.R2.learner_divisor,  # ε′/16
+        growth: 1 + (c.R2.factor - 1) * (1 / (c.R2.learner_divisor * c.FASTTEST.low) + c.FASTTEST_MISS),  # 9/8 + 1/100
+    },
+    test_size=c.FASTTEST.samples / eps1,  # 148/ε′
+    training_floor=8 / accuracy,
+    training_failure=VC_FAILURE,
+    update=_doubling(c.R2, c.FASTTEST),
+    output=MAJORITY,
+    guarantee=epsilon,
     reconstructed="R2's schedule and the proof of Theorem 2 are reconstructed: the appendix prints neither",
-)  # fmt: skip
+)
 
 
 # NR1, NR2, NR1-AVG and NR2-AVG
@@ -135,58 +151,129 @@ CAPPED = Assumption(
 UNCAPPED = Assumption("step", Eq(s(r, i), step * err_T(r, i) / B(r)), "s_i = ε′α′ err_T / B", duty="algorithm")
 
 
-def _non_realizable(
-    name: str, theorem: str, own: c.NonRealizableConstants, small_tests: c.SmallTestConstants | None, *,
-    output: Assumption, test_logarithm: Term, reconstructed: str = "",
-) -> Algorithm:  # fmt: skip
-    unit = eps1 * alpha1 if output is AVERAGE else alpha1**2
-    logarithm = log(small_tests.markov_divisor * k / delta) if small_tests else log(k)
-    inaccuracy = {lost: 0}
-    if small_tests:
-        inaccuracy = {
-            miss: small_tests.miss * unit,
-            lost: small_tests.missed_rounds * miss,
-            risk: delta / small_tests.markov_divisor,
-        }
-    ratio = 2 * own.alpha_divisor / own.epsilon_divisor
-    return Algorithm(
-        name,
-        theorem,
-        own,
-        None,
-        _range(
-            1 if small_tests else 2,
-            Assumption("alpha", And(alpha > 0, alpha < 1), "0 < α < 1", duty="user"),
-            Assumption("alpha-above-epsilon", alpha > ratio * epsilon, "α′ > 2ε′, for Lemma B.1", duty="user"),
-        ),
-        {
-            alpha1: alpha / own.alpha_divisor,
-            eps1: epsilon / own.epsilon_divisor,
-            t: ceiling(own.rounds * ceiling(logarithm / (unit * alpha1))),
-            delta1: delta / (own.delta_divisor * t),
-            step: own.step * unit,
-            cap: own.cap * alpha1,
-            K: (1 + own.drift * alpha1) / (1 - cap / 2),
-            **inaccuracy,
-        },
-        own.test_samples * test_logarithm / (alpha1 * eps1),
-        training_floor=d,
-        training_failure=RELATIVE_VC_FAILURE,
-        update=UNCAPPED if output is AVERAGE else CAPPED,
-        output=output,
-        guarantee=((1 if output is AVERAGE else 2) + alpha) * OPT + epsilon,
-        reconstructed=reconstructed,
+def _alpha_range(own: c.NonRealizableConstants) -> tuple[Assumption, ...]:
+    least = 2 * own.alpha_divisor / own.epsilon_divisor * epsilon
+    return (
+        Assumption("alpha", And(alpha > 0, alpha < 1), "0 < α < 1", duty="user"),
+        Assumption("alpha-above-epsilon", alpha > least, "α′ > 2ε′, for Lemma B.1", duty="user"),
     )
 
 
-NR1 = _non_realizable("NR1", "Theorem 3", c.NR1, None, output=MAJORITY, test_logarithm=log(k / delta1))
-NR2 = _non_realizable(
-    "NR2", "Theorem 4", c.NR2, c.NR2_TESTS, output=MAJORITY, test_logarithm=log(sqrt(2 / miss)),
+# Theorem 3. Let k ≥ 2, d ≥ 1, 0 < ε, δ < 1 and 7ε/6 < α < 1, and let OPT be the least worst error in a class of VC
+# dimension d. Then with probability at least 1 − δ, NR1's majority vote has an error of at most (2 + α)OPT + ε for
+# every player.
+NR1 = Algorithm(
+    "NR1",
+    "Theorem 3",
+    c.NR1,
+    None,
+    _range(2, *_alpha_range(c.NR1)),
+    {
+        alpha1: alpha / c.NR1.alpha_divisor,  # α/35
+        eps1: epsilon / c.NR1.epsilon_divisor,  # ε/60
+        # 2⌈ln k/α′³⌉
+        t: ceiling(c.NR1.rounds * ceiling(log(k) / alpha1**3)),
+        delta1: delta / (c.NR1.delta_divisor * t),  # δ/(4t)
+        step: c.NR1.step * alpha1**2,  # α′²
+        cap: c.NR1.cap * alpha1,  # α′
+        K: (1 + c.NR1.drift * alpha1) / (1 - cap / 2),  # (1 + α′)/(1 − α′/2)
+        lost: 0,
+    },
+    test_size=c.NR1.test_samples * log(k / delta1) / (alpha1 * eps1),  # 3 ln(k/δ′)/(α′ε′)
+    training_floor=d,
+    training_failure=RELATIVE_VC_FAILURE,
+    update=CAPPED,
+    output=MAJORITY,
+    guarantee=(2 + alpha) * OPT + epsilon,
+)
+
+# Theorem 4 †. Let k ≥ 1, d ≥ 1, 0 < ε, δ < 1 and 5ε/4 < α < 1, and let OPT be the least worst error in a class of VC
+# dimension d. Then with probability at least 1 − δ, NR2's majority vote has an error of at most (2 + α)OPT + ε for
+# every player.
+NR2 = Algorithm(
+    "NR2",
+    "Theorem 4",
+    c.NR2,
+    None,
+    _range(1, *_alpha_range(c.NR2)),
+    {
+        alpha1: alpha / c.NR2.alpha_divisor,  # α/40
+        eps1: epsilon / c.NR2.epsilon_divisor,  # ε/64
+        # 2⌈ln(4k/δ)/α′³⌉
+        t: ceiling(c.NR2.rounds * ceiling(log(c.NR2_TESTS.markov_divisor * k / delta) / alpha1**3)),
+        delta1: delta / (c.NR2.delta_divisor * t),  # δ/(4t)
+        step: c.NR2.step * alpha1**2,  # α′²
+        cap: c.NR2.cap * alpha1,  # α′
+        K: (1 + c.NR2.drift * alpha1) / (1 - cap / 2),  # (1 + 2α′)/(1 − α′/2)
+        miss: c.NR2_TESTS.miss * alpha1**2,  # α′²
+        lost: c.NR2_TESTS.missed_rounds * miss,  # 4α′²
+        risk: delta / c.NR2_TESTS.markov_divisor,  # δ/4
+    },
+    test_size=c.NR2.test_samples * log(sqrt(2 / miss)) / (alpha1 * eps1),  # 6 ln(√2/α′)/(α′ε′)
+    training_floor=d,
+    training_failure=RELATIVE_VC_FAILURE,
+    update=CAPPED,
+    output=MAJORITY,
+    guarantee=(2 + alpha) * OPT + epsilon,
     reconstructed="NR2's δ′ and update are reconstructed from NR1: the appendix prints no listing",
-)  # fmt: skip
-NR1_AVG = _non_realizable("NR1-AVG", "Theorem 5", c.NR1_AVG, None, output=AVERAGE, test_logarithm=log(k / delta1))
-NR2_AVG = _non_realizable(
-    "NR2-AVG", "Theorem 6", c.NR2_AVG, c.NR2_AVG_TESTS, output=AVERAGE, test_logarithm=log(2 / miss)
+)
+
+# Theorem 5. Let k ≥ 2, d ≥ 1, 0 < ε, δ < 1 and 24ε/25 < α < 1, and let OPT be the least worst error in a class of VC
+# dimension d. Then with probability at least 1 − δ, NR1-AVG's randomly chosen classifier has an expected error of at
+# most (1 + α)OPT + ε for every player.
+NR1_AVG = Algorithm(
+    "NR1-AVG",
+    "Theorem 5",
+    c.NR1_AVG,
+    None,
+    _range(2, *_alpha_range(c.NR1_AVG)),
+    {
+        alpha1: alpha / c.NR1_AVG.alpha_divisor,  # α/12
+        eps1: epsilon / c.NR1_AVG.epsilon_divisor,  # ε/25
+        # 2⌈ln k/(ε′α′²)⌉
+        t: ceiling(c.NR1_AVG.rounds * ceiling(log(k) / (eps1 * alpha1**2))),
+        delta1: delta / (c.NR1_AVG.delta_divisor * t),  # δ/(4t)
+        step: c.NR1_AVG.step * eps1 * alpha1,  # ε′α′
+        cap: c.NR1_AVG.cap * alpha1,  # α′
+        K: (1 + c.NR1_AVG.drift * alpha1) / (1 - cap / 2),  # (1 + α′)/(1 − α′/2)
+        lost: 0,
+    },
+    test_size=c.NR1_AVG.test_samples * log(k / delta1) / (alpha1 * eps1),  # 3 ln(k/δ′)/(α′ε′)
+    training_floor=d,
+    training_failure=RELATIVE_VC_FAILURE,
+    update=UNCAPPED,
+    output=AVERAGE,
+    guarantee=(1 + alpha) * OPT + epsilon,
+)
+
+# Theorem 6. Let k ≥ 1, d ≥ 1, 0 < ε, δ < 1 and 30ε/29 < α < 1, and let OPT be the least worst error in a class of VC
+# dimension d. Then with probability at least 1 − δ, NR2-AVG's randomly chosen classifier has an expected error of at
+# most (1 + α)OPT + ε for every player.
+NR2_AVG = Algorithm(
+    "NR2-AVG",
+    "Theorem 6",
+    c.NR2_AVG,
+    None,
+    _range(1, *_alpha_range(c.NR2_AVG)),
+    {
+        alpha1: alpha / c.NR2_AVG.alpha_divisor,  # α/15
+        eps1: epsilon / c.NR2_AVG.epsilon_divisor,  # ε/29
+        # 2⌈ln(4k/δ)/(ε′α′²)⌉
+        t: ceiling(c.NR2_AVG.rounds * ceiling(log(c.NR2_AVG_TESTS.markov_divisor * k / delta) / (eps1 * alpha1**2))),
+        delta1: delta / (c.NR2_AVG.delta_divisor * t),  # δ/(4t)
+        step: c.NR2_AVG.step * eps1 * alpha1,  # ε′α′
+        cap: c.NR2_AVG.cap * alpha1,  # α′
+        K: (1 + c.NR2_AVG.drift * alpha1) / (1 - cap / 2),  # (1 + 2α′)/(1 − α′/2)
+        miss: c.NR2_AVG_TESTS.miss * eps1 * alpha1,  # ε′α′
+        lost: c.NR2_AVG_TESTS.missed_rounds * miss,  # 4ε′α′
+        risk: delta / c.NR2_AVG_TESTS.markov_divisor,  # δ/4
+    },
+    test_size=c.NR2_AVG.test_samples * log(2 / miss) / (alpha1 * eps1),  # 3 ln(2/(ε′α′))/(α′ε′)
+    training_floor=d,
+    training_failure=RELATIVE_VC_FAILURE,
+    update=UNCAPPED,
+    output=AVERAGE,
+    guarantee=(1 + alpha) * OPT + epsilon,
 )
 
 ALGORITHMS = {algorithm.name: algorithm for algorithm in (R1, R2, NR1, NR2, NR1_AVG, NR2_AVG)}

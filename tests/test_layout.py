@@ -17,7 +17,7 @@ MAY_IMPORT = {
     "library": ("pacproof.prover",),
     "spec": ("pacproof.prover", "pacproof.library"),
     "impl": SCHEDULES,
-    "properties": ("pacproof.prover", "pacproof.spec", "pacproof.impl"),
+    "properties": ("pacproof.library", "pacproof.prover", "pacproof.spec", "pacproof.impl"),
     "report": ("pacproof.prover", "pacproof.spec", "pacproof.impl", "pacproof.properties"),
     "cli": ("pacproof",),
 }

@@ -1,11 +1,16 @@
 """AdaBoost: T rounds of a weak learner on m examples, each weighted by how badly the vote so far does on it."""
 
+from typing import Any
+
+import numpy as np
 from sympy import Rational, symbols
 
 from pacproof.library.exponential_weights import distribution, total_weight
 from pacproof.prover.language import (
-    Assumption, Count, Eq, Gt, Ind, Index, Lemma, Product, Total, define, eq, exp, le, log, quantity, sqrt, summing,
+    Assumption, Count, Eq, Gt, Implies, Ind, Index, Lemma, Product, Total, define, eq, exp, le, log, quantity, sqrt,
+    summing,
 )  # fmt: skip
+from pacproof.prover.specification import Call, Shares, Spec
 
 m, T = symbols("m T", integer=True)
 i, t = Index("i", m), Index("t", T)
@@ -71,4 +76,26 @@ edge_bound = theorem.conclude(
     error_bound,
     summing(log(shrinks) <= -2 * edge**2, t),
     label="by the edges",
+)
+
+
+def boost(task: Any) -> Any:
+    vote = np.zeros(len(task.y))
+    for _ in range(task.T):
+        weights = np.exp((task.y * vote).min() - task.y * vote)
+        guesses = task.weak_learner(weights)
+        right, mistaken = weights[guesses == task.y].sum(), weights[guesses != task.y].sum()
+        vote += guesses * np.log(right / mistaken) / 2
+    return vote
+
+
+score = quantity("score", i)
+spec = Spec(
+    theorem,
+    name="adaboost",
+    task=[y, T],
+    calls=Call("weak_learner", sends=Shares(p), gets=guess, each=t),
+    returns=score,
+    demands=[Assumption("vote", Implies(F(T, i) > 0, score(i) > 0) & Implies(F(T, i) < 0, score(i) < 0))],
+    reference=boost,
 )

@@ -1,6 +1,12 @@
 """The Count-Min sketch: each of `depth` rows hashes n keys into `width` counters, and a key's estimate is its least."""
 
-from sympy import E, symbols
+from collections import Counter
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from sympy import E, Rational, symbols
 
 from pacproof.library.counting import exactly_one
 from pacproof.library.repetition import every_time
@@ -8,6 +14,7 @@ from pacproof.prover.language import (
     Assumption, Eq, ForAll, Implies, Ind, Index, IsMin, Lemma, Mean, Ne, Pr, Total, at, define, every, exp, inclusion,
     le, log, markov, quantity, substituting, summing,
 )  # fmt: skip
+from pacproof.prover.specification import Spec
 
 n, depth, width = symbols("n depth width", integer=True)
 epsilon, delta = symbols("epsilon delta", real=True)
@@ -73,4 +80,61 @@ seldom_above = theorem.conclude(
         le(delta),
     ),
     label="seldom above",
+)
+
+
+PRIME, KEYS = 2**61 - 1, 2**31
+
+
+def sketch(task: Any) -> Callable[[int], int]:
+    columns, rows = np.ceil([np.e / task.epsilon, np.log(1 / task.delta)]).astype(int).tolist()
+    hashes, counters = task.rng.integers([1, 0], PRIME, (rows, 2)).tolist(), Counter[tuple[int, int]]()
+
+    def cells(key: int) -> list[tuple[int, int]]:
+        return [(row, (a * key + b) % PRIME % columns) for row, (a, b) in enumerate(hashes)]
+
+    for key, amount in task.stream:
+        counters.update(dict.fromkeys(cells(key), amount))
+    return lambda key: min(counters[cell] for cell in cells(key))
+
+
+def on_a_stream(implementation: Callable[[Any], Any]) -> Callable[[Any], list[float]]:
+    """Give the counts keys on which weak hashes collide, spread each over the stream, and ask about every key."""
+
+    def estimates(task: Any) -> list[float]:
+        columns, places = int(np.ceil(np.e / task.epsilon)), np.arange(len(task.count))
+        stride = (1, 2**8, 2**16, 2**24, columns, 720_720, 1 - KEYS, 2_654_435_761)[task.layout]
+        keys = (
+            places * stride % KEYS if stride > 0 else np.where(places % 2, KEYS - 1 - places // 2, places // 2)
+        ).tolist()
+        parts = [
+            (key, part)
+            for share in (0, 1)
+            for key, whole in zip(keys, task.count.tolist(), strict=True)
+            if (part := (int(whole) + share) // 2)
+        ]
+        query = implementation(SimpleNamespace(epsilon=task.epsilon, delta=task.delta, stream=parts, rng=task.rng))
+        return [float(query(key)) for key in keys]
+
+    return estimates
+
+
+# The hardest stream has as many keys as can each be above ε × the total; the others are absent, or come once.
+layout, bits, light = symbols("layout bits light", integer=True)
+spec = Spec(
+    theorem,
+    name="count-min",
+    task=[epsilon, delta, count, layout],
+    returns=estimate,
+    only=[
+        Eq(count(i), Ind((i > 1) & (i < 1 + 1 / epsilon)) * (8**bits + 1) + light * Ind(i > n / 2)),
+        Eq(n, 48),
+        (layout >= 0) & (layout <= 7) & (bits >= 0) & (bits <= 12) & (light >= 0) & (light <= 1),
+        (epsilon >= Rational(1, 50)) & (epsilon <= Rational(1, 2)) & (delta <= Rational(1, 2)),
+    ],
+    cases=[{layout: each, epsilon: 0.1, delta: 0.1, bits: 3} for each in range(8)],
+    tolerance=1e-12,
+    guarantee_only=True,
+    adapter=on_a_stream,
+    reference=sketch,
 )

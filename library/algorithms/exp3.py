@@ -1,5 +1,8 @@
 """EXP3: exponential weights on k arms, of which only the one that is pulled shows its reward."""
 
+from typing import Any
+
+import numpy as np
 from sympy import E, symbols
 
 from pacproof.library.exponential_weights import distribution, positive, total_gain
@@ -7,6 +10,7 @@ from pacproof.prover.language import (
     Assumption, Drawn, Entry, Eq, ForAll, Ind, Index, Lemma, Mean, Total, averaging, define, exp, le, log, quantity,
     summing,
 )  # fmt: skip
+from pacproof.prover.specification import Call, Choice, Spec
 
 k, T = symbols("k T", integer=True)
 gamma, G = symbols("gamma G", real=True)
@@ -102,3 +106,16 @@ regret_bound = theorem.conclude(
     summing(at_most_all, i),
     label="regret",
 )
+
+
+def play(task: Any) -> None:
+    log_weights = np.zeros(task.k)
+    for _ in range(task.T):
+        weights = np.exp(log_weights - log_weights.max())
+        chances = (1 - task.gamma) * weights / weights.sum() + task.gamma / task.k
+        chosen = int(chances.cumsum()[:-1].searchsorted(task.rng.random(), "right"))
+        log_weights[chosen] += task.gamma * task.pull(chosen, chances) / (task.k * chances[chosen])
+
+
+pull = Call("pull", sends=Choice(arm, i), optional=p, gets=won, each=t)
+spec = Spec(theorem, name="exp3", task=[k, T, gamma], calls=pull, reference=play)

@@ -1,11 +1,15 @@
 """Hedge: in each of T rounds, play a mixture of n experts that is exponential in their losses so far."""
 
+from typing import Any
+
+import numpy as np
 from sympy import symbols
 
 from pacproof.library.exponential_weights import distribution, positive, total_gain
 from pacproof.prover.language import (
     Assumption, Eq, Index, Lemma, Total, define, exp, le, log, quantity, sqrt, summing,
 )  # fmt: skip
+from pacproof.prover.specification import Call, Spec
 
 n, T = symbols("n T", integer=True)
 eta = symbols("eta", real=True)
@@ -61,3 +65,14 @@ regret_bound = theorem.conclude(
 )
 with theorem.suppose(Eq(eta**2 * T, 8 * log(n))):
     tuned_regret_bound = theorem.conclude(regret(i) <= sqrt(T * log(n) / 2), regret_bound, label="at the best η")
+
+
+def play(task: Any) -> None:
+    """Logarithms, since a weight that underflows would be lost for good."""
+    log_weights = np.zeros(task.n)
+    for _ in range(task.T):
+        weights = np.exp(log_weights - log_weights.max())
+        log_weights -= task.eta * task.play(weights / weights.sum())
+
+
+spec = Spec(theorem, name="hedge", task=[n, T, eta], calls=Call("play", sends=p, gets=loss, each=t), reference=play)

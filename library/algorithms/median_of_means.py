@@ -1,5 +1,8 @@
 """Median of means: k blocks of draws of a variable with mean μ and variance at most σ², and a median of their means."""
 
+from typing import Any
+
+import numpy as np
 from sympy import Rational, symbols
 
 from pacproof.library.azuma import azuma
@@ -8,6 +11,7 @@ from pacproof.prover.language import (
     Abs, Assumption, Count, Eq, Ge, Implies, Ind, Index, Lemma, Mean, Ne, Pr, Total, define, eq, exp, inclusion, le,
     log, markov, quantity, summing,
 )  # fmt: skip
+from pacproof.prover.specification import Call, Length, Spec
 from pacproof.library.variance import variance_of_a_sum
 
 k, n = symbols("k n", integer=True)  # the number of blocks, and the size of the largest
@@ -71,4 +75,15 @@ accuracy = theorem.conclude(
         le(delta),
     ),
     label="accuracy",
+)
+
+
+def estimate(task: Any) -> float:
+    blocks, each = np.ceil([8 * np.log(1 / task.delta), 4 * task.sigma**2 / task.epsilon**2]).astype(int)
+    return float(np.median([task.draw(each).mean() for _ in range(blocks)]))
+
+
+draw = Call("draw", sends=Length(size, i), gets=X, each=t)
+spec = Spec(
+    theorem, name="median-of-means", task=[epsilon, delta, sigma], calls=draw, returns=result, reference=estimate
 )

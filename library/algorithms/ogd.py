@@ -1,11 +1,15 @@
 """Projected online gradient descent: T steps of size η, in a ball round 0 in d dimensions."""
 
+from typing import Any
+
+import numpy as np
 from sympy import symbols
 
 from pacproof.library.projection import no_farther
 from pacproof.prover.language import (
     Assumption, Dot, Eq, Ge, Index, Lemma, Projection, Total, define, induction, quantity, sqrt, summing,
 )  # fmt: skip
+from pacproof.prover.specification import Call, Spec
 
 d, T = symbols("d T", integer=True)
 eta, radius, G = symbols("eta radius G", real=True)
@@ -64,3 +68,14 @@ regret_bound = theorem.conclude(
 )
 with theorem.suppose(Eq(eta * G * sqrt(T), radius)):
     tuned_regret_bound = theorem.conclude(regret <= radius * G * sqrt(T), regret_bound, label="at the best η")
+
+
+def play(task: Any) -> None:
+    point = np.zeros(task.d)
+    for _ in range(task.T):
+        point = point - task.eta * task.play(point)
+        point *= task.radius / max(task.radius, np.sqrt(point @ point))
+
+
+rounds = Call("play", sends=x(t - 1, j), gets=gradient, each=t)
+spec = Spec(theorem, name="ogd", task=[d, T, eta, radius], calls=rounds, reference=play)

@@ -1,11 +1,15 @@
 """The perceptron: T examples in d dimensions, and w gains y·x after each mistake."""
 
+from typing import Any
+
+import numpy as np
 from sympy import symbols
 
 from pacproof.library.cauchy_schwarz import cauchy_schwarz
 from pacproof.prover.language import (
     Assumption, Count, Dot, Eq, Ge, Ind, Index, Lemma, Total, define, induction, quantity, summing,
 )  # fmt: skip
+from pacproof.prover.specification import Call, Spec
 
 d, T = symbols("d T", integer=True)
 R, gamma = symbols("R gamma", real=True)
@@ -60,3 +64,15 @@ along = theorem.step(
     progress(T) ** 2 <= length(T), cauchy_schwarz(i=j, x=w(T, j), y=u), summing(Ge(w(T, j) ** 2, 0), j)
 )
 mistake_bound = theorem.conclude(mistakes <= (R / gamma) ** 2, far, short, along, label="mistake bound")
+
+
+def play(task: Any) -> None:
+    weights = np.zeros(task.d)
+    for _ in range(task.T):
+        point, label = task.play(weights)
+        if label * (weights @ point) <= 0:
+            weights = weights + label * point
+
+
+rounds = Call("play", sends=w(t - 1, j), gets=(x, y), each=t)
+spec = Spec(theorem, name="perceptron", task=[d, T], calls=rounds, reference=play)

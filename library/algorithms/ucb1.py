@@ -1,5 +1,8 @@
 """UCB1: pull each of k arms once, and then always an arm whose upper confidence bound is greatest."""
 
+from typing import Any
+
+import numpy as np
 from sympy import Rational, pi, symbols
 
 from pacproof.library.confidence import misleads, seldom_fails
@@ -8,6 +11,7 @@ from pacproof.prover.language import (
     Assumption, Count, Entry, Eq, ForAll, Implies, Ind, Index, IsMax, Lemma, Mean, Not, Total, at, averaging, define,
     eq, every, induction, le, log, quantity, sqrt, summing,
 )  # fmt: skip
+from pacproof.prover.specification import Call, Choice, Spec
 
 k, T = symbols("k T", integer=True)
 i, j, t = Index("i", k), Index("j", k), Index("t", T)
@@ -109,3 +113,15 @@ regret_bound = theorem.conclude(
     ),
     label="regret",
 )
+
+
+def play(task: Any) -> None:
+    counts, totals = np.zeros(task.k), np.zeros(task.k)
+    for done in range(task.T):
+        chosen = done if done < task.k else int(np.argmax(totals / counts + np.sqrt(2 * np.log(done) / counts)))
+        totals[chosen] += task.pull(chosen)
+        counts[chosen] += 1
+
+
+pull = Call("pull", sends=Choice(arm, i), gets=Entry(reward(t, i), i, arm(t)), each=t)
+spec = Spec(theorem, name="ucb1", task=[k, T], calls=pull, reference=play)

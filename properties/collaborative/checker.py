@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -13,7 +14,7 @@ from pacproof.properties.collaborative.chances import Chances
 from pacproof.properties.collaborative.statements import OUTVOTED, pathwise, statements_of
 from pacproof.properties.evaluator import Table
 from pacproof.properties.extended_float import ExtendedFloat, narrowed
-from pacproof.properties.observations import Observation
+from pacproof.properties.observations import Observation, Violation
 from pacproof.properties.streaming import Observations, Stream
 from pacproof.prover.assumption import Assumption
 from pacproof.prover.terms import Term
@@ -82,7 +83,7 @@ class RunChecker:
         )
         if self.chances:
             self.chances.finish(evaluator if outcome else None)
-        return self.tally.findings()
+        return by_player(self.tally.findings())
 
     def _tables(self, record: Rounds) -> dict[Term, Table]:
         def arranged(values: Floats) -> Floats:
@@ -105,3 +106,14 @@ class RunChecker:
 
 def _weights(record: Rounds, row: int) -> ExtendedFloat:
     return ExtendedFloat(record.w[row].reshape(1, -1, 1).copy(), record.exponents.reshape(1, -1, 1).astype(float))
+
+
+def by_player(findings: Iterable[Observation]) -> list[Observation]:
+    """Rounds are counted from 1 and players from 0, as they are everywhere that a user meets them."""
+
+    def counted(violation: Violation) -> Violation:
+        names = {setting.r.name: ("round", 0), setting.i.name: ("player", 1)}
+        where = {names[index][0]: at - names[index][1] for index, at in violation.where.items()}
+        return replace(violation, where=where)
+
+    return [replace(each, violation=each.violation and counted(each.violation)) for each in findings]

@@ -80,7 +80,8 @@ class SpecTrials(Trials):
 
         with suppress(Stop, Unbuilt):
             one = Run(self.world, seed, monitoring, stop, [0])
-            one.finish((implementation or self.learner.function)(one.task()))
+            code, adapter = implementation or self.learner.function, self.runner.adapting
+            one.finish((adapter(code) if adapter else code)(one.task()))
         if evidence.departures:
             return RunResult(
                 run, "missed", fault="" if evidence.breach else str(next(iter(evidence.departures.values())))
@@ -140,7 +141,9 @@ class SpecCampaign:
             raise InputError(f"{spec.name} has no reference: give the code with --learner FILE.py:FUNCTION")
         model = _watching(self.driver.model, self.claim)
         stated = f"{statement_text(self.driver.proof, spec.lemma)} {model.task} {model.exchanges} {model.returns}"
-        return SpecTrials(SpecRunner(model), self.case, self.delta, stated, seed, PortableLearner.of(code))
+        return SpecTrials(
+            replace(self.driver.runner, model=model), self.case, self.delta, stated, seed, PortableLearner.of(code)
+        )
 
     def report(self, trials: SpecTrials, tally: Tally, learner: str | None) -> Report:
         name = self.driver.name

@@ -10,7 +10,7 @@ from pacproof.properties.observations import FALSE_ALARM, Observation
 from pacproof.properties.specs.model import NUMBER_RANGE, Model
 from pacproof.properties.specs.monitor import SINGLE_TOLERANCE, SpecEvidence
 from pacproof.properties.specs.roles import Role
-from pacproof.properties.specs.timeline import atom_name
+from pacproof.properties.specs.timeline import atom_name, atoms_in
 from pacproof.properties.specs.wagers import Power
 from pacproof.prover.printing import show
 from pacproof.results import Result, Status
@@ -54,14 +54,15 @@ class Tally:
             coverage.summaries[NUMBER_RANGE.name] = (
                 f"its numbers stayed right while the theorem's went 2^{self.depth:,.0f} apart"
             )
-        optional = {channel.name for channel in self.model.sent if channel.optional}
+        unsent = {channel.atom for channel in self.model.sent if channel.optional}
+        optional = {each.name for each in self.model.demands if unsent & set(atoms_in(each.conjunct.claim))}
         for name, role in ((name, role) for name, role in self.roles.items() if role.is_clause):
             parts = list(self._parts(name))
             shown, gaps = ([text for text, settled in parts if settled is wanted] for wanted in (True, False))
             gaps = [*filter(None, [role.doubt]), *gaps]
             if name in optional and not shown:
-                total.unseen[name] = "the code does not send it"
-            elif gaps and role.is_conclusion and not self._is_idle(name):
+                total.unseen[name] = "the code does not send it" + _through(role)
+            elif gaps and role.is_conclusion and not (self._is_idle(name) or self.model.guarantee_only):
                 total.unseen[name] = f"{gaps[0]}. It follows from the hypotheses, by the proof"
             elif gaps:
                 coverage.undecided[name] = gaps[0]
@@ -108,8 +109,8 @@ class Tally:
 
     def _listed(self, name: str, role: Role) -> Result:
         defined = ", ".join(dict.fromkeys(atom_name(atom).partition(" at ")[0] for atom in role.defines))
-        through = f", which is checked through {', '.join(dict.fromkeys(role.through))}" * bool(role.through)
-        summary = f"gives the value of {defined}{through}" if defined else "selects the inputs"
+        summary = f"gives the value of {defined}{_through(role)}" if defined else "selects the inputs"
+        summary = "not demanded: any code that keeps the guarantee passes" if role.excused else summary
         return Result("hypotheses", name, Status.NOTED, summary, "", show(role.statement))
 
     def _notes(self) -> Iterator[str]:
@@ -126,4 +127,8 @@ class Tally:
                 f"0.999, and all tests together raise a false alarm with probability at most {FALSE_ALARM:g}."
             )
         if self.ties:
-            yield f"{self.ties:,} runs were judged only up to a comparison that was too close to call."
+            yield f"Runs that were judged only until rounding could rightly send code another way: {self.ties:,}."
+
+
+def _through(role: Role) -> str:
+    return f"; it is checked through {', '.join(dict.fromkeys(role.through))}" * bool(role.through)

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from pacproof.errors import InputError
 from pacproof.properties.audit.evidence import COMPLETES, INTERFACE, Clause, Departure, Evidence
 from pacproof.properties.audit.session import Coverage, Driver, Options, Session
+from pacproof.properties.catalog import LIBRARY
 from pacproof.properties.specs.case import Case, Phase
 from pacproof.properties.specs.coverage import Tally
 from pacproof.properties.specs.loading import FoundSpec, at_constants, found_spec, own_changes
@@ -31,6 +32,7 @@ from pacproof.results import Result, Status
 
 class SpecDriver(Driver):
     case_type = Case
+    runner: SpecRunner
 
     def __init__(self, found: FoundSpec, options: Options, strictly: bool) -> None:
         self.spec = spec = found.spec
@@ -38,11 +40,12 @@ class SpecDriver(Driver):
         changes = own_changes(plain, options.constants, strictly)
         self.others = [name for name in options.constants if not own_changes(plain, {name: 1}, False)]
         self.proof, self.is_verified = found.proof or at_constants(plain, changes), bool(found.proof)
+        self.is_verified |= found.locator in LIBRARY and not changes  # `verify --library` checks those
         self.name, self.locator, self.options = spec.name, found.locator, options._replace(constants=changes)
         constants = {constant: Fraction(value.p, value.q) for constant, value in self.proof.values.items()}
         tolerance = spec.tolerance if options.tolerance is None else checked_tolerance(options.tolerance)
         self.model, self.roles = analysed(spec, constants, tolerance)
-        self.runner, self.reference = SpecRunner(self.model), found.reference
+        self.runner, self.reference = SpecRunner(self.model, found.function("adapter")), found.function("reference")
         self.parameters = Parameters(
             self.model, {str(key): float(value) for key, value in spec.lemma.example.items() if value.is_number}
         )
@@ -76,8 +79,8 @@ class SpecDriver(Driver):
         if searched.has_failed:
             coverage.undecided[NUMBER_RANGE.name] = "it waits until the findings are mended"
         notes = [
-            f"In {count:,} cases the inputs could not be made to meet {name}, and no more of those was judged."
-            for name, count in searched.unmet.items()
+            f"Cases that were left out or cut short, since no input was found that meets {name}: {count:,}."
+            for name, count in (+searched.unmet).items()
         ]
         coverage.notes, coverage.exhibits = [*coverage.notes, *notes, *self._notes()], self.curves
         coverage.others = [*coverage.others, *([] if session.failed else self.proof_results())]

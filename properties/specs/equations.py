@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from sympy import Add, Eq, Mul
+from sympy import Add, Eq, Gt, Lt, Mul, Not
 from sympy.core.relational import Relational
 
 from pacproof.properties.conjuncts import Conjunct
 from pacproof.properties.specs.timeline import Atom, atom_of, is_general
-from pacproof.prover.building import Term
-from pacproof.prover.terms import Index, Quantity, free_indices, parts, substitute
+from pacproof.prover.building import Real, Term
+from pacproof.prover.terms import Binder, ForAll, Index, Quantity, free_indices, parts, substitute
 
 
 @dataclass
@@ -38,23 +38,42 @@ class Definition:
         return None, value
 
 
+class Greatest(Binder, Real):
+    """The greatest value of the body over an index."""
+
+    sign = "max "
+
+
+def witnesses(existence: Conjunct) -> Iterator[Definition]:
+    """A value for what some entry must reach, as in IsMax and IsMin: the most extreme entry."""
+    claim = existence.claim
+    if isinstance(claim, Not) and isinstance(every := claim.args[0], ForAll) and not existence.premises:
+        for relation in (every.body, every.body.reversed) if isinstance(every.body, Lt | Gt) else ():
+            target, sign = relation.rhs, 1 if isinstance(relation, Lt) else -1
+            if is_general(target) and every.index not in free_indices(target) and not _at_once(target, relation.lhs):
+                yield _at_own_indices(target, (), sign * Greatest(sign * relation.lhs, every.index, every.upto))
+
+
 def solutions(equation: Conjunct, *, rearranged: bool) -> Iterator[Definition]:
     """For what stands alone on a side or, if `rearranged`, as a term or factor of one."""
     if isinstance(equation.claim, Eq) and not equation.alternatives:
         left, right = equation.claim.args
         for side, other in ((left, right), (right, left)):
-            for target, value in _isolated(side, other) if rearranged else [(side, other)]:
+            for target, value in isolated(side, other) if rearranged else [(side, other)]:
                 rest = (value, *equation.premises)
                 is_whole = is_general(target) and equation.free <= free_indices(target)
                 if is_whole and not any(_at_once(target, each) for each in rest):
                     yield _at_own_indices(target, equation.premises, value)
 
 
-def _isolated(side: Term, other: Term) -> Iterator[tuple[Term, Term]]:
+def isolated(side: Term, other: Term, *, roots: bool = False) -> Iterator[tuple[Term, Term]]:
+    """Each term or factor of one side, with its value where the sides are equal. With `roots`, one such value."""
     yield side, other
     for argument in side.args if isinstance(side, Add | Mul) else ():
         rest = side.func(*(each for each in side.args if each is not argument))
-        yield from _isolated(argument, other - rest if side.is_Add else other / rest)
+        yield from isolated(argument, other - rest if side.is_Add else other / rest, roots=roots)
+    if side.is_Pow and side.exp.is_Rational and roots:
+        yield from isolated(side.base, other ** (1 / side.exp), roots=roots)
 
 
 def _at_once(target: Term, statement: Term) -> bool:

@@ -9,7 +9,7 @@ from pacproof.properties.conjuncts import Conjunct
 from pacproof.properties.specs.model import Channel, Exchange, Model
 from pacproof.properties.specs.timeline import Timeline, is_general, new_kind
 from pacproof.prover.building import Term
-from pacproof.prover.specification import Choice, Item, Shares, Spec, name_of, term_of
+from pacproof.prover.specification import Choice, Item, Length, Shares, Spec, name_of, term_of
 from pacproof.prover.terms import Ind, Index, Total, free_indices, parts, substitute, unfold
 
 
@@ -18,7 +18,8 @@ class Interface:
 
     def __init__(self, spec: Spec, model: Model, timeline: Timeline) -> None:
         self.timeline, self.time = timeline, timeline.time
-        self.equations: list[tuple[str, Conjunct]] = []  # each under the name of what is sent
+        self.equations: list[tuple[str, Conjunct, Term]] = []  # each with the name and the term of what is sent
+        self.model = model
         model.task = [self._given(item, "the task", False, name) for name, item in spec.task.items()]
         model.has_rounds = any(call.each for call in spec.calls)
         for call in spec.calls:
@@ -36,8 +37,8 @@ class Interface:
             raise InputError(f"{late[0]} is from the round before, so the round's first call must send it")
 
     def _given(self, item: Item, where: str, timed: bool, name: str = "") -> Channel:
-        if isinstance(item, Shares):
-            raise InputError(f"{where} gives Shares, which are only for what the code sends")
+        if isinstance(item, Shares | Length):
+            raise InputError(f"{where} gives {type(item).__name__}, which is only for what the code sends")
         term = self._normal(item, where, timed)
         among = item.among if isinstance(item, Choice) else None
         return Channel(name or name_of(item), term, self._axes(term_of(item), among), among)
@@ -47,6 +48,12 @@ class Interface:
         among = item.among if isinstance(item, Choice) else None
         if timed and self.time not in free_indices(term):
             raise InputError(f"{where} sends {name} in every round: make it a quantity with the index {self.time}")
+        if isinstance(item, Length):
+            if not (timed and is_general(term) and term.args == (self.time,)):
+                raise InputError(
+                    f"a Length is a quantity with one value a round: elsewhere, send {item.along.size} itself"
+                )
+            self.model.length = type(term), item.along
         present = substitute(term, {self.time: self.time + 1}) if term.args[:1] == (self.time - 1,) else term
         is_ours = type(term) in (*self.timeline.pins.values(), *self.timeline.sums.values())
         if optional or is_ours or isinstance(item, Shares) or not is_general(present):
@@ -55,7 +62,9 @@ class Interface:
             if isinstance(item, Shares) and indices[timed:]:
                 stated = stated / Total(stated, indices[-1])
             term = new_kind(name, indices)(*indices)
-            self.equations.append((name, Conjunct((), Eq(term, stated, evaluate=False))))
+            self.equations.append(
+                (name, Conjunct((), Eq(term, stated, evaluate=False)), self._normal(item, where, timed))
+            )
         return Channel(name, term, self._axes(term_of(item), among), among, isinstance(item, Shares), optional)
 
     def _normal(self, item: Item, where: str, timed: bool) -> Term:

@@ -4,14 +4,26 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from sympy import Add, Eq, Ge, Gt, Le, Lt, Mul, S
+from sympy import Add, Eq, Ge, Gt, Le, Lt, Mul, Ne, S
 
 from pacproof.properties.conjuncts import Conjunct
 from pacproof.properties.specs.timeline import Timeline, is_general
 from pacproof.prover.building import AsWritten, Term, rebuild
 from pacproof.prover.history import known_by
 from pacproof.prover.printing import show
-from pacproof.prover.terms import Binomial, Ind, Index, Law, Mean, Quantity, Total, free_indices, substitute, unfold
+from pacproof.prover.terms import (
+    Binomial,
+    Ind,
+    Independent,
+    Index,
+    Law,
+    Mean,
+    Quantity,
+    Total,
+    free_indices,
+    substitute,
+    unfold,
+)
 
 
 class Untestable(Exception):
@@ -116,6 +128,30 @@ def world_law(conjunct: Conjunct, timeline: Timeline) -> WorldLaw:
             "Eq(Pr(Eq(X, value)), p), or its mean with Mean((X - m)**2) <= v"
         )
     return found
+
+
+def is_joint(conjunct: Conjunct) -> bool:
+    return bool(conjunct.premises) or isinstance(conjunct.claim, Independent)
+
+
+def is_met_by_independence(conjunct: Conjunct, law: WorldLaw, timeline: Timeline) -> bool:
+    """The world draws each entry afresh. So it is independent of the past, and two are uncorrelated."""
+    claim = unfold(conjunct.claim)
+    if isinstance(claim, Independent):
+        fixed_law = all(known_by(each, S.Zero) for each in law.terms)
+        return bool(
+            timeline.normal(claim.args[0]) == law.target and fixed_law and not known_by(claim.args[0], claim.given)
+        )
+    if not (isinstance(claim, Eq) and isinstance(claim.lhs, Mean) and claim.rhs == 0 and law.mean is not None):
+        return False
+    apart = [
+        set(each.args)
+        for each in conjunct.premises
+        if isinstance(each, Ne) and all(isinstance(a, Index) for a in each.args)
+    ]
+    one, body = law.target - law.mean, timeline.normal(claim.lhs.body)
+    pairs = ((own, other) for both in apart for own in both & free_indices(law.target) for other in both - {own})
+    return any(body == one * substitute(one, {own: other}) for own, other in pairs)
 
 
 def _law_of(body: Term, bound: Term) -> WorldLaw:

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Literal
 
 from pacproof.errors import InputError
-from pacproof.properties.subject import Subject, from_here
+from pacproof.library.catalog import page
+from pacproof.properties.catalog import LIBRARY, library_name
+from pacproof.properties.subject import Subject, from_here, name_of
 from pacproof.prover.loading import load_file
 from pacproof.prover.proof import Proof
 from pacproof.prover.specification import Spec
@@ -25,10 +27,12 @@ class FoundSpec:
     by_name: bool = False  # whether it was loaded from there
     proof: Proof | None = None  # if one has been checked already
 
-    @property
-    def reference(self) -> Subject | None:
-        name = f"{self.locator or '<spec>'}.reference"
-        return self.spec.reference and Subject(name, function=None if self.by_name else self.spec.reference)
+    def function(self, role: Literal["reference", "adapter"]) -> Subject | None:
+        """A child loads it by name, if the spec was."""
+        name, own = f"{self.locator or '<spec>'}.{role}", getattr(self.spec, role)
+        if self.locator in LIBRARY:
+            return own and Subject(name_of(own))
+        return own and Subject(name, function=None if self.by_name else own)
 
 
 def found_spec(given: Any) -> FoundSpec:
@@ -40,6 +44,8 @@ def found_spec(given: Any) -> FoundSpec:
             given.written_in.get("__file__"),
         )
         return FoundSpec(given, f"{from_here(file)}:{names[0]}" if names and file else "")
+    if isinstance(given, str) and (known := library_name(given)):
+        return FoundSpec(page(known).module.spec, known, by_name=True)
     if not (isinstance(given, str | Path) and (match := re.fullmatch(r"(.*\.py)(?::(.*))?", str(given), re.I))):
         raise InputError(f"{given!r:.80} is no Spec: give one, PROOF.py[:NAME], or the name of a known algorithm")
     file, name = match.groups()

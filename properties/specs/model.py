@@ -8,16 +8,15 @@ from functools import cached_property
 from typing import Literal
 
 from sympy import Mul, Symbol
-from sympy.core.relational import Relational
 
 from pacproof.properties.audit.evidence import Clause
 from pacproof.properties.conjuncts import Conjunct
 from pacproof.properties.specs.domains import Domain
-from pacproof.properties.specs.equations import Definition
+from pacproof.properties.specs.equations import Definition, reachable
 from pacproof.properties.specs.laws import ChanceClaim, WorldLaw
-from pacproof.properties.specs.timeline import Atom, Kind, atom_of
+from pacproof.properties.specs.timeline import Atom, Kind, atom_of, atoms_in
 from pacproof.prover.building import Term
-from pacproof.prover.terms import Index, Total
+from pacproof.prover.terms import Index, Total, free_indices, parts
 
 ROUNDS = Clause("rounds", "makes each call once in each round", ("rounds",))
 NUMBER_RANGE = Clause("number-range", "sends finite numbers, and keeps them right in a long lopsided run", ("",))
@@ -61,13 +60,6 @@ class Demand:
     running: Conjunct  # as it would stand if the run ended in round t
     is_conclusion: bool = False
 
-    @cached_property
-    def choices(self) -> list[Term]:
-        """The comparisons that choose what is demanded."""
-        stated = self.conjunct.premises[: len(self.conjunct.premises) - self.conjunct.alternatives]
-        inside = Conjunct(stated, self.conjunct.claim).parts
-        return [part for part in inside if isinstance(part, Relational) and part is not self.conjunct.claim]
-
 
 # What a hypothesis on the inputs is about: each is built to meet it, but for the last, which may need a search.
 Scope = Literal["parameters", "start", "move", "run"]
@@ -85,6 +77,9 @@ class Model:
     exchanges: list[Exchange] = field(default_factory=list)
     returns: tuple[Channel, ...] = ()
     has_rounds: bool = False
+    length: tuple[Kind, Index] | None = None  # what is sent to say how far an index runs in each round
+    guarantee_only: bool = False
+    is_interactive: bool = False  # whether the world has a stated duty that depends on the state of the run
 
     parameters: list[Symbol] = field(default_factory=list)  # that the world chooses, once
     fixed: list[Kind] = field(default_factory=list)  # the same for quantities
@@ -128,6 +123,39 @@ class Model:
     def conclusions(self) -> frozenset[str]:
         demanded = (each.name for each in self.demands if each.is_conclusion)
         return frozenset((*demanded, *(each.name for each in self.claims if each.is_conclusion)))
+
+    @cached_property
+    def arrays(self) -> list[tuple[Index, ...]]:
+        """The axes, but for the round, of each array that a run is judged with."""
+        terms = [each for definition in self.definitions.values() for each in (definition.target, *definition.terms)]
+        terms += [kind(*kind.indices) for kind in (*self.fixed, *self.moves)]
+        terms += [each for claim in self.claims for each in claim.terms] + [c.term for c in (*self.sent, *self.returns)]
+        free = [each.conjunct.free for each in (*self.demands, *(limit for _, limit in self.limits))]
+        terms += [each.conjunct.claim for each in self.demands]
+        free += [free_indices(part) for term in terms for part in parts(term)]
+        return list({tuple(sorted(each - {self.time}, key=str)) for each in free})
+
+    @cached_property
+    def decisive(self) -> set[Atom]:
+        """What later rounds build on, so that after a close comparison in it nothing more can be judged."""
+        whole = self.needs_whole_run or not self.has_rounds
+        own = [each for each in self.demands if each.each_round or not (whole or each.is_conclusion)]
+        terms = [
+            term for each in (*own, *self.limits_on("run")) for term in (*each.conjunct.premises, each.conjunct.claim)
+        ]
+        terms += [term for claim in self.claims if not claim.is_conclusion for term in claim.terms]
+        bases = {pin: kind for (kind, _), pin in self.pins.items()}
+
+        def needs(atom: Atom) -> list[Atom]:
+            return (
+                atoms_in(*self.definitions[atom].terms)
+                if atom in self.definitions
+                else [bases[atom]]
+                if atom in bases
+                else []
+            )
+
+        return {*reachable(atoms_in(*terms), needs), *(atom for atom, each in self.definitions.items() if each.cycle)}
 
     @cached_property
     def is_cyclic(self) -> bool:

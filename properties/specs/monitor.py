@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 
 import numpy as np
+from sympy import Eq, Ge, Le
 
 from pacproof.properties import extended_float as wide
 from pacproof.properties.audit.evidence import Departure, Evidence
@@ -15,6 +16,7 @@ from pacproof.properties.evaluator import Unbound
 from pacproof.properties.extended_float import Array
 from pacproof.properties.observations import Observation, Violation
 from pacproof.properties.specs.model import NUMBER_RANGE, Demand, Model
+from pacproof.properties.specs.shadow import Shadow
 from pacproof.properties.specs.solver import Bindings, Rows, Solver, State, feasible, rows_in
 from pacproof.properties.specs.strain import DOUBLE, SINGLE, Strain
 from pacproof.properties.specs.wagers import Power, Wager
@@ -23,8 +25,6 @@ from pacproof.results import Curves
 
 # Code that sends numbers in single precision is held to this.
 SINGLE_TOLERANCE = 1e-3
-# Up to this round, sums of our inputs are exact in doubles, so a tie that we see is one that the code sees.
-EXACT_ROUNDS = 32
 PLOTTED = 100
 
 
@@ -34,7 +34,7 @@ class SpecEvidence(Evidence):
     powers: dict[int, Power] = field(default_factory=dict)  # by that of the claim
     obstacles: dict[int, str] = field(default_factory=dict)
     unmet: str = ""  # the hypothesis on inputs that could not be met, or was not
-    tied: bool = False  # whether the run ended at a tie too close to call
+    tied: bool = False  # whether the run ended where rounding could rightly have sent the code another way
     breach: str = ""
     depth: float = 0.0
     swing: float = 0.0
@@ -58,6 +58,7 @@ class Monitor:
         self.strain, self.tolerated, self.describe, self.plots = strain, tolerated, describe, plots
         self.waiting = {*(each for each in model.demands + model.limits_on("run") if not each.each_round)}
         self.off_course = ""  # a hypothesis on the whole run that its inputs so far do not meet
+        self.shadow = Shadow(model)
         self.is_over = False  # whether nothing that follows can be judged
 
     @np.errstate(all="ignore")
@@ -70,7 +71,9 @@ class Monitor:
             solver.slack = max(solver.slack, SINGLE_TOLERANCE)
         if (lost := self._first_unusable(solver, last)) is not None:
             if count := lost - solver.rounds.start:
-                self._judge(self.state.solver(count, {k: rows_in(t, slice(count)) for k, t in rows.items()}), False)
+                shorter = self.state.solver(count, {kind: rows_in(table, slice(count)) for kind, table in rows.items()})
+                shorter.slack = solver.slack
+                self._judge(shorter, False)
             self.is_over = True
             return
         self._judge(solver, last)
@@ -101,28 +104,20 @@ class Monitor:
                         self.evidence.departures.clear()
                         self.evidence.breach = ""
                 self.waiting.discard(limit)
-        for definition in self.model.definitions.values():
+        for atom, definition in self.model.definitions.items():
             with suppress(Unbound):
-                if (
-                    definition.relations
-                    and (tied := np.array(self._too_close(solver, definition.relations), ndmin=1)).any()
-                ):
+                tied = np.array(reduce(np.logical_or, map(solver.too_close, definition.relations), False), ndmin=1)
+                if tied.any() and atom in self.model.decisive:
                     causes.setdefault(solver.rounds[int(tied.reshape(len(tied), -1).any(1).argmax())], "")
+                elif tied.any() and not last:  # a later stretch could not try it both ways
+                    self.waiting -= {each for each in self.waiting if each.is_conclusion}
+        if self.shadow.kinds and (round_ := self.shadow.parts_at(solver, self.state.bindings)):
+            causes.setdefault(round_, "")
         if not causes:
             return None
         self.evidence.unmet = causes[min(causes)]
         self.evidence.tied = not self.evidence.unmet
         return min(causes)
-
-    def _too_close(self, solver: Solver, relations: Sequence[Term]) -> Array:
-        def each(relation: Term) -> Array:
-            if all(side.is_Atom or type(side) in solver.rows for side in relation.args):  # nothing was rounded
-                return np.False_
-            left, right = (wide.narrowed(solver.value(side)) for side in relation.args)
-            early = solver.value(self.model.time) <= EXACT_ROUNDS
-            return solver.near(relation) & ~((left == right) & (early | ((left % 1 == 0) & (left != 0))))
-
-        return reduce(np.logical_or, map(each, relations), np.False_)
 
     def _judge(self, solver: Solver, last: bool) -> None:
         evidence = self.evidence
@@ -194,14 +189,21 @@ class Monitor:
         return np.True_
 
     def _clear(self, demand: Demand, solver: Solver) -> Array:
-        """Where no tie is too close to call, and the equations have given every value."""
-        doubts = [self._too_close(solver, demand.choices)]
-        doubts += [
-            np.isnan(wide.widened(solver.value(p)).mantissa) for p in demand.conjunct.parts if isinstance(p, Quantity)
+        """Where it is broken whichever way close comparisons go, and the equations have given every value."""
+        conjunct, claim = demand.conjunct, demand.conjunct.claim
+        halves = [kind(*claim.args, evaluate=False) for kind in (Le, Ge)] if isinstance(claim, Eq) else [claim]
+        ways = [solver.variant(dict(self.state.bindings), bias=bias) for bias in (True, False)]
+
+        def broken(half: Term, way: Solver) -> Array:
+            return conjunct.applies(way) & ~(way.compare(half, claimed=True) if half.is_Relational else way.value(half))
+
+        surely = reduce(np.logical_or, (broken(half, ways[0]) & broken(half, ways[1]) for half in halves))
+        gaps = [
+            np.isnan(wide.widened(solver.value(part)).mantissa) for part in conjunct.parts if isinstance(part, Quantity)
         ]
-        inner = tuple(axis for axis, index in enumerate(solver.indices) if index not in demand.conjunct.free)
-        doubt = np.array(reduce(np.logical_or, doubts), ndmin=len(solver.indices) + 1)
-        return ~doubt.any(axis=inner, keepdims=True)
+        inner = tuple(axis for axis, index in enumerate(solver.indices) if index not in conjunct.free)
+        gap = np.array(reduce(np.logical_or, gaps, False), ndmin=len(solver.indices) + 1).any(axis=inner, keepdims=True)
+        return ~gap & (surely | ~broken(claim, solver))
 
     def _round(self, violation: Violation) -> int | None:
         return violation.where.get(self.model.time.name)

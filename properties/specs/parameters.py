@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from copy import copy
 from math import prod
 from typing import Any
 
@@ -12,12 +13,14 @@ from sympy import Eq, Ge, Gt, Le, Lt, Symbol
 
 from pacproof.errors import InputError
 from pacproof.properties import extended_float as wide
+from pacproof.properties.conjuncts import conjuncts_of
 from pacproof.properties.evaluator import Unbound
 from pacproof.properties.extended_float import Array
+from pacproof.properties.specs.equations import isolated
 from pacproof.properties.specs.model import Model
 from pacproof.properties.specs.solver import Bindings, Solver, feasible, number
 from pacproof.properties.specs.timeline import atoms_in
-from pacproof.prover.terms import Term
+from pacproof.prover.terms import Index, Term
 
 Point = dict[str, int | float]
 
@@ -49,6 +52,14 @@ class Parameters:
         sized = ROUNDS if symbol == self.model.time.size else SIZES
         return sized if symbol in self.sizes else WHOLE if self._is_whole(symbol) else REAL
 
+    def meeting(self, premises: Iterable[Term]) -> Parameters | None:
+        """With those of the premises that are about the parameters alone as limits, if there are any."""
+        settled = {*self.model.parameters, *(each for each in self.model.definitions if isinstance(each, Symbol))}
+        plain = [each for each in premises if not each.has(Index) and settled >= set(atoms_in(each))]
+        other = copy(self)
+        other.limits = [*self.limits, *(part for each in plain for part in conjuncts_of(each))]
+        return other if plain else None
+
     @np.errstate(all="ignore")
     def points(self, rng: np.random.Generator, pinned: Mapping[str, float] = {}, tries: int = TRIES) -> list[Point]:
         """Random values from each ladder, moved inside any bound that they break. The simplest come first."""
@@ -58,9 +69,11 @@ class Parameters:
         for symbol in (symbol for symbol in free if symbol.name in self.example):
             values[symbol][rng.random(tries) < 1 / 8] = values[symbol][0] = self.example[symbol.name]
         for sweep in range(3):
-            for symbol, relation in self._bounds():
-                if symbol in free:
-                    values[symbol] = self._moved(values, symbol, relation, rng, tries, to_edge=not sweep)
+            for symbol, edge, relation in (each for each in self._edges() if each[0] in free):
+                solver = self._solver(values)
+                moves = ~np.resize(solver.value(relation), tries) | ((rng.random(tries) < 1 / 8) & (not sweep))
+                near = self._near(symbol, np.resize(wide.narrowed(solver.value(edge)), tries), relation, rng)
+                values[symbol] = np.where(moves & (rng.random(tries) < 2 / 3), near, values[symbol])
         good = self._allowed(values, tries)
         found = dict.fromkeys(zip(*(each[good].tolist() for each in values.values()), strict=True)) if values else [()]
         points = [dict(zip(values, each, strict=True)) for each in found] if good.any() else []
@@ -119,24 +132,27 @@ class Parameters:
             self.model, {**self.model.constants, **{key: each.reshape(shape) for key, each in values.items()}}
         )
 
-    def _bounds(self) -> Iterator[tuple[Symbol, Term]]:
-        """Each limit with a parameter alone on its left."""
-        for claim in (limit.claim for limit in self.limits if not limit.premises):
-            for relation in (claim, claim.reversed) if isinstance(claim, Le | Lt | Ge | Gt | Eq) else ():
-                if relation.lhs in self.model.parameters and not relation.rhs.has(relation.lhs):
-                    yield relation.lhs, relation
+    def _edges(self) -> Iterator[tuple[Symbol, Term, Term]]:
+        """Each parameter of each limit, with the value at which the limit's two sides are equal."""
+        for claim in (limit.claim for limit in self.limits if isinstance(limit.claim, Le | Lt | Ge | Gt | Eq)):
+            for sides in (claim.args, claim.args[::-1]):
+                for symbol, edge in isolated(*sides, roots=True):
+                    if symbol in self.model.parameters and not edge.has(symbol):
+                        yield symbol, edge, claim
 
-    def _moved(
-        self, values: Mapping[Symbol, Array], symbol: Symbol, relation: Term, rng: Any, tries: int, to_edge: bool
-    ) -> Array:
-        solver, inward = self._solver(values), -1 if isinstance(relation, Le | Lt) else 1
-        bound = np.resize(wide.narrowed(solver.value(relation.rhs)), tries)
-        depth = rng.choice([INSIDE * isinstance(relation, Lt | Gt), 0.5], tries) * (not isinstance(relation, Eq))
-        edge = bound + inward * depth * np.where(bound == 0, 1, abs(bound))
-        if self._is_whole(symbol):
-            edge = np.ceil(edge) if inward > 0 else np.floor(edge)
-        broken = ~np.resize(solver.value(relation), tries)
-        return np.where(broken | ((rng.random(tries) < 1 / 8) & to_edge), edge, values[symbol])
+    def _near(self, symbol: Symbol, edge: Array, relation: Term, rng: np.random.Generator) -> Array:
+        """On the edge or well away from it, and on either side unless it is plain which is inside."""
+        lesser = None if isinstance(relation, Eq) else relation.lts
+        side = (
+            -1
+            if symbol == lesser
+            else 1
+            if lesser is not None and symbol == relation.gts
+            else rng.choice([-1, 1], len(edge))
+        )
+        depth = rng.choice([INSIDE * isinstance(relation, Lt | Gt), 0.5], len(edge)) * (lesser is not None)
+        near = edge + side * depth * np.where(edge == 0, 1, abs(edge))
+        return side * np.ceil(side * near) if self._is_whole(symbol) else near
 
     def _allowed(self, values: Mapping[Symbol, Array], tries: int) -> Array:
         solver = self._solver(values)
@@ -158,8 +174,7 @@ class Parameters:
                 return wide.narrowed(solver.value(term))
             return np.ones(())
 
-        kinds = [*model.fixed, *model.moves, *model.definitions, *(c.atom for c in (*model.sent, *model.returns))]
-        arrays = [prod(size(index.size) for index in model.axes(kind)) for kind in kinds if isinstance(kind, type)]
+        arrays = [prod(size(index.size) for index in axes) for axes in model.arrays]
         sides = [demand.conjunct.sides for demand in model.demands if not demand.is_conclusion]
         least = [size(pair[0]) for pair in sides if pair and pair[1].is_integer and pair[1] not in model.parameters]
         return np.max(np.broadcast_arrays(np.ones(()), *arrays, *least), axis=0)

@@ -6,18 +6,26 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from sympy import Ge, Gt, Le, Lt, Ne, S, Symbol
+from sympy import Eq, Ge, Gt, Le, Lt, Ne, S, Symbol
 
 from pacproof.errors import InputError
 from pacproof.properties.conjuncts import Conjunct, conjuncts_of
 from pacproof.properties.specs.domains import Domain, choices, domains_of
-from pacproof.properties.specs.equations import Definition, present_needs, reachable, solutions
+from pacproof.properties.specs.equations import Definition, present_needs, reachable, solutions, witnesses
 from pacproof.properties.specs.interface import Interface
-from pacproof.properties.specs.laws import Untestable, chance_claim, is_about_chance, world_law
+from pacproof.properties.specs.laws import (
+    Untestable,
+    chance_claim,
+    is_about_chance,
+    is_joint,
+    is_met_by_independence,
+    world_law,
+)
 from pacproof.properties.specs.model import Demand, Model, Scope
-from pacproof.properties.specs.timeline import Atom, Timeline, atom_name, atom_of, atoms_in
+from pacproof.properties.specs.timeline import Atom, Timeline, atom_name, atom_of, atoms_in, is_integer
 from pacproof.prover.assumption import Assumption, Duty
 from pacproof.prover.building import Term
+from pacproof.prover.functions import floor
 from pacproof.prover.history import no_later
 from pacproof.prover.printing import show
 from pacproof.prover.specification import Spec, term_of
@@ -34,7 +42,7 @@ class Role:
     hypothesis: str = ""  # its name in the proof
     duty: Duty = Duty.UNSTATED
     checked: bool = False
-    selects: bool = False
+    excused: bool = False  # only the guarantee is demanded
     defines: list[Atom] = field(default_factory=list)
     through: list[str] = field(default_factory=list)  # the clauses that rest on what it defines
     undecided: str = ""
@@ -43,7 +51,11 @@ class Role:
     @property
     def doubt(self) -> str:
         """Why it cannot be judged in full."""
-        if self.duty is Duty.CODE and self.defines and not (self.through or self.undecided):
+        if (
+            self.duty is Duty.CODE
+            and self.defines
+            and not (self.through or self.undecided or self.checked or self.excused)
+        ):
             return "nothing that the code sends or returns is checked against it: let the code show what it defines"
         return self.undecided
 
@@ -59,6 +71,7 @@ class _Part:
     stated: Conjunct
     normal: Conjunct | None  # None if it is about chance
     atoms: list[Atom]
+    text: str = ""  # what a report calls it, if not its formula
     spent: bool = False  # on a definition
 
 
@@ -73,9 +86,9 @@ class _Analysis:
         self.time = time = next((call.each for call in spec.calls if call.each), Index("round", 1))
         items = [*spec.task.values(), *spec.returns, *spec.hidden]
         items += [item for call in spec.calls for item in (*call.sends, *call.optional, *call.gets)]
-        stated = [*spec.lemma.stated, *spec.only, *map(term_of, items)]
+        stated = [*spec.lemma.stated, *spec.only, *(each.statement for each in spec.demands), *map(term_of, items)]
         self.timeline = Timeline(time, stated)
-        self.model = model = Model(spec.name, time, tolerance, dict(constants))
+        self.model = model = Model(spec.name, time, tolerance, dict(constants), guarantee_only=spec.guarantee_only)
         inside = [
             each for statement in stated for part in parts(statement) for each in (part, *getattr(part, "indices", ()))
         ]
@@ -86,8 +99,9 @@ class _Analysis:
         interface = Interface(spec, model, self.timeline)
         self._gather(interface, [*stated, *(index.size for index in model.indices)])
         self._define()
+        self._name_after_hypotheses(interface)
         self._find_owners()
-        for part in self.parts:
+        for part in sorted(self.parts, key=lambda part: bool(part.normal is None and is_joint(part.stated))):
             try:
                 self._assign(part)
             except Untestable as reason:
@@ -102,7 +116,9 @@ class _Analysis:
         self.task = atoms_in(*(channel.term for channel in model.task))
         if both := [each for each in self.task if each in self.shown]:
             raise InputError(f"{atom_name(both[0])} is both given to the code and sent by it: keep one")
-        for each in (*spec.lemma.assumptions, *(Assumption(show(own), own, duty="user") for own in spec.only)):
+        self.shown += [model.length[1].size] if model.length else []
+        only = (Assumption(show(own), own, duty="user") for own in spec.only)
+        for each in (*spec.lemma.assumptions, *only, *(replace(own, duty="code") for own in spec.demands)):
             if each.statement is not S.true:
                 name = show(each.statement) if each.name == str(each.statement) else each.name
                 self._add(name, Role(each.statement, each.name, each.whose), conjuncts_of(each.statement))
@@ -110,8 +126,15 @@ class _Analysis:
             for relation in [kind for sign, kind in _SIGNS.items() if symbol.assumptions0.get(sign)][:1]:
                 declared = relation(symbol, 0, evaluate=False)
                 self._add(show(declared), Role(declared), [Conjunct((), declared)])
-        for name, equation in interface.equations:
+        for channel in (
+            each for each in (*model.sent, *model.returns) if isinstance(each.term, Quantity) and not each.among
+        ):
+            if channel.term.is_integer:
+                whole = Eq(channel.term, floor(channel.term), evaluate=False)
+                self._add(f"{channel.name} is whole", Role(whole, duty=Duty.CODE), [Conjunct((), whole)])
+        for name, equation, _ in interface.equations:
             self._add(name, Role(equation.claim, duty=Duty.CODE), [equation])
+            self.parts[-1].text = f"{name}, as the code shows it"
         for step in spec.conclusions:
             name = step.label or "guarantee"
             name = f"conclusion {name}" if name in self.roles else name
@@ -145,6 +168,21 @@ class _Analysis:
                         self._adopt(part, each, rearranged) for each in solutions(part.normal, rearranged=rearranged)
                     )
 
+        for part in self.parts:
+            if part.normal and not (part.spent or part.role.is_conclusion or self._is_codes(part)):
+                part.spent = any(self._adopt(part, each, False) for each in witnesses(part.normal))
+
+    def _name_after_hypotheses(self, interface: Interface) -> None:
+        """That the code sends what one hypothesis defines is a clause with that hypothesis's name."""
+        for name, _, term in interface.equations:
+            own = self.model.definitions.get(atom_of(term))
+            if own and len(own.names) == 1 and own.names[0] != show(self.roles[own.names[0]].statement):
+                part = next(part for part in self.parts if part.name == name)
+                if self.roles.pop(name).statement == part.stated.claim:
+                    part.name, part.role = own.names[0], self.roles[own.names[0]]
+                else:
+                    self.roles[name] = part.role
+
     def _adopt(self, part: _Part, found: Definition, rearranged: bool) -> bool:
         model, atom, premised = self.model, atom_of(found.target), bool(found.pieces[0][0])
         base, round_ = self._pinned().get(atom, (None, 0))
@@ -155,7 +193,7 @@ class _Analysis:
         if is_sent or not is_open:
             return False
         if atom in self.given or atom in self._hidden():  # a reply may follow from what was sent, as in Eq(reply, ...)
-            replies = part.normal and atom_of(part.normal.claim.lhs) == atom and part.role.duty is not Duty.CODE
+            replies = part.normal and atom_of(part.normal.claim.args[0]) == atom and part.role.duty is not Duty.CODE
             if premised or rearranged or (self._is_codes(part) and not (replies and atom not in self.task)):
                 return False
         if rearranged and (isinstance(atom, Symbol) or (self.time in part.stated.free) != model.is_timed(atom)):
@@ -229,6 +267,13 @@ class _Analysis:
 
     def _assign(self, part: _Part) -> None:
         model, role, sources = self.model, part.role, self._sources(part)
+        if (
+            model.guarantee_only
+            and not role.is_conclusion
+            and (self._is_codes(part) or set(sources) & set(self.unknown))
+        ):
+            role.excused = True
+            return
         if unknown := [atom_name(atom) for atom in sources if atom in self.unknown]:
             raise Untestable(
                 f"nothing gives the value of {', '.join(unknown)}: let the code send or return it, "
@@ -237,9 +282,9 @@ class _Analysis:
         if part.spent:
             return
         if not (role.is_conclusion or self._is_codes(part)):
-            role.selects = True
             if part.normal:
-                model.limits.append((self._scope(part.normal, sources), self._demand(part, part.normal)))
+                model.limits.append((scope := self._scope(part.normal, sources), self._demand(part, part.normal)))
+                model.is_interactive |= scope == "run" and role.duty is Duty.WORLD
             else:
                 self._add_law(part)
         elif not (role.is_conclusion or any(atom in self.shown for atom in sources)):
@@ -254,14 +299,16 @@ class _Analysis:
             for name in (
                 name for atom in sources if atom in model.definitions for name in model.definitions[atom].names
             ):
-                self.roles[name].through += [part.name] * (not role.is_conclusion)
+                self.roles[name].through += [part.name] * (not role.is_conclusion and part.name != name)
 
     def _demand(self, part: _Part, normal: Conjunct) -> Demand:
         running = self.timeline.conjunct(part.stated, running=True)
-        text = show(part.stated.claim)
+        text = part.text or show(part.stated.claim)
         return Demand(part.name, text, normal, self.time in normal.free, running, part.role.is_conclusion)
 
     def _add_law(self, part: _Part) -> None:
+        if any(is_met_by_independence(part.stated, own, self.timeline) for own in self.model.laws.values()):
+            return
         model, law = self.model, world_law(part.stated, self.timeline)
         kind = type(law.target)
         own = model.laws.setdefault(kind, law) if kind in (*model.moves, *model.fixed) else None
@@ -316,11 +363,13 @@ class _Analysis:
         streamed += [list(claim.terms) for claim in model.claims if claim.each_round]
         streamed += [each.terms for atom, each in model.definitions.items() if model.is_timed(atom)]
         waits = any(atom in late for terms in streamed for atom in reachable(atoms_in(*terms), self._needs))
-        model.needs_whole_run = self.timeline.needs_whole_run or waits or time.size in self.shown
+        model.needs_whole_run = self.timeline.needs_whole_run or waits or time.size in self.shown or bool(model.length)
         positions = [channel.atom for channel in model.sent if channel.among and not channel.axes]
         replies = [channel.term for exchange in model.exchanges for channel in exchange.gets]
         draws = [each for kind, law in model.laws.items() if kind in model.moves for each in law.terms]
-        model.replies_need_state = not (self._is_prepared(replies, positions) and self._is_prepared(draws))
+        model.replies_need_state = bool(model.length) or not (
+            self._is_prepared(replies, positions) and self._is_prepared(draws)
+        )
         model.delays = {channel.atom: self._delay(channel.term) for channel in model.sent if model.has_rounds}
         if idle := [each.name for each in (*model.sent, *model.returns) if not self._is_used(each.atom)]:
             raise InputError(f"the code shows {idle[0]}, but {self.spec.lemma.name} says nothing about it")
@@ -338,6 +387,8 @@ class _Analysis:
             if channel.among is not None and isinstance(channel.term, Quantity):
                 zero_or_one = Domain(values=[S.Zero, S.One])
                 model.domains[channel.atom] = zero_or_one if channel.one_hot else choices(channel.among)
+        for kind in filter(is_integer, (*model.fixed, *model.moves)):
+            model.domains.setdefault(kind, Domain()).whole = True
         for (base, _), pin in self.timeline.pins.items():
             if base in model.domains:
                 model.domains.setdefault(pin, model.domains[base])

@@ -70,6 +70,8 @@ class Run:
 
     def _prepare_rounds(self, solver: Solver) -> None:
         model, case = self.model, self.world.case
+        if model.length:
+            self.bindings[model.length[1].size] = solver.bindings[model.length[1].size] = number(1)
         self.inboxes = [
             [Inbox(each, solver, f"task.{call.name} got") for each in call.sends] for call in model.exchanges
         ]
@@ -239,11 +241,11 @@ class Run:
 
     def _flush(self, upto: int, *, last: bool = False) -> None:
         if upto > self.record.judged:
-            self.record.flush(self.monitor, upto, self.moves.take(upto - self.record.judged), last=last)
+            moves = self.moves.take(upto - self.record.judged)
+            self.record.flush(self.monitor, upto, moves, last=last)
 
 
 def stretch_of(model: Model, solver: Solver) -> tuple[int, int]:
     """How many rounds are judged at a time, and the entries in a round's largest array."""
-    kinds = [*model.moves, *(channel.atom for channel in model.sent), *filter(model.is_timed, model.definitions)]
-    cells = max((prod(solver.lengths(model.axes(kind))) for kind in kinds), default=1)
+    cells = max(prod(solver.lengths(axes)) for axes in model.arrays)
     return max(2, min(CYCLIC_STRETCH if model.is_cyclic else MAX_STRETCH, STRETCH_CELLS // cells)), cells

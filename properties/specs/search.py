@@ -44,6 +44,8 @@ PILOT_ROUNDS, PILOT_REPEATS = 16, 12
 DEPTHS = (80, 400, 1300)
 # A lopsided run may take this many times the work of a long one.
 STRAIN_WORK = 64
+# The draws that decide a claim may take this many times the work of a long run.
+DRAWS_WORK = 3
 # A parameter that strains numbers faster than this, in digits a round, is less telling than an everyday one.
 EVERYDAY_RATE = 4
 
@@ -61,7 +63,7 @@ class Search:
         self.points = [*given, *parameters.points(self.rng)]
         self.tried: list[tuple[Case, SpecEvidence]] = []
         self.unmet = Counter[str]()
-        self.careful = False  # whether moves that are made blind have been seen to break a hypothesis
+        self.careful = self.model.is_interactive  # whether moves that are made blind may break a hypothesis
         self.unstrained = ""  # why numbers that can leave their range were not made to
         self.plays: list[Play] = ["repeat", "alternate", "random", "random"]
         self.plays += ["chase", "flee"] if reacting(self.model) else []
@@ -73,10 +75,8 @@ class Search:
 
     def run(self) -> None:
         with suppress(_Stuck):
-            ordinary = next(
-                (point for point in self.points if min(point.values(), default=1) > 0 and 1 not in point.values()), None
-            )
-            opening = self.attempt(self._case(ordinary or self.points[0]))
+            ordinary = [each for each in self.points if min(each.values(), default=1) > 0 and 1 not in each.values()]
+            opening = self.attempt(min(map(self._case, (ordinary or self.points)[:8]), key=self.costs.of))
             self.session.require_started(opening, "call" if self.model.exchanges else "result")
             for case in self._short_cases():
                 self.attempt(case)
@@ -102,8 +102,14 @@ class Search:
     def work(self) -> int:
         return self.effort.work // (4 if self.has_failed else 1)
 
-    def attempt(self, case: Case, work: int | None = None, *, plots: bool = False) -> SpecEvidence:
+    def attempt(self, case: Case, work: int | None = None, *, plots: bool = False, retries: int = 3) -> SpecEvidence:
         case = self.costs.within(replace(case, careful=case.careful or self.careful), work or self.work)
+        if (
+            self.costs.of(case) > 8 * max(work or 0, self.effort.work)
+            and self.tried
+            and case.parameters not in self.given
+        ):
+            return SpecEvidence()  # it is too large, and cannot be cut short
         evidence = SpecEvidence.of(
             self.session.run(SpecRequest(case, self.session.tolerated.union(self.session.found), plots))
         )
@@ -114,8 +120,28 @@ class Search:
             if not case.careful and any(each.name == evidence.unmet for each in self.model.limits_on("run")):
                 self.careful = self.unmet[evidence.unmet] > 2
                 return self.attempt(replace(case, careful=True), work)
+            if retries and not evidence.rounds and (other := self._like_one_built(case)):
+                self.unmet[evidence.unmet] -= 1
+                return self.attempt(other, work, retries=retries - 1)
         self.tried.append((case, evidence))
         return evidence
+
+    def _like_one_built(self, case: Case) -> Case | None:
+        """With the sizes of this case, and the other parameters of one whose inputs could be built."""
+        if not (built := [each for each, evidence in self.tried if evidence.rounds and not evidence.unmet]):
+            return None
+        model = built[int(self.rng.integers(len(built)))]
+        sizes = {
+            name: value for name, value in case.parameters.items() if name in (*self._widths(), *self._rounds_at(1))
+        }
+        if model.parameters | sizes == case.parameters:  # then it is a width that does not fit
+            sizes = {name: value for name, value in sizes.items() if name not in self._widths()}
+        point = model.parameters | sizes
+        return (
+            replace(case, parameters=point, start=model.start, scale=model.scale)
+            if self.parameters.allows(point)
+            else None
+        )
 
     def _case(self, point: Point, *phases: Phase) -> Case:
         """With random phases, if none is given."""
@@ -147,6 +173,9 @@ class Search:
             for extreme in (min, max):
                 value = extreme(point[name] for point in self.points)
                 yield self._any([point for point in self.points if point[name] == value])
+        for premises in dict.fromkeys(each.conjunct.premises for each in self.model.demands):
+            if (narrower := self.parameters.meeting(premises)) and (points := narrower.points(self.rng, tries=512)):
+                yield from (points[0], self._any(points), self._any(points))
         for size in self._widths():
             for width in self.effort.widths[: 1 if self.has_failed else None]:
                 yield from self._pinned({size: width}, self._rounds_at(20))[1::97][:2]
@@ -206,9 +235,11 @@ class Search:
         for rows in REVERSALS[1:]:
             pilot(max(pilots, key=lambda each: (merit(each)[0], each[1].depth))[0].parameters, rows)
         case, evidence = max(pilots, key=merit)
-        for depth in DEPTHS:
+        for depth in DEPTHS[-1:] if self.careful else DEPTHS:
             case, evidence = self._deepen(case, evidence, depth)
-        if case.phases and not self.has_failed:  # the other way round, since code may treat its first entry apart
+        if case.phases and not (
+            self.has_failed or self.careful
+        ):  # the other way round, since code may treat its first entry apart
             self.attempt(
                 replace(
                     case,
@@ -279,13 +310,9 @@ class Search:
             )
             return [(case, evidence) for case in wanted if powers(evidence := self.attempt(case, work))]
 
-        # Without enough draws nothing is decided, whatever the profile.
-        work = (
-            self.work
-            if self.has_failed
-            else max(self.work, EFFORTS["default"].work)
-            * (1 + (not self.model.conclusions >= {self.model.claims[place].name for place in claims}))
-        )
+        # A conclusion follows from the hypotheses. Any other claim is earned by draws alone, whatever the profile.
+        earned = [place for place in claims if self.model.guarantee_only or not self.model.claims[place].is_conclusion]
+        work = self.work if self.has_failed or not earned else DRAWS_WORK * max(self.work, EFFORTS["default"].work)
         tested = [each for each in self.tried if powers(each[1])]
         cheap = [each for each in tested if self.costs.of(replace(each[0], repeats=1)) <= work // 64] or tested
         entrants = [case for case, _ in sorted(cheap, key=suspicion, reverse=True)[:4]] + list(self._transients())
@@ -294,7 +321,7 @@ class Search:
             field = again((case for case, _ in sorted(field, key=suspicion, reverse=True)[:count]), work // share)
         for place in claims:  # the case that says most, for the power that is stated
             own = [(each.powers[place], case) for case, each in self.tried if place in each.powers and not each.unmet]
-            if own and not self.has_failed and not self.model.claims[place].is_conclusion:
+            if own and not self.has_failed and place in earned:
                 again([max(own, key=lambda each: each[0].draws * each[0].variance / self.costs.of(each[1]))[1]], work)
 
     def _transients(self) -> Iterator[Case]:

@@ -38,7 +38,7 @@ class Costs:
         return (
             self.ROUND
             + model.is_cyclic * self.CYCLIC_ROUND
-            + careful * self.CAREFUL_ROUND
+            + careful * (1 + 2 * model.is_cyclic) * self.CAREFUL_ROUND
             + cells // self.CELLS_PER_UNIT
         )
 

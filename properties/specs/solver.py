@@ -16,7 +16,7 @@ from pacproof.properties import extended_float as wide
 from pacproof.properties.conjuncts import Conjunct
 from pacproof.properties.evaluator import Evaluator, Table, Unbound
 from pacproof.properties.extended_float import Array, ExtendedFloat, Number
-from pacproof.properties.specs.equations import Definition
+from pacproof.properties.specs.equations import Definition, Greatest
 from pacproof.properties.specs.model import Model
 from pacproof.properties.specs.timeline import Kind
 from pacproof.prover.terms import Index, Term
@@ -28,6 +28,8 @@ _NONE: Rows = {}
 
 # Sweeps over a recurrence end when nothing moves by more than this share.
 SETTLED = 1e-14
+# Up to this round, sums of our inputs are exact in doubles, so a tie that we see is one that the code sees.
+EXACT_ROUNDS = 32
 
 
 def number(value: float) -> Number:
@@ -50,7 +52,7 @@ def rows_in(table: Table, rows: slice | int | list[int] | None, first: int = 1) 
 
 
 def _stretched(array: Array, table: Table) -> Array:
-    return np.broadcast_to(array, (len(table.values), *array.shape[1:]))
+    return array if len(array) == len(table.values) else np.broadcast_to(array, (len(table.values), *array.shape[1:]))
 
 
 def joined(*tables: Table, first: int) -> Table:
@@ -59,6 +61,11 @@ def joined(*tables: Table, first: int) -> Table:
     def whole(arrays: Sequence[Array]) -> Array:
         if all(array is None for array in arrays):
             return None
+        if all(
+            a is not None and a.shape == t.values.shape[:1] + arrays[0].shape[1:]
+            for a, t in zip(arrays, tables, strict=True)
+        ):
+            return np.concatenate(arrays)
         cells = np.broadcast_shapes(*(array.shape[1:] for array in arrays if array is not None))
         shapes = [(len(table.values), *cells) for table in tables]
         return np.concatenate([np.broadcast_to(0 if a is None else a, s) for a, s in zip(arrays, shapes, strict=True)])
@@ -80,6 +87,27 @@ class Solver(Evaluator):
         super().__init__(model.indices, dict(bindings), {model.time: span})
         self.model, self.rounds, self.rows, self.before = model, span, rows, before
         self.slack = model.tolerance
+        self.bias: bool | None = None  # what every comparison that is too close to call comes to
+        self.guesses: Mapping[Any, Table] = _NONE  # from which sweeps start
+        self.jitter: Array = None  # what each step of a recurrence is multiplied by
+
+    def variant(self, bindings: Bindings, **changes: Any) -> Solver:
+        """Of the same stretch, with nothing worked out yet."""
+        other = Solver(self.model, {}, self.rounds, self.rows, self.before)
+        vars(other).update({"slack": self.slack, "bias": self.bias, "bindings": bindings, **changes})
+        return other
+
+    def too_close(self, relation: Term) -> Array:
+        """Where rounding could make sound code decide a comparison otherwise."""
+        if all(side.is_Atom or type(side) in self.rows for side in relation.args):  # nothing was rounded
+            return np.False_
+        left, right = (wide.narrowed(self.value(side)) for side in relation.args)
+        early = self.value(self.model.time) <= EXACT_ROUNDS if self.model.time in relation.free_symbols else True
+        return self.near(relation) & ~((left == right) & (early | ((left % 1 == 0) & (left != 0))))
+
+    def compare(self, relation: Term, *, claimed: bool) -> Array:
+        found = super().compare(relation, claimed=claimed)
+        return found if claimed or self.bias is None else np.where(self.too_close(relation), self.bias, found)
 
     def real(self, term: Term) -> float:
         return float(np.asarray(wide.narrowed(self.value(term))).item())
@@ -101,6 +129,9 @@ class Solver(Evaluator):
         return full.all(axis=tuple(range(1, len(self.indices))))
 
     def evaluate(self, term: Term) -> Number:
+        if isinstance(term, Greatest):
+            body = np.array(wide.narrowed(self.value(term.body)), ndmin=len(self.indices) + 1)
+            return body.max(self.indices.index(term.index), keepdims=True)
         return (
             self._value_of(self.model.definitions[term]) if term in self.model.definitions else super().evaluate(term)
         )
@@ -144,8 +175,7 @@ class Solver(Evaluator):
             self._bind(kind, joined(table, last, first=1))
             if kind in self.model.fills:
                 with suppress(Unbound):
-                    sweep = Solver(self.model, self.bindings, self.rounds, self.rows, self.before)
-                    last = rows_in(sweep._tabled(self.model.fills[kind]), slice(-1, None))
+                    last = rows_in(self.variant(dict(self.bindings))._tabled(self.model.fills[kind]), slice(-1, None))
             table = joined(table, last, first=1)
         self._bind(kind, table)
 
@@ -172,7 +202,9 @@ class Solver(Evaluator):
     def _worked_out(self, definition: Definition) -> Table:
         operation, step = definition.step(self.model.time)
         if not operation:
-            return self._tabled(definition)
+            table = self._tabled(definition)
+            shaken = self.jitter is not None and definition.cycle
+            return replace(table, values=table.values * self._jitter_for(table.values.shape)) if shaken else table
         axes, start = definition.target.args, self._previous(type(definition.target))
         initial, factors = (
             ExtendedFloat(start.values, 0.0 if start.exponents is None else start.exponents),
@@ -182,6 +214,8 @@ class Solver(Evaluator):
             factors = ExtendedFloat(self.along(factors.mantissa, axes), self.along(factors.exponent, axes))
         else:
             factors = self.along(wide.narrowed(factors), axes)
+        if self.jitter is not None and definition.cycle:
+            factors = wide.times(factors, self._jitter_for(np.shape(wide.widened(factors).mantissa)))
         if operation is Add:
             added, earlier = wide.narrowed(factors), 0 if start.least_size is None else start.least_size
             least = earlier + np.cumsum(abs(added), 0) if added.min() < 0 or np.any(earlier) else None
@@ -189,30 +223,47 @@ class Solver(Evaluator):
         product = wide.running_product(initial, factors)
         return table_of(product[0], exponents=product[1]) if isinstance(product, ExtendedFloat) else table_of(product)
 
+    def _jitter_for(self, shape: tuple[int, ...]) -> Array:
+        return np.resize(self.jitter, shape)
+
     def _iterate(self, definition: Definition) -> None:
         """Sweep over all the rounds at once. Sweep k settles round k at the latest, and usually far more."""
-        cycle, found = definition.cycle, self.bindings
+        cycle, found, unsettled = definition.cycle, self.bindings, len(self.rounds)
         try:
             for kind in (kind for kind in cycle if (kind, 0) in self.model.pins):
-                self._bind(kind, rows_in(self._previous(kind), [0] * len(self.rounds)))
-            for _ in self.rounds:
-                sweep, old = Solver(self.model, {}, self.rounds, self.rows, self.before), dict(found)
-                sweep.bindings = found
+                if kind in self.guesses:
+                    found[kind] = self.guesses[kind]
+                else:
+                    self._bind(kind, rows_in(self._previous(kind), [0] * len(self.rounds)))
+            while unsettled:
+                sweep, old, moved = self.variant(found, jitter=self.jitter), dict(found), 0
                 for kind in cycle:
                     sweep._bind(kind, sweep._worked_out(self.model.definitions[kind]))
-                if all(kind in old and _agree(old[kind], found[kind]) for kind in cycle):
-                    return
+                    found[kind], own = _kept(old.get(kind), found[kind], unsettled)
+                    moved = max(moved, own)
+                unsettled = min(unsettled - 1, moved)
         except Unbound:
             for kind in cycle:
                 found.pop(kind, None)
             raise
 
 
-def _agree(old: Table, new: Table) -> bool:
-    a, b, _ = wide.aligned(
-        *(t.values if t.exponents is None else ExtendedFloat(t.values, t.exponents) for t in (old, new))
-    )
-    return not np.any(abs(a - b) > SETTLED * abs(b)) and bool(np.all(np.isnan(a) == np.isnan(b)))
+def number_in(table: Table) -> Number:
+    return table.values if table.exponents is None else ExtendedFloat(table.values, table.exponents)
+
+
+def _kept(old: Table | None, new: Table, unsettled: int) -> tuple[Table, int]:
+    """The new table, and how many of its last rounds have still to settle.
+
+    Settled rounds keep their old values: further sweeps would magnify a change in their last digit.
+    """
+    if old is None or (unsettled == 1 and len(new.values) <= 2):
+        return new, unsettled
+    a, b, _ = wide.aligned(*(number_in(rows_in(table, slice(-unsettled, None))) for table in (old, new)))
+    moved = ((abs(a - b) > SETTLED * abs(b)) | (np.isnan(a) != np.isnan(b))).reshape(unsettled, -1).any(1)
+    if unsettled < len(new.values) - 1:
+        new = joined(rows_in(old, slice(-unsettled)), rows_in(new, slice(-unsettled, None)), first=new.starts[0])
+    return new, unsettled - int(moved.argmax()) if moved.any() else 0
 
 
 class State:

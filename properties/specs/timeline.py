@@ -14,14 +14,19 @@ from sympy import Lt, Not, S, Symbol
 from pacproof.properties.conjuncts import Conjunct
 from pacproof.prover.building import Term, simplified
 from pacproof.prover.printing import show
-from pacproof.prover.terms import Binder, Constant, Ind, Index, Quantity, Total, free_indices, parts, substitute, unfold
+from pacproof.prover.terms import Constant, ForAll, Ind, Index, Quantity, Total, free_indices, parts, substitute, unfold
 
 Kind = Any  # the class of a quantity
 Atom = Any  # a Kind, or a parameter's symbol
 
 
-def new_kind(name: str, indices: Iterable[Index], known: Term = S.Infinity) -> Kind:
-    return type(name, (Quantity,), {"indices": tuple(indices), "known": known, "latex": None})
+def new_kind(name: str, indices: Iterable[Index], known: Term = S.Infinity, like: Kind = None) -> Kind:
+    whole = {"is_integer": True} if is_integer(like) else {}
+    return type(name, (Quantity,), {"indices": tuple(indices), "known": known, "latex": None, **whole})
+
+
+def is_integer(atom: Atom) -> bool:
+    return getattr(atom, "is_integer", None) is True
 
 
 def atom_name(atom: Atom) -> str:
@@ -81,7 +86,7 @@ class Timeline:
         return self._pin(kind, S.Zero)
 
     def _normal(self, statement: Term, running: bool) -> Term:
-        if isinstance(statement, Binder) and self._runs_over_rounds(statement):
+        if isinstance(statement, Total | ForAll) and self._runs_over_rounds(statement):
             if statement.index == self.time or self.time not in free_indices(statement.body):
                 return self._sum(statement, running)
             self.needs_whole_run = True
@@ -113,7 +118,9 @@ class Timeline:
 
     def _pin(self, kind: Kind, round_: Term) -> Kind:
         if (kind, round_) not in self.pins:
-            self.pins[kind, round_] = new_kind(f"{kind.__name__} at {self.time} = {round_}", kind.indices[1:])
+            self.pins[kind, round_] = new_kind(
+                f"{kind.__name__} at {self.time} = {round_}", kind.indices[1:], like=kind
+            )
         return self.pins[kind, round_]
 
     def _kind(self, kind: Kind, place: int) -> Kind:
@@ -122,7 +129,7 @@ class Timeline:
         if kind not in self._kinds:
             others = (index for index in kind.indices if index != self.time)
             known = kind.known.xreplace({self.time: self.time + 1}) if kind in self._ahead else kind.known
-            self._kinds[kind] = new_kind(kind.__name__, [self.time, *others], known)
+            self._kinds[kind] = new_kind(kind.__name__, [self.time, *others], known, kind)
         return self._kinds[kind]
 
     def _place(self, part: Term) -> Any:

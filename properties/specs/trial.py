@@ -5,8 +5,9 @@ from __future__ import annotations
 import inspect
 import pickle
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -27,8 +28,10 @@ from pacproof.properties.specs.strain import Strain, growing
 from pacproof.properties.specs.wagers import Wager
 from pacproof.properties.specs.world import World
 from pacproof.properties.streaming import keep_freed_memory
-from pacproof.properties.subject import Implementation
+from pacproof.properties.subject import Implementation, Subject
 from pacproof.prover.pickling import pickled
+
+Adapter = Callable[[Implementation], Implementation]
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,9 @@ class SpecRequest(RunRequest):
 class SpecTrial(Trial):
     evidence: SpecEvidence
 
-    def __init__(self, model: Model, request: SpecRequest, link: Link) -> None:
+    def __init__(self, model: Model, request: SpecRequest, link: Link, adapter: Adapter | None = None) -> None:
         super().__init__(request, link)
+        self.adapter = adapter
         self.model, self.case, self.plots, self.evidence = model, request.case, request.plots, SpecEvidence()
         self.wagers = [Wager(claim, Coins(self.case.seed, 0x8000 + n)) for n, claim in enumerate(model.claims)]
         keep_freed_memory()
@@ -71,7 +75,7 @@ class SpecTrial(Trial):
             except Unbuilt as unmet:
                 self.current, self.evidence.unmet = None, str(unmet)
                 return
-            output = implementation(task)
+            output = (self.adapter(implementation) if self.adapter else implementation)(task)
             if self.over:
                 return
             run.finish(output)
@@ -142,18 +146,26 @@ class SpecTrial(Trial):
 _OF_ANY_RUN = (INTERFACE.name, COMPLETES.name, ROUNDS.name, NUMBER_RANGE.name)
 
 
+@dataclass(frozen=True)
 class SpecRunner:
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    model: Model
+    adapter: Subject | None = None
 
-    def __getstate__(self) -> bytes:
-        return pickled(self.model)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (pickled(self.model), self.adapter)
 
-    def __setstate__(self, state: bytes) -> None:
-        self.model = pickle.loads(state)
+    @cached_property
+    def adapting(self) -> Adapter | None:
+        return self.adapter.load() if self.adapter else None
 
     def trial(self, request: SpecRequest, link: Link) -> Trial:
-        return SpecTrial(self.model, request, link)
+        return SpecTrial(self.model, request, link, self.adapting)
 
     def remote(self, command: str) -> Implementation:
+        if self.adapter:
+            raise InputError(f"{self.model.name} has an adapter, so its code must be a Python function")
         return partial(Remote(command).play, self.model)
+
+
+def _unpickled(model: bytes, adapter: Subject | None) -> SpecRunner:
+    return SpecRunner(pickle.loads(model), adapter)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pacproof.properties import extended_float as wide
+from pacproof.properties.expectations import is_possible
 from pacproof.properties.extended_float import Array
 from pacproof.properties.observations import FALSE_ALARM
 from pacproof.properties.specs.candidates import Coins
@@ -19,8 +20,7 @@ from pacproof.properties.specs.domains import range_of
 from pacproof.properties.specs.laws import ChanceClaim
 from pacproof.properties.specs.record import FAINT
 from pacproof.properties.specs.solver import Solver
-from pacproof.prover.printing import show
-from pacproof.prover.terms import free_indices
+from pacproof.prover.terms import Term, free_indices
 
 # One test is one claim in one case. An invocation makes at most this many, and they share its budget equally.
 MAX_TESTS = 2**20
@@ -29,7 +29,7 @@ THRESHOLD = log(MAX_TESTS / FALSE_ALARM)
 STAKES = np.array([0.9, 0.5, 0.25, 0.12, 0.06, 0.03, 0.015])
 # The parts: by how high the required mean is in its range, and by the doublings of the round.
 LEVELS, ERAS = 4, 6
-# Of a claim with a free index, this many values are tested: the first, the last, and some between.
+# Of a claim with a free index, this many values are tested: the first, the last, and the most suspect.
 CELLS = 8
 # Draws wait to be bet on until there are this many, but for the first few.
 BATCH = 256
@@ -66,6 +66,7 @@ class Wager:
             ()
         )  # for each part and cell: draws, their sum, that of their bounds, variance, range
         self.raw = np.zeros(3)  # of a binomial share: draws, their sum, that of their means
+        self.excess: Array = np.zeros(())  # for every cell, not only those that are bet on
         self.unbounded = ""
         self.refuted: Refuted | None = None
 
@@ -75,25 +76,42 @@ class Wager:
         axes += sorted({index for term in claim.terms for index in free_indices(term)} - {model.time}, key=str)
         count = len(solver.rounds) if claim.each_round else 1
 
-        def cells(value: Array) -> Array:
-            every = solver.along(wide.narrowed(value), axes).reshape(count, -1)
-            self.cells = self.cells or min(CELLS, every.shape[1])
-            return every[:, np.linspace(0, every.shape[1] - 1, self.cells).round().astype(int)]
+        def every(term: Term) -> Array:
+            return solver.along(wide.narrowed(solver.value(term)), axes).reshape(count, -1)
 
-        drawn, bound = cells(solver.value(claim.drawn)), cells(solver.value(claim.bound))
+        chosen = self._cells(every(claim.drawn), every(claim.bound))
+
+        def cells(term: Term) -> Array:
+            return every(term)[:, chosen]
+
+        drawn, bound = cells(claim.drawn), cells(claim.bound)
         live = np.isfinite(drawn) & np.isfinite(bound)
         for premise in claim.premises:
-            live &= cells(solver.value(premise))
+            live &= cells(premise)
         if claim.trials is None:
             low, high = range_of(claim.drawn, model.domains, model.formulas, solver.real)
         else:
             low, high = 0, 1
-        trials = 0 if claim.trials is None else cells(solver.value(claim.trials))
+        trials = 0 if claim.trials is None else cells(claim.trials)
         rounds = np.array(solver.rounds[-count:])[:, None]
         self.waiting.append(np.array(np.broadcast_arrays(drawn, bound, live, low, high, trials, rounds), float))
         self.slack = solver.slack
         if sum(each.shape[1] for each in self.waiting) >= min(BATCH, 1 + self.restarts**3):
             self.settle()
+
+    def _cells(self, drawn: Array, bound: Array) -> Array:
+        """Those that were furthest off in the earlier draws. To choose by these draws would void the test."""
+        count = drawn.shape[1]
+        self.cells = self.cells or min(CELLS, count)
+        chosen = np.linspace(0, count - 1, self.cells).round().astype(int)
+        if count > CELLS:
+            if np.shape(self.excess) == (count,):
+                off = np.max([sign * self.excess for sign in self.sides], 0)
+                chosen[1:-1] = np.argsort(-off, kind="stable")[: self.cells - 2]
+            else:
+                self.excess = np.zeros(count)
+            self.excess += np.nan_to_num(drawn - bound).sum(0)
+        return chosen
 
     def settle(self) -> None:
         """Bet on the draws that are waiting."""
@@ -142,9 +160,7 @@ class Wager:
         from scipy.special import betaincc
 
         count = np.round(share * trials)
-        whole = abs(share * trials - count) <= self.slack * np.maximum(1, count)
-        allowed = (count >= np.where(mean == 1, trials, 0)) & (count <= np.where(mean == 0, 0, trials))
-        if (impossible := live & ~(whole & allowed & (abs(mean - 0.5) <= 0.5) & (trials >= 1))).any():
+        if (impossible := live & ~is_possible(share, trials, mean, self.slack)).any():
             seen, n, p = (each[impossible][0] for each in (share, trials, mean))
             self.refuted = Refuted(f"{seen:.13g}", f"a share that {n:,.0f} trials of chance {p:.6g} can give")
         below, upto = (
@@ -184,4 +200,4 @@ class Wager:
     def obstacle(self) -> str:
         """Why a side of the claim could not be tested."""
         remedy = f"no draws can bound the mean of what may be unbounded {self.unbounded}"
-        return f"{remedy}: add a hypothesis that bounds {show(self.claim.drawn)}" * bool(self.unbounded)
+        return f"{remedy}: add a hypothesis that bounds each quantity in it" * bool(self.unbounded)

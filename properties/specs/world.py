@@ -10,16 +10,18 @@ from typing import Any
 import numpy as np
 
 from pacproof.properties import extended_float as wide
+from pacproof.properties.audit.trial import Misuse
 from pacproof.properties.evaluator import Table, Unbound
 from pacproof.properties.extended_float import Array
 from pacproof.properties.specs.candidates import Coins, Unbuilt, Values, candidates, drawn
 from pacproof.properties.specs.case import POOL, Case, Phase
 from pacproof.properties.specs.equations import reachable
 from pacproof.properties.specs.model import Channel, Demand, Model
-from pacproof.properties.specs.parameters import bindings_at
+from pacproof.properties.specs.parameters import MAX_CELLS, bindings_at
 from pacproof.properties.specs.record import Inbox, for_the_code, handed_over
-from pacproof.properties.specs.solver import Bindings, Solver, State, feasible, table_of
+from pacproof.properties.specs.solver import Bindings, Solver, State, feasible, number, table_of
 from pacproof.properties.specs.timeline import Kind, atoms_in
+from pacproof.prover.terms import Index
 
 # If what is fixed leaves no legal move, this many others are tried.
 STARTS = 8
@@ -170,8 +172,8 @@ class Moves:
 
     def _planned(self) -> Iterator[tuple[Deck, int]]:
         phases = self.case.phases or (self.phase,)
-        for number, self.phase in enumerate(phases, 1):
-            columns = islice(self._columns(self.phase, number), None if number == len(phases) else self.phase.rounds)
+        for place, self.phase in enumerate(phases, 1):
+            columns = islice(self._columns(self.phase, place), None if place == len(phases) else self.phase.rounds)
             yield from self._with_draws(columns) if self.laws else zip(repeat(self.pool), columns)
 
     def _with_draws(self, columns: Iterator[int]) -> Iterator[tuple[Deck, int]]:
@@ -188,12 +190,12 @@ class Moves:
                     )
             yield from zip(repeat(Deck(self.model, self.bindings, values, len(ahead))), range(len(ahead)))
 
-    def _columns(self, phase: Phase, number: int) -> Iterator[int]:
+    def _columns(self, phase: Phase, place: int) -> Iterator[int]:
         if phase.play in ("chase", "flee") and (pair := reacting(self.model)):
             return self._reactions(*pair, 1 if phase.play == "chase" else -1)
         if phase.play in ("repeat", "alternate"):
             return cycle([phase.row, phase.row ^ (phase.play == "alternate")])
-        coins = Coins(self.case.seed, _DRAWS + number)
+        coins = Coins(self.case.seed, _DRAWS + place)
         return (column for _ in count() for column in (coins.uniform(256) * POOL).astype(int).tolist())
 
     def _reactions(self, channel: Channel, kind: Kind, sign: int) -> Iterator[int]:
@@ -238,10 +240,11 @@ class CarefulMoves(Moves):
         self.shows = [world.behind(exchange.gets) for exchange in self.model.exchanges]
         self.limits, self.bounds = self.model.limits_on("move", "run"), bounds_to_steer_at(self.model)
         self.rows: dict[Kind, Table] = {}
+        self.lengths: list[int] = []
 
     @np.errstate(all="ignore")
     def begin_round(self) -> None:
-        if self.rows:
+        if self.rows and not self.model.length:
             lagging = {
                 i.channel.atom: i.table(i.rows[-1:]) for i in self.inboxes if i.channel.atom in self.model.lagging
             }
@@ -256,6 +259,8 @@ class CarefulMoves(Moves):
         given = {
             i.channel.atom: i.table([] if i.channel.atom in model.lagging else i.rows[-1:]) for i in sent if i.rows
         }
+        if model.length and model.length[0] in given:
+            self._set_length(float(given[model.length[0]].values.item()), model.length[1])
         if self.case.careful or self.phase.play == "steer":
             self._choose(given)
         for law in self.own_laws:
@@ -268,6 +273,28 @@ class CarefulMoves(Moves):
             self.played.append((Deck(model, self.bindings, self.move, 1), [0]))
         solver = self.state.solver(1, self.rows)
         return handed_over([for_the_code(channel, solver)[0] for channel in model.exchanges[call].gets])
+
+    def _set_length(self, length: float, index: Index) -> None:
+        if not (length >= 1 and length % 1 == 0):
+            raise Misuse(f"the code asked for {length:g} values of {index}, which must be a whole number from 1 up")
+        self.lengths.append(int(length))
+        if len(self.lengths) * max(self.lengths) > 16 * MAX_CELLS:
+            raise Unbuilt(f"a demand for {sum(self.lengths):,} values, which is more than can be held")
+        self.bindings[index.size] = number(length)
+
+    def take(self, rounds: int) -> dict[Kind, Table]:
+        """Rounds in which the code asked for fewer values are filled up with the last."""
+        if self.model.length and self.lengths:
+            index, longest = self.model.length[1], max(self.lengths)
+            self.bindings[index.size] = number(longest)
+            for deck, _ in self.played:
+                for kind, each in deck.by_move.items():
+                    ends = [
+                        longest - size if own.size == index.size else 0
+                        for own, size in zip(self.model.axes(kind), each.shape[1:], strict=True)
+                    ]
+                    deck.by_move[kind] = np.pad(each, [(0, end) for end in (0, *ends)], "edge") if any(ends) else each
+        return super().take(rounds)
 
     def _choose(self, given: Mapping[Kind, Table]) -> None:
         """The move in hand comes first, and is kept unless another is better."""

@@ -13,7 +13,7 @@ from pacproof.impl.loop import CHUNK_CELLS, World, count_votes, rounds_of
 from pacproof.impl.problem import outcome_of
 from pacproof.properties.collaborative.chances import Bets, Chances
 from pacproof.properties.collaborative.check.adversary import Adversary, Aim
-from pacproof.properties.collaborative.checker import RunChecker
+from pacproof.properties.collaborative.checker import RunChecker, by_player
 from pacproof.properties.collaborative.statements import statements_of
 from pacproof.properties.observations import Observation
 from pacproof.spec.schedule import Schedule
@@ -59,7 +59,11 @@ class Case:
                 break
         cut_short = last <= votes.total() < schedule.rounds
         findings = checker.finish(None if cut_short else outcome_of(self.instance, schedule, votes))
-        return Observed([*findings, *chances.exact.findings()], chances.bets) if chances else Observed(findings, {})
+        return (
+            Observed([*findings, *by_player(chances.exact.findings())], chances.bets)
+            if chances
+            else Observed(findings, {})
+        )
 
     def __str__(self) -> str:
         given = self.schedule.parameters

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -179,6 +180,10 @@ def tail_bounds(examples: int, seed: int) -> Evidence:
     far_tail = {"n": 1, "μ": 0, "X": 0, "s": 1, "λ": 0, "level": 1, "α′": 1, "ε′": 1}  # s ≥ 1, whatever the seed
     findings: list[Observation] = []
     for lemma in tail_lemmas():
-        findings += check_runs(lemma, st.fixed_dictionaries(values), examples=examples, seed=seed).findings
-        findings += check_run(lemma, far_tail).findings
+        with warnings.catch_warnings(action="ignore"):  # many of these values are meant to be left out
+            searched = check_runs(lemma, st.fixed_dictionaries(values), examples=examples, seed=seed)
+        concluded = {step.name for step in lemma.conclusions}  # they are summed over the law, and X is not drawn
+        findings += [
+            each for each in (*searched.findings, *check_run(lemma, far_tail).findings) if each.name in concluded
+        ]
     return Evidence("tail bounds", merged(findings))
