@@ -70,7 +70,9 @@ def campaign_report(
         f"{verdict}: {who} missed the guarantee in {len(failed):,} of {runs:,} runs. "
         f"With confidence {tally.confidence:.15g}, {rate}.",
         [*coverage, item],
-        [Table("The first runs that missed", ("run", "seed", "worst error"), rows)] if rows else [],
+        [Table("The first runs that missed", ("run", "seed", "worst error" * any(row[2] for row in rows)), rows)]
+        if rows
+        else [],
         [*notes, *[f"{tally.resumed:,} runs came from the journal."] * bool(tally.resumed)],
         {
             **data,

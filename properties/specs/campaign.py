@@ -146,8 +146,10 @@ class SpecCampaign:
         )
 
     def report(self, trials: SpecTrials, tally: Tally, learner: str | None) -> Report:
-        name = self.driver.name
-        notes = [f"This is about {self.claim.text}, in this one case: {self.case}. --at NAME=VALUE chooses parameters."]
+        name, first = self.driver.name, " at entry 0" * bool(free_indices(self.claim.drawn))
+        notes = [
+            f"This is about {self.claim.text}{first}, in this one case: {self.case}. --at NAME=VALUE sets parameters."
+        ]
         notes += [f"{tally.unclear:,} runs could not be judged, and count against either verdict."] * bool(
             tally.unclear
         )

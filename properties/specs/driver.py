@@ -76,7 +76,7 @@ class SpecDriver(Driver):
             coverage.undecided[NUMBER_RANGE.name] = (
                 f"numbers can leave the range of doubles, but {searched.unstrained}: {remedy}"
             )
-        if searched.has_failed:
+        if session.failed:
             coverage.undecided[NUMBER_RANGE.name] = "it waits until the findings are mended"
         notes = [
             f"Cases that were left out or cut short, since no input was found that meets {name}: {count:,}."

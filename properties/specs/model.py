@@ -131,7 +131,7 @@ class Model:
         terms += [kind(*kind.indices) for kind in (*self.fixed, *self.moves)]
         terms += [each for claim in self.claims for each in claim.terms] + [c.term for c in (*self.sent, *self.returns)]
         free = [each.conjunct.free for each in (*self.demands, *(limit for _, limit in self.limits))]
-        terms += [each.conjunct.claim for each in self.demands]
+        terms += [each.conjunct.claim for each in self.demands] + [limit.conjunct.claim for _, limit in self.limits]
         free += [free_indices(part) for term in terms for part in parts(term)]
         return list({tuple(sorted(each - {self.time}, key=str)) for each in free})
 

@@ -371,8 +371,23 @@ class _Analysis:
             self._is_prepared(replies, positions) and self._is_prepared(draws)
         )
         model.delays = {channel.atom: self._delay(channel.term) for channel in model.sent if model.has_rounds}
+        self._drop_idle_parameters()
         if idle := [each.name for each in (*model.sent, *model.returns) if not self._is_used(each.atom)]:
             raise InputError(f"the code shows {idle[0]}, but {self.spec.lemma.name} says nothing about it")
+
+    def _drop_idle_parameters(self) -> None:
+        """Those of a part of the theorem that is not judged, which would only clutter each case."""
+        model = self.model
+        limits = {limit: atoms_in(*limit.conjunct.premises, limit.conjunct.claim) for _, limit in model.limits}
+        terms = [term for each in model.demands for term in (*each.conjunct.premises, each.conjunct.claim)]
+        terms += [term for each in model.claims for term in each.terms]
+        terms += [term for each in model.laws.values() for term in each.terms]
+        terms += [self.time.size, *(index.size for axes in model.arrays for index in axes)]
+        joint = [atom for atoms in limits.values() if atoms[1:] for atom in atoms]
+        needed = reachable([*atoms_in(*terms), *self.given, *joint], self._needs)
+        idle = set(model.parameters) - set(needed)
+        model.parameters = [each for each in model.parameters if each not in idle]
+        model.limits = [(scope, limit) for scope, limit in model.limits if idle.isdisjoint(limits[limit])]
 
     def _is_used(self, atom: Atom) -> bool:
         return any(atom in self._sources(part) for part in self.parts)

@@ -46,6 +46,7 @@ DEPTHS = (80, 400, 1300)
 STRAIN_WORK = 64
 # The draws that decide a claim may take this many times the work of a long run.
 DRAWS_WORK = 3
+AIMED_RESOLUTION = 0.25
 # A parameter that strains numbers faster than this, in digits a round, is less telling than an everyday one.
 EVERYDAY_RATE = 4
 
@@ -64,6 +65,7 @@ class Search:
         self.tried: list[tuple[Case, SpecEvidence]] = []
         self.unmet = Counter[str]()
         self.careful = self.model.is_interactive  # whether moves that are made blind may break a hypothesis
+        self._not_yet = {NUMBER_RANGE.name}  # an extreme parameter shows it early, but a long run shows it better
         self.unstrained = ""  # why numbers that can leave their range were not made to
         self.plays: list[Play] = ["repeat", "alternate", "random", "random"]
         self.plays += ["chase", "flee"] if reacting(self.model) else []
@@ -82,6 +84,7 @@ class Search:
                 self.attempt(case)
             self._steer()
             self._strain()
+            self._not_yet = set()
             self._long_runs()
             self._chances()
         found = self.session.found
@@ -96,7 +99,7 @@ class Search:
     @property
     def has_failed(self) -> bool:
         """From then on the search looks only briefly for other faults, and for a breach of the guarantee."""
-        return bool(self.session.found.keys() - self.session.tolerated - {NUMBER_RANGE.name})
+        return bool(self.session.found.keys() - self.session.tolerated - self._not_yet)
 
     @property
     def work(self) -> int:
@@ -322,7 +325,10 @@ class Search:
         for place in claims:  # the case that says most, for the power that is stated
             own = [(each.powers[place], case) for case, each in self.tried if place in each.powers and not each.unmet]
             if own and not self.has_failed and place in earned:
-                again([max(own, key=lambda each: each[0].draws * each[0].variance / self.costs.of(each[1]))[1]], work)
+                _, case = max(own, key=lambda each: each[0].draws * each[0].variance / self.costs.of(each[1]))
+                for _, evidence in again([case], work):  # where runs are dear, that may have been too few
+                    if place in evidence.powers and (short := evidence.powers[place].resolution / AIMED_RESOLUTION) > 1:
+                        again([case], int(min(short**2, 8) * work))
 
     def _transients(self) -> Iterator[Case]:
         """Runs in which chances drift and come back, or stay uneven, which is where a wrong draw shows."""

@@ -38,6 +38,11 @@ SURE = 3.1
 # A binomial count's quantile is uniform. These are the means of what is bet on: itself, its spread, and each tail.
 TAIL = 0.01
 QUANTILE_MEANS = np.array([0.5, 0.5, TAIL, TAIL])
+FAULTS = [
+    ("low", "high"),
+    ("even", "spread"),
+    *((f"seldom {end}", f"often {end}") for end in ("very low", "very high")),
+]
 # A shift by one standard deviation moves the mean quantile by 1/(2√π).
 DEVIATIONS = 2 * sqrt(np.pi)
 
@@ -177,9 +182,7 @@ class Wager:
             seen = f"a mean of {drawn / draws:.4g} in {draws:,.0f} draws ({chance})"
             return Refuted(seen, f"{self.claim.sign} {bound / draws:.4g}")
         feature, excess = cell // self.cells, int(totals[1] > totals[2])
-        how = ("low", "high", "even", "spread", "seldom low", "often low", "seldom high", "often high")[
-            2 * feature + excess
-        ]
+        how = FAULTS[feature][excess]
         seen = f"{draws:,.0f} shares that are too {how}, with a mean of {drawn / draws:.4g} ({chance})"
         return Refuted(seen, f"the binomial law, with a mean of {bound / draws:.4g}")
 

@@ -123,8 +123,10 @@ growth = Lemma("Growth", given=[t >= 1, Assumption("bounded", Abs(x(r)) <= a)])
 growth.conclude(total <= a * t, label="sum")
 
 
-def runs(clip):
-    return st.lists(st.integers(-9, 9)).map(lambda steps: {"t": len(steps), "a": 2, "x": [clip(s) for s in steps]})
+def runs(clip, least=1):
+    return st.lists(st.integers(-9, 9), min_size=least).map(
+        lambda steps: {"t": len(steps), "a": 2, "x": [clip(s) for s in steps]}
+    )
 
 
 test_a_sound_implementation = lemma_test(growth, runs(lambda step: max(-2, min(step, 2))), examples=30)
@@ -145,5 +147,23 @@ def test_the_pytest_form_fails_too():
 
 
 def test_runs_outside_the_hypotheses_are_no_pass():
-    checked = check_runs(growth, st.just({t: 0, a: 1, x: []}))
+    with pytest.warns(UserWarning, match="left out"):
+        checked = check_runs(growth, st.just({t: 0, a: 1, x: []}))
     assert not checked.passed and checked.counterexample is None
+
+
+def test_what_is_the_codes_duty_never_selects_runs():
+    share = quantity("share")
+    duties = [Assumption("enough", n >= 1 / a, duty="algorithm"), Assumption("fresh", Binomial(share, n, a))]
+    lemma = stating(Pr(share > 1) <= 0, a > 0, *duties)
+
+    def standings(run):
+        return [line.split()[0] for line in str(check_run(lemma, {a: 0.5, **run})).splitlines()[:2]]
+
+    assert standings({n: 1, share: 0}) == ["FAILS", "undecided"]
+    assert standings({n: 2, share: -7}) == ["holds", "FAILS"]
+
+
+def test_a_run_that_breaks_a_hypothesis_of_no_stated_duty_is_not_dropped_in_silence():
+    with pytest.warns(UserWarning, match="runs broke t >= 1"):
+        assert check_runs(growth, runs(lambda step: 0, 0)).left_out["t >= 1"] > 0

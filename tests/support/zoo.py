@@ -149,7 +149,7 @@ exp3 = theorem(
 
 @exhibit(
     Spec(exp3, task=[n, T, gamma], calls=Call("pull", sends=Choice(arm, i), optional=p, gets=loss(t, arm(t)), each=t)),
-    {"unweighted": "p", "unweighted, unseen": "draw", "overflows": "number-range"},
+    {"unweighted": "mixture", "unweighted, unseen": "draw", "overflows": "number-range"},
     ["unseen"],
 )
 def play_exp3(task, fault):

@@ -1,0 +1,109 @@
+"""What was not exercised is undecided, and the stated false-alarm rate and power are real."""
+
+import numpy as np
+import pytest
+from zoo import ZOO, T, X, delta, m, mu, t, theorem
+
+from pacproof import Assumption, Call, InputError, Lemma, Spec, audit, quantity
+from pacproof.properties.specs import wagers
+from pacproof.properties.specs.candidates import Coins
+from pacproof.properties.specs.roles import analysed
+from pacproof.properties.specs.solver import Solver, table_of
+from pacproof.prover.language import Eq, Implies, Mean, Pr, Total
+
+given, said, kept = quantity("given", t, known=t - 1), quantity("said", t, known=t), quantity("kept", t)
+BASE = [T >= 1, given(t) >= 0, given(t) <= 1, Assumption("small", said(t) <= 1)]
+
+
+def spec_with(*more):
+    lemma = theorem("toy", [*BASE, *more], Total(said(t), t) <= T)
+    return Spec(lemma, task=[T], calls=[Call("ask", gets=given, each=t), Call("say", sends=said, each=t)])
+
+
+def echo(task):
+    for _ in range(task.T):
+        task.say(task.ask())
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "reason"),
+    [
+        (Assumption("it", Implies(given(t) > 2, Eq(said(t), 0))), "premise never held"),
+        (Assumption("it", said(t) <= kept(t)), "nothing gives the value of kept"),
+        (Assumption("it", T <= 5, duty="algorithm"), "about nothing that the code sends"),
+        (Assumption("it", Eq(kept(t), 2 * given(t)), duty="algorithm"), "nothing that the code sends or returns is"),
+        (Assumption("it", Mean(said(t), t - 1) <= given(t)), "unbounded below"),
+        (Assumption("it", Mean(given(t) ** 3, t - 1) <= 0.5), "cannot be built"),
+    ],
+    ids=range(6),
+)
+def test_a_hypothesis_that_was_not_put_to_the_test_is_undecided(audited, hypothesis, reason):
+    report = audited(echo, spec_with(hypothesis))
+    assert report.exit == 3 and reason in report["it"].summary
+
+
+def test_every_hypothesis_is_listed(audited):
+    spec, make, *_ = ZOO["majority"]
+    report = audited(make(None), spec)
+    listed = [each for each in report.results if each.statement and each.name != "guarantee"]
+    assert len(listed) == len(spec.lemma.assumptions) and report["vote"].status == "holds"
+
+
+def test_code_that_follows_an_unproved_theorem_has_not_passed():
+    lemma = Lemma("toy", given=BASE)
+    lemma.conclude(Total(said(t), t) <= T)
+    report = audit(echo, Spec(lemma, task=[T], calls=spec_with().calls), profile="quick")
+    assert report.undecided == ["proof"]
+
+
+def test_a_move_does_not_react_to_a_draw_that_it_is_too_early_to_see():
+    model, _ = analysed(ZOO["exp3"][0], {}, 1e-6)
+    assert model.delays[model.sent[0].atom] == 1
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda lemma: Spec(lemma, task=[T]), "shows nothing"),
+        (lambda lemma: Spec(lemma, task=[given], calls=Call("say", sends=said, each=t)), "differs from round to round"),
+        (lambda lemma: Spec(lemma, task=[T], calls=Call("say", sends=(said, kept), each=t)), "says nothing about it"),
+        (lambda lemma: Spec(lemma, task=[T], calls=[Call("a", each=t), Call("b")]), "differ in `each`"),
+        (lambda lemma: Spec(lemma, task=[T], calls=Call("say", sends=said, each=t), cases=[{T: 0}]), "T = 0"),
+        (lambda lemma: Spec(lemma, task=[T], calls=Call("say", sends=said, each=t), only=[T < 1]), "no parameters"),
+        (lambda lemma: Spec(lemma.assumptions), "starts from a Lemma"),
+    ],
+    ids=range(7),
+)
+def test_a_mistake_in_a_spec_is_named(audited, make, message):
+    with pytest.raises(InputError, match=message):
+        audited(echo, make(spec_with().lemma))
+
+
+def wager_after(chance, bound, seed, draws=2000):
+    lemma = theorem("coin", [T >= 1, mu > 0, Assumption("fair", Eq(Pr(said(t) > 0, t - 1), mu))], T >= 1)
+    model, _ = analysed(Spec(lemma, task=[T, mu], calls=Call("say", sends=said, each=t)), {}, 1e-6)
+    wager, throws = wagers.Wager(model.claims[0], Coins(0, 0)), np.random.default_rng(seed).random(draws) < chance
+    with np.errstate(all="ignore"):
+        wager.add(
+            Solver(model, {T: draws, mu: np.float64(bound)}, range(1, draws + 1), {said: table_of(throws[:, None])})
+        )
+    return wager
+
+
+@pytest.mark.parametrize("bound", [0.5, 0.02])
+def test_the_stated_error_shows_and_a_true_claim_is_seldom_refuted(bound, monkeypatch):
+    error = wager_after(bound, bound, 0).power().error
+    assert all(wager_after(bound + error, bound, seed).refuted for seed in range(30))
+    monkeypatch.setattr(wagers, "THRESHOLD", np.log(10))
+    assert sum(bool(wager_after(bound, bound, seed).refuted) for seed in range(100)) <= 10
+
+
+def test_a_guarantee_alone_can_be_demanded(audited):
+    lemma = theorem(
+        "seldom",
+        [delta > 0, delta < 1, Assumption("how", m >= 1 / delta, duty="algorithm"), X <= m],
+        Pr(X > 0) <= delta,
+    )
+    spec = Spec(lemma, task=[delta], returns=X, guarantee_only=True)
+    assert audited(lambda task: task.rng.random() < task.delta, spec).passed
+    assert audited(lambda task: task.rng.random() < 2 * task.delta, spec).findings[0].name == "guarantee"
