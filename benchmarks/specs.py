@@ -1,4 +1,4 @@
-"""Audits that follow from a spec: the cost of checking a run, and of an audit beside a plain test of the final bound."""
+"""Audits that follow from a spec: what a checked run costs, and an audit beside a plain test of the bound."""
 
 import inspect
 import itertools
@@ -77,7 +77,7 @@ def measure() -> Iterator[Figure]:
 def _reference(name: str, old: str = "", new: str = "") -> str:
     """The library's own code, in a file that imports no proof."""
     spec = driver_for(name, Options()).spec
-    head = "from collections import Counter\nfrom collections.abc import Callable\nfrom typing import Any\nimport numpy as np\n"
+    head = "from collections import Counter\nfrom typing import Any, Callable\nimport numpy as np\n"
     source = inspect.getsource(spec.reference)
     assert old in source
     Path("mine.py").write_text(f"{head}PRIME = 2**61 - 1\n{source.replace(old, new)}")

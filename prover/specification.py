@@ -132,7 +132,8 @@ def term_of(item: Item) -> Term:
 
 
 def name_of(item: Item) -> str:
-    inner = term_of(item)
+    if isinstance(inner := term_of(item), type):
+        return inner.__name__
     return str(
         inner.name if isinstance(inner, Symbol) else type(inner).__name__ if hasattr(inner, "indices") else inner
     )

@@ -128,4 +128,4 @@ class Session:
         for name, departure in opening.departures.items():
             if not (opening.work or opening.rounds or self.driver.clauses[name].assumptions):
                 cause = f"{departure.observed}\n{departure.detail or opening.printed}".rstrip()
-                raise InputError(f"the adapter is broken: it failed before its first {what}, with {cause}")
+                raise InputError(f"the code does not fit its task: it failed before its first {what}, with {cause}")

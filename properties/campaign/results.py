@@ -59,7 +59,7 @@ def campaign_report(
     rate = f"its failure rate is {shown}"
     more = f"Give more with --runs: it takes {tally.least_runs:,} if none fails."
     item = Result("campaign", "failure rate", STATUS[tally.verdict], rate, more * (tally.verdict is Verdict.TOO_FEW))
-    if tally.verdict is Verdict.AT_MOST and any(each.status is not Status.HOLDS for each in coverage):
+    if tally.verdict is Verdict.AT_MOST and any(each.status is Status.UNDECIDED for each in coverage):
         verdict = "Not covered by the proof"
     rows = [
         (str(each.run), str(seed_of(seed, each.run)), each.fault or ("" if each.error is None else f"{each.error:.6f}"))

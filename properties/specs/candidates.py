@@ -16,7 +16,7 @@ from pacproof.properties import extended_float as wide
 from pacproof.properties.conjuncts import Conjunct
 from pacproof.properties.evaluator import Unbound
 from pacproof.properties.extended_float import Array
-from pacproof.properties.specs.case import POOL
+from pacproof.properties.specs.case import POOL, Case
 from pacproof.properties.specs.domains import Domain
 from pacproof.properties.specs.laws import WorldLaw
 from pacproof.properties.specs.parameters import INSIDE
@@ -27,8 +27,8 @@ from pacproof.prover.terms import Index, Total, free_indices
 Values = dict[Kind, Array]  # each with an axis for outcomes last
 
 # Moves 0 to 7 are patterns, and 8 to 15 the same with all quantities but the first turned over. Then come coins,
-# eighths and finer levels. All are exact in binary, so that code and theorem agree on ties.
-PATTERNS, COINS, EIGHTHS = 16, 36, 56
+# eighths, finer levels and near ties. All are exact in binary, so that code and theorem agree on exact ties.
+PATTERNS, COINS, EIGHTHS, FINE = 16, 34, 50, 58
 # NumPy's binomial is measurably wrong from 1e15 trials.
 MAX_TRIALS = 10**14
 
@@ -48,14 +48,14 @@ class Coins:
 
 
 def candidates(
-    kinds: Sequence[Kind], limits: Sequence[Conjunct], solving: Callable[[Values], Solver], coins: Coins, scale: float
+    kinds: Sequence[Kind], limits: Sequence[Conjunct], solving: Callable[[Values], Solver], coins: Coins, case: Case
 ) -> Values:
     """POOL values of each. Some may still break a limit."""
     plain = solving({})
     shapes = [plain.lengths(plain.model.axes(kind)) for kind in kinds]
     domains = {kind: plain.model.domains.get(kind, Domain()) for kind in kinds}
     values = {
-        kind: _placed(_levels(prod(shape), place > 0, coins), domains[kind], plain, scale).reshape(*shape, POOL)
+        kind: _placed(_levels(prod(shape), place > 0, coins), domains[kind], plain, case).reshape(*shape, POOL)
         for place, (kind, shape) in enumerate(zip(kinds, shapes, strict=True))
     }
     for limit in limits:
@@ -71,26 +71,36 @@ def _levels(cells: int, follows: bool, coins: Coins) -> Array:
     first, last, ramp = place == 0, place == cells - 1, np.round(place / max(1, cells - 1) * 1024) / 1024
     patterns = np.array([0 * place, 0 * place + 1, first, ~first, last, ~last, ramp, 0 * place + 0.5], float).T
     chance = coins.uniform(POOL - PATTERNS, cells).T
-    coin, eighth, fine = np.split(chance, [COINS - PATTERNS, EIGHTHS - PATTERNS], axis=1)
+    coin, eighth, fine, close = np.split(chance, [end - PATTERNS for end in (COINS, EIGHTHS, FINE)], axis=1)
     again = 1 - patterns if follows else patterns[::-1] if cells > 2 else patterns
-    return np.hstack([patterns, again, np.round(coin), np.floor(eighth * 9) / 8, np.round(fine * 1024) / 1024])
+    return np.hstack(
+        [
+            patterns,
+            again,
+            np.round(coin),
+            np.floor(eighth * 9) / 8,
+            np.round(fine * 1024) / 1024,
+            0.5 + np.round(close * 16) / 2**14,
+        ]
+    )
 
 
-def _placed(levels: Array, domain: Domain, solver: Solver, scale: float) -> Array:
+def _placed(levels: Array, domain: Domain, solver: Solver, case: Case) -> Array:
     if domain.values:
         allowed = np.unique([solver.real(value) for value in domain.values])
         values = allowed[np.round(levels * (len(allowed) - 1)).astype(int)]
         return values if (allowed % 1).any() else values.astype(np.int64)
-    low, high = span_of(domain, solver, scale)
+    low, high = span_of(domain, solver, case)
     return np.round(low + levels * (high - low)).astype(np.int64) if domain.whole else low + levels * (high - low)
 
 
-def span_of(domain: Domain, solver: Solver, scale: float) -> tuple[float, float]:
+def span_of(domain: Domain, solver: Solver, case: Case) -> tuple[float, float]:
     """Finite, and inside any strict bound."""
     low, high = domain.ends(solver.real)
-    if not isfinite(low):
-        low = high - scale if isfinite(high) else -scale
-    high = high if isfinite(high) else max(low, 0) + scale
+    if not isfinite(high):
+        low, high = max(low, -case.scale) + case.offset, max(low, 0) + case.scale + case.offset
+    elif not isfinite(low):
+        low, high = high - case.scale - case.offset, high - case.offset
     open_low, open_high = (
         any(strict and solver.real(bound) == end for bound, strict in bounds)
         for bounds, end in ((domain.lows, low), (domain.highs, high))
@@ -118,8 +128,8 @@ def _scaling(limit: Conjunct, kind: Kind, values: Values, solving: Callable[[Val
     return np.where(usable & (factor < 1), exact, 1)
 
 
-def drawn(law: WorldLaw, solver: Solver, coins: Coins, count: int, style: int, scale: float) -> Array:
-    """Independent draws, for each cell and each of `count` outcomes. `style` chooses among the laws that fit."""
+def drawn(law: WorldLaw, solver: Solver, coins: Coins, count: int, case: Case) -> Array:
+    """Independent draws, for each cell and each of `count` outcomes. The case chooses among the laws that fit."""
     axes = [index for index in law.target.args if index != solver.model.time]
     shape, domain = (*solver.lengths(axes), count), solver.model.domains.get(type(law.target), Domain())
 
@@ -133,14 +143,15 @@ def drawn(law: WorldLaw, solver: Solver, coins: Coins, count: int, style: int, s
             np.random.Generator(coins.bits).binomial(trials.astype(np.int64), np.clip(at(law.mean), 0, 1), shape)
             / trials
         )
-    uniform = np.moveaxis(coins.uniform(count, *shape[:-1]), 0, -1)
+    style, uniform = case.start, np.moveaxis(coins.uniform(count, *shape[:-1]), 0, -1)
     low, high = domain.ends(solver.real)
     if law.chance and (value := law.chance[0]) not in free_indices(law.target) and isinstance(value, Index):
         return 1 + (np.cumsum(at(law.chance[1], value), 0)[:-1] <= uniform).sum(0)
     if law.chance:
-        value, (low, high) = solver.real(law.chance[0]), span_of(domain, solver, scale)
+        value, (low, high) = solver.real(law.chance[0]), span_of(domain, solver, case)
         return np.where(uniform < at(law.chance[1]), value, low if value != low else high)
-    mean, strict = at(law.mean), any(strict for _, strict in (*domain.lows, *domain.highs))
+    mean = sum(span_of(domain, solver, case)) / 2 if law.mean is None else at(law.mean)
+    strict = any(strict for _, strict in (*domain.lows, *domain.highs))
     if (
         isfinite(high - low)
         and not strict
@@ -152,6 +163,6 @@ def drawn(law: WorldLaw, solver: Solver, coins: Coins, count: int, style: int, s
         raise Unbuilt(f"no law on the values of {law.target} is known to fit")
     chance = (1 / 2, 1 / 8, 7 / 8, 1 / 64)[style // 4 % 4 if law.variance is None else style % 4]
     spread = np.minimum((mean - low) / chance, (high - mean) / (1 - chance)) * (1 - strict * INSIDE)
-    widest = scale if law.variance is None and high - low == inf else inf
+    widest = case.scale if law.variance is None and high - low == inf else inf
     spread = np.minimum(spread, widest if law.variance is None else np.sqrt(at(law.variance) / chance / (1 - chance)))
     return mean + spread * ((uniform < chance) - chance)

@@ -38,6 +38,7 @@ class Case(msgspec.Struct, frozen=True):
     phases: tuple[Phase, ...] = ()  # the last goes on to the end of the run
     start: Row = 0  # which values what is chosen only once has
     scale: Annotated[float, msgspec.Meta(gt=0, le=1e12)] = 1.0  # of what the hypotheses leave unbounded
+    offset: Annotated[float, msgspec.Meta(ge=0, le=1e12)] = 0.0  # and how far it is moved from 0
     careful: bool = False  # whether each move is tried against the state of the run before it is made
     rounds: Count | None = None  # the code is stopped after this many
     repeats: Count = 1  # with fresh coins each time

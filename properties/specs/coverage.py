@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from pacproof.properties.audit.evidence import COMPLETES, Evidence
 from pacproof.properties.audit.session import Coverage
+from pacproof.properties.conjuncts import Conjunct
 from pacproof.properties.observations import FALSE_ALARM, Observation
 from pacproof.properties.specs.model import NUMBER_RANGE, Model
 from pacproof.properties.specs.monitor import SINGLE_TOLERANCE, SpecEvidence
@@ -46,7 +47,7 @@ class Tally:
 
     def coverage(self, total: Evidence, stuck: str = "") -> Coverage:
         """It adds to `total` the clauses that do not apply."""
-        coverage = Coverage(stuck or total.unfinished or "no run came that far", notes=list(self._notes()))
+        coverage = Coverage(stuck or total.unfinished or "no run came that far")
         coverage.others = [self._listed(name, role) for name, role in self.roles.items() if not role.is_clause]
         if stuck or total.unfinished:
             coverage.undecided[COMPLETES.name] = stuck or total.unfinished
@@ -67,29 +68,20 @@ class Tally:
             elif gaps:
                 coverage.undecided[name] = gaps[0]
             coverage.summaries[name] = "; ".join(dict.fromkeys(shown))
+        coverage.notes = list(self._notes(total))
         if self.breach:
             coverage.summaries |= dict.fromkeys(self.conclusions, "it broke only where another clause does")
         return coverage
 
     def _is_idle(self, name: str) -> bool:
         """Whether it can be judged, and its premise never held."""
-        own = (self.seen[place] for place, demand in enumerate(self.model.demands) if demand.name == name)
-        return any(found.cases and not found.held for found in own)
+        own = [(self.seen[place], each.conjunct) for place, each in enumerate(self.model.demands) if each.name == name]
+        return any(found.cases and not found.held and each.premises[each.alternatives :] for found, each in own)
 
     def _parts(self, name: str) -> Iterator[tuple[str, bool]]:
         for place, demand in enumerate(self.model.demands):
             if demand.name == name:
-                found = self.seen[place]
-                remedy = ": give the Spec `cases` in which it does" * bool(
-                    found.cases and not found.held and not found.skipped
-                )
-                plain = found.passed and found.held == found.cases
-                yield (
-                    str(found).replace(f"premise held in {found.held:,} of", "held in")
-                    if plain
-                    else f"{found}{remedy}",
-                    found.passed,
-                )
+                yield _described(self.seen[place], demand.conjunct), self.seen[place].passed
         for place, claim in enumerate(self.model.claims):
             if claim.name != name:
                 continue
@@ -113,7 +105,7 @@ class Tally:
         summary = "not demanded: any code that keeps the guarantee passes" if role.excused else summary
         return Result("hypotheses", name, Status.NOTED, summary, "", show(role.statement))
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self, total: Evidence) -> Iterator[str]:
         tolerance = max(self.model.tolerance, SINGLE_TOLERANCE * self.is_single)
         single = ", since the code sends single precision" * (tolerance > self.model.tolerance)
         yield f"Numbers were compared to within {tolerance:g} of their size{single}."
@@ -121,9 +113,12 @@ class Tally:
             self.model.claims,
             {place: each for place, each in self.powers.items() if each.resolution <= COARSEST},
         )
-        if weakest := [f"{claims[place].name} to {self._error(place)}" for place in fine]:
+        if weakest := [
+            f"{claims[place].name} to {self._error(place)}" for place in fine if claims[place].name not in total.unseen
+        ]:
             yield (
-                f"Chance was tested on real draws: {', '.join(weakest)}. An error of that size shows with probability "
+                f"Chance was tested on real draws: {', '.join(weakest)}. A steady error of that size shows with "
+                "probability "
                 f"0.999, and all tests together raise a false alarm with probability at most {FALSE_ALARM:g}."
             )
         if self.ties:
@@ -132,3 +127,12 @@ class Tally:
 
 def _through(role: Role) -> str:
     return f"; it is checked through {', '.join(dict.fromkeys(role.through))}" * bool(role.through)
+
+
+def _described(found: Observation, conjunct: Conjunct) -> str:
+    if found.skipped or not found.cases:
+        return str(found)
+    if conjunct.premises[conjunct.alternatives :]:
+        return f"{found}{': give the Spec `cases` in which it does' * (not found.held)}"
+    nearest = "" if found.nearest is None else f"; came to {found.nearest:.2%} of its bound"
+    return f"held in {found.held:,} cases{nearest}" if found.held else "no equation gave the values that it needs"

@@ -19,7 +19,7 @@ from pacproof.properties.specs.model import NUMBER_RANGE, ROUNDS
 from pacproof.properties.specs.monitor import SpecEvidence
 from pacproof.properties.specs.parameters import Parameters
 from pacproof.properties.specs.roles import analysed
-from pacproof.properties.specs.search import Search
+from pacproof.properties.specs.search import SPANS, Search
 from pacproof.properties.specs.shrinking import Costs
 from pacproof.properties.specs.trace import judge_trace
 from pacproof.properties.specs.trial import SpecRequest, SpecRunner
@@ -82,6 +82,9 @@ class SpecDriver(Driver):
             f"Cases that were left out or cut short, since no input was found that meets {name}: {count:,}."
             for name, count in (+searched.unmet).items()
         ]
+        inputs = [kind for kind in (*self.model.fixed, *self.model.moves) if kind not in self.model.laws]
+        if free := [kind.__name__ for kind in inputs if not self.model.is_bounded(kind)]:
+            notes.append(f"No hypothesis bounds {', '.join(free)}: sizes up to {max(SPANS)[0]:.2g} were tried.")
         coverage.notes, coverage.exhibits = [*coverage.notes, *notes, *self._notes()], self.curves
         coverage.others = [*coverage.others, *([] if session.failed else self.proof_results())]
         return coverage

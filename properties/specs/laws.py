@@ -82,7 +82,7 @@ def chance_claim(name: str, conjunct: Conjunct, timeline: Timeline) -> ChanceCla
         bound, trials = -Add(*(each for each in terms if not each.has(Mean))), None
         sign, times = {Le: "≤", Lt: "≤", Eq: "="}.get(type(claim), "≥"), {mean.given for mean in claim.atoms(Mean)}
     else:
-        raise Untestable("no test of such a law is known")
+        raise Untestable("no test of such a law is known: state instead what is likely given the past, with Pr or Mean")
     if not all(known_by(premise, given) for premise in premises for given in times):
         raise Untestable("its premise must be settled before the draw: give the premise's quantities their `known=`")
     given, *others = times
@@ -163,5 +163,8 @@ def _law_of(body: Term, bound: Term) -> WorldLaw:
     if body.is_Pow and body.exp == 2:  # about any point, this bounds the variance, and is the variance about the mean
         inside = [each for each in Add.make_args(body.base) if isinstance(each, Quantity)]
         if len(inside) == 1:
-            return WorldLaw(inside[0], inside[0] - body.base, variance=bound)
+            centre = inside[0] - body.base
+            return WorldLaw(
+                inside[0], None if isinstance(centre, Mean) and centre.body == inside[0] else centre, variance=bound
+            )
     return WorldLaw(body, bound)

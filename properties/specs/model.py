@@ -178,11 +178,14 @@ class Model:
                 )
         return found
 
-    def is_timed_term(self, term: Term) -> bool:
-        return self.time in term.free_symbols
-
     def limits_on(self, *scopes: Scope) -> list[Demand]:
         return [limit for scope, limit in self.limits if scope in scopes]
+
+    def is_bounded(self, kind: Kind) -> bool:
+        """By a range of its own or, it may be, by a hypothesis on a sum."""
+        own = self.domains.get(kind, Domain())
+        sums = (part for _, limit in self.limits for part in limit.conjunct.parts if isinstance(part, Total))
+        return bool(own.values or (own.lows and own.highs)) or any(part.has(kind) for part in sums)
 
     def is_timed(self, atom: Atom) -> bool:
         return isinstance(atom, type) and getattr(atom, "indices", ())[:1] == (self.time,)

@@ -20,6 +20,7 @@ from pacproof.properties.specs.equations import isolated
 from pacproof.properties.specs.model import Model
 from pacproof.properties.specs.solver import Bindings, Solver, feasible, number
 from pacproof.properties.specs.timeline import atoms_in
+from pacproof.prover.specification import name_of
 from pacproof.prover.terms import Index, Term
 
 Point = dict[str, int | float]
@@ -82,12 +83,16 @@ class Parameters:
 
     def completed(self, values: Mapping[Any, Any]) -> list[Point]:
         """Points with the values that a user has given, by symbol or by name."""
-        pinned = {str(key): float(value) for key, value in values.items()}
         names = [symbol.name for symbol in self.model.parameters]
-        if unknown := [name for name in pinned if name not in names]:
+        if unknown := [name for name in map(name_of, values) if name not in names]:
             raise InputError(
-                f"{unknown[0]} is no free parameter of {self.model.name}: it has {', '.join(names) or 'none'}"
+                f"{unknown[0]} is no free parameter of {self.model.name}: it has {', '.join(names) or 'none'}. "
+                "Other inputs can be narrowed with `only`"
             )
+        try:
+            pinned = {str(key): float(value) for key, value in values.items()}
+        except (TypeError, ValueError):
+            raise InputError(f"the case {dict(values)} must give each parameter one number") from None
         if not (points := self.points(np.random.default_rng(0), pinned)):
             given = ", ".join(f"{name} = {value:g}" for name, value in pinned.items())
             raise InputError(

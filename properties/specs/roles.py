@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import product
 
 from sympy import Eq, Ge, Gt, Le, Lt, Ne, S, Symbol
 
@@ -134,7 +135,8 @@ class _Analysis:
                 self._add(f"{channel.name} is whole", Role(whole, duty=Duty.CODE), [Conjunct((), whole)])
         for name, equation, _ in interface.equations:
             self._add(name, Role(equation.claim, duty=Duty.CODE), [equation])
-            self.parts[-1].text = f"{name}, as the code shows it"
+            is_returned = any(equation.claim.lhs == channel.term for channel in model.returns)
+            self.parts[-1].text = f"the {name} that the code {'returns' if is_returned else 'sends'}"
         for step in spec.conclusions:
             name = step.label or "guarantee"
             name = f"conclusion {name}" if name in self.roles else name
@@ -198,6 +200,8 @@ class _Analysis:
                 return False
         if rearranged and (isinstance(atom, Symbol) or (self.time in part.stated.free) != model.is_timed(atom)):
             return False
+        if rearranged and set(part.atoms) & set(self.shown) and _divides(found.pieces[0][1]):
+            return False  # where the divisor is 0, the equation would hold the code to nothing
         trial = {**model.definitions, atom: found}
         needs = present_needs(trial, self.time)
         if atom in reachable(needs(atom), needs):
@@ -315,9 +319,13 @@ class _Analysis:
         if (
             own is None
             or law.target != own.target
-            or (own is not law and (law.mean != own.mean or own.trials or law.trials))
+            or (
+                own is not law
+                and (len({law.mean, own.mean} - {None}) > 1 or own.trials or law.trials or own.chance or law.chance)
+            )
         ):
             raise Untestable(f"inputs cannot be built to meet it together with what else is said of {atom_name(kind)}")
+        own.mean = law.mean if own.mean is None else own.mean
         own.variance = law.variance if own.variance is None else own.variance
 
     def _is_prepared(self, terms: Iterable[Term], sent: Iterable[Atom] = ()) -> bool:
@@ -372,6 +380,7 @@ class _Analysis:
         )
         model.delays = {channel.atom: self._delay(channel.term) for channel in model.sent if model.has_rounds}
         self._drop_idle_parameters()
+        self._refuse_foresight()
         if idle := [each.name for each in (*model.sent, *model.returns) if not self._is_used(each.atom)]:
             raise InputError(f"the code shows {idle[0]}, but {self.spec.lemma.name} says nothing about it")
 
@@ -388,6 +397,32 @@ class _Analysis:
         idle = set(model.parameters) - set(needed)
         model.parameters = [each for each in model.parameters if each not in idle]
         model.limits = [(scope, limit) for scope, limit in model.limits if idle.isdisjoint(limits[limit])]
+
+    def _refuse_foresight(self) -> None:
+        """No code can send what depends on a move that it has not yet been told."""
+        model, told = self.model, set[Atom]()
+
+        def present(*terms: Term) -> list[Atom]:
+            now = (part for term in terms for part in parts(term) if isinstance(part, Quantity))
+            return [type(part) for part in now if part.args[:1] == (self.time,)]
+
+        def behind(*terms: Term) -> list[Atom]:
+            return reachable(
+                present(*terms),
+                lambda atom: present(*model.definitions[atom].terms) if atom in model.definitions else [],
+            )
+
+        plain = [each for each in model.demands if not (each.conjunct.premises or each.is_conclusion)]
+        for exchange in model.exchanges:
+            for channel, each in product(exchange.sends, plain):
+                claim = each.conjunct.claim
+                is_formula = isinstance(claim, Eq) and channel.term in claim.args and channel.atom not in model.lagging
+                if is_formula and (early := [a for a in behind(claim) if a in model.moves and a not in told]):
+                    raise InputError(
+                        f"task.{exchange.name} sends {channel.name}, which by {each.name} depends on this round's "
+                        f"{atom_name(early[0])} before the code has it: send it at {self.time} - 1, or in a later call"
+                    )
+            told.update(behind(*(channel.term for channel in exchange.gets)))
 
     def _is_used(self, atom: Atom) -> bool:
         return any(atom in self._sources(part) for part in self.parts)
@@ -428,7 +463,7 @@ class _Analysis:
         if law.chance or law.trials is not None:
             lows, highs = [S.Zero], [S.One]
         mean = law.chance[1] if law.chance else law.mean
-        for relation, bounds in ((Ge, lows), (Le, highs)):
+        for relation, bounds in ((Ge, lows), (Le, highs)) if mean is not None else ():
             yield from (Conjunct((), relation(mean, bound, evaluate=False)) for bound in bounds)
 
     def _find_cycles(self) -> None:
@@ -454,3 +489,7 @@ class _Analysis:
         moves = [known(kind(*kind.indices)) for kind in self.model.moves]
         earlier = (substitute(sent, {self.time: self.time - delay}) for delay in (0, 1))
         return next((n for n, each in enumerate(earlier) if all(no_later(known(each), own) for own in moves)), None)
+
+
+def _divides(formula: Term) -> bool:
+    return any(part.is_Pow and part.exp.is_negative and part.base.has(Quantity) for part in parts(formula))

@@ -36,6 +36,10 @@ class Task:
     def __repr__(self) -> str:
         return f"a task with {', '.join(vars(self))}"
 
+    def __getattr__(self, name: str) -> NoReturn:
+        remedy = f"the Spec gives it {', '.join(vars(self))}, in `task` and `calls`"
+        raise AttributeError(f"the task has no {name}: {remedy}", name=name, obj=self)
+
 
 class Run:
     """`monitoring` makes the monitor. `stop` ends the run, and `pulse` is told each round."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import cycle, pairwise
 from math import ceil
 from typing import NamedTuple
 
@@ -36,7 +36,10 @@ EFFORTS = {
     "default": Effort(60, (70, 1100), 400_000),
     "thorough": Effort(600, (70, 1100, 10_000), 4_000_000),
 }
-SCALES = (1.0, 1.0, 4.0, 2.0**-10, 2.0**10)
+# The scale and the offset of what the hypotheses leave unbounded, in turn. A sum of squares cancels at such an offset.
+SPANS = ((1, 0), (4, 0), (2**10, 0), (1, 2**20), (1, 0), (2**-10, 0), (2**33, 0))
+# A spec with no rounds has this many times the short cases, since each shows less and costs less.
+WITHOUT_ROUNDS = 3
 # Pairs of moves that may first let one entry pull ahead, and then let another catch up.
 REVERSALS = ((2, 3), (3, 2), (2, 10), (10, 2), (0, 1))
 PILOT_ROUNDS, PILOT_REPEATS = 16, 12
@@ -66,6 +69,7 @@ class Search:
         self.unmet = Counter[str]()
         self.careful = self.model.is_interactive  # whether moves that are made blind may break a hypothesis
         self._not_yet = {NUMBER_RANGE.name}  # an extreme parameter shows it early, but a long run shows it better
+        self._spans = cycle(SPANS)
         self.unstrained = ""  # why numbers that can leave their range were not made to
         self.plays: list[Play] = ["repeat", "alternate", "random", "random"]
         self.plays += ["chase", "flee"] if reacting(self.model) else []
@@ -78,7 +82,9 @@ class Search:
     def run(self) -> None:
         with suppress(_Stuck):
             ordinary = [each for each in self.points if min(each.values(), default=1) > 0 and 1 not in each.values()]
-            opening = self.attempt(min(map(self._case, (ordinary or self.points)[:8]), key=self.costs.of))
+            opening = self.attempt(
+                replace(min(map(self._case, (ordinary or self.points)[:8]), key=self.costs.of), scale=1.0, offset=0.0)
+            )
             self.session.require_started(opening, "call" if self.model.exchanges else "result")
             for case in self._short_cases():
                 self.attempt(case)
@@ -141,7 +147,7 @@ class Search:
             sizes = {name: value for name, value in sizes.items() if name not in self._widths()}
         point = model.parameters | sizes
         return (
-            replace(case, parameters=point, start=model.start, scale=model.scale)
+            replace(case, parameters=point, start=model.start, scale=model.scale, offset=model.offset)
             if self.parameters.allows(point)
             else None
         )
@@ -157,8 +163,9 @@ class Search:
                 Phase(p, min(b - a, MAX_ROUNDS), row)
                 for p, (a, b), row in zip(plays, pairwise(cuts), rows, strict=False)
             )
+        scale, offset = next(self._spans)
         start, seed = rng.integers([POOL, 2**32]).tolist()
-        return Case(point, phases if self.model.moves else (), start, float(rng.choice(SCALES)), seed=seed)
+        return Case(point, phases if self.model.moves else (), start, float(scale), float(offset), seed=seed)
 
     def _short_cases(self) -> Iterator[Case]:
         once_a_run = any(not claim.each_round for claim in self.model.claims)
@@ -169,7 +176,9 @@ class Search:
 
     def _short_points(self) -> Iterator[Point]:
         yield from (*self.given, *self.points[:3])
-        for number in range(self.effort.short_cases):
+        for number in range(
+            self.effort.short_cases * (1 if self.model.has_rounds or self.model.claims else WITHOUT_ROUNDS)
+        ):
             if not self.has_failed or number < 10:
                 yield self._any(self.points)
         for name in self.points[0]:
@@ -227,7 +236,7 @@ class Search:
         pilots: list[tuple[Case, SpecEvidence]] = []
 
         def pilot(point: Point, rows: Sequence[int]) -> None:
-            case = replace(self._case(point, *(Phase("repeat", 1, row) for row in rows)), scale=1.0)
+            case = replace(self._case(point, *(Phase("repeat", 1, row) for row in rows)), scale=1.0, offset=0.0)
             pilots.append((case := self._lopsided(case, 3 * PILOT_ROUNDS), self.attempt(case)))
 
         def merit(tried: tuple[Case, SpecEvidence]) -> tuple[float, ...]:

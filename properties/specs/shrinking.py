@@ -64,7 +64,7 @@ class Costs:
             parameters.complexity(point)[0],
             len(case.phases),
             fancy,
-            case.scale != 1,
+            (case.scale != 1) + (case.offset != 0),
             case.careful,
             case.start,
         )
@@ -102,7 +102,7 @@ def _smaller(case: Case, costs: Costs) -> Iterator[Case]:
         yield from (replace(case, phases=(*before, Phase("repeat", phase.rounds, row), *after)) for row in PLAIN_MOVES)
     yield from (
         replace(case, **{key: value})
-        for key, value in (("repeats", 1), ("scale", 1.0), ("careful", False), ("start", 0))
+        for key, value in (("repeats", 1), ("scale", 1.0), ("offset", 0.0), ("careful", False), ("start", 0))
     )
     for share in (2, 4) if rounds > 8 and case.phases[1:] else ():
         phases = tuple(replace(each, rounds=each.rounds - each.rounds // share) for each in case.phases)

@@ -28,6 +28,8 @@ _NONE: Rows = {}
 
 # Sweeps over a recurrence end when nothing moves by more than this share.
 SETTLED = 1e-14
+# What a long sum in doubles may be off by, as a share of its terms.
+ROUNDING = 1e-12
 # Up to this round, sums of our inputs are exact in doubles, so a tie that we see is one that the code sees.
 EXACT_ROUNDS = 32
 
@@ -104,6 +106,15 @@ class Solver(Evaluator):
         left, right = (wide.narrowed(self.value(side)) for side in relation.args)
         early = self.value(self.model.time) <= EXACT_ROUNDS if self.model.time in relation.free_symbols else True
         return self.near(relation) & ~((left == right) & (early | ((left % 1 == 0) & (left != 0))))
+
+    def _size(self, term: Term) -> Number:
+        """A power of a difference keeps the difference's rounding error, though not the code's whole slack."""
+        own = super()._size(term)
+        if not (term.is_Pow and term.exp.is_positive and term.exp.is_Rational and term.base.has(Add) and self.slack):
+            return own
+        base, size = abs(wide.narrowed(self.value(term.base))), wide.narrowed(self.size(term.base))
+        error = (base + ROUNDING * size) ** float(term.exp) - base ** float(term.exp)
+        return wide.combined(np.add, own, np.nan_to_num(error, posinf=0) / self.slack)
 
     def compare(self, relation: Term, *, claimed: bool) -> Array:
         found = super().compare(relation, claimed=claimed)

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from sympy import Eq, Symbol
+from sympy import Le, Rational, Symbol
 
 from pacproof.properties.audit.evidence import COMPLETES, INTERFACE
 from pacproof.properties.audit.lines import ONE_RUN, TraceLines, trace_lines
@@ -28,6 +28,7 @@ from pacproof.properties.specs.solver import Solver, number, table_of
 from pacproof.properties.specs.strain import Strain, growing
 from pacproof.properties.specs.timeline import atom_name, is_general, new_kind
 from pacproof.properties.specs.wagers import Wager
+from pacproof.prover.functions import Abs
 from pacproof.results import Result, Status
 
 
@@ -82,16 +83,16 @@ class _Reader:
     def _logged(self, channel: Channel) -> Channel:
         """A value that follows from others is logged too, and must agree with them."""
         model = self.model
-        if is_general(channel.term) and channel.atom not in model.definitions:
+        own, formula = channel.term, channel.term
+        if not is_general(own):
+            among = [channel.among] if channel.one_hot and channel.among else []
+            indices = [model.time] * (model.time in own.free_symbols) + [*channel.axes, *among]
+            own = new_kind(channel.name, indices)(*indices)
+        elif (definition := model.definitions.get(channel.atom)) and not definition.pieces[0][0]:
+            own, formula = definition.target, definition.pieces[0][1]
+        else:
             return channel
-        indices = [model.time] * model.is_timed_term(channel.term) + [
-            *channel.axes,
-            *([channel.among] if channel.one_hot and channel.among else []),
-        ]
-        own = new_kind(channel.name, indices)(*indices)
-        gap = Conjunct(
-            (), abs(own - channel.term) <= model.tolerance * abs(own) if model.tolerance else Eq(own, channel.term)
-        )
+        gap = Conjunct((), Le(Abs(own - formula), Rational(str(model.tolerance)) * Abs(own), evaluate=False))
         name = f"the equation for {channel.name}"
         model.limits.append(("run", Demand(name, name, gap, model.time in gap.free, gap)))
         return replace(channel, term=own)

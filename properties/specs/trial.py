@@ -22,7 +22,7 @@ from pacproof.properties.specs.model import NUMBER_RANGE, ROUNDS, Model
 from pacproof.properties.specs.monitor import Monitor, SpecEvidence
 from pacproof.properties.specs.protocol import Remote
 from pacproof.properties.specs.record import shown
-from pacproof.properties.specs.run import Run
+from pacproof.properties.specs.run import Run, Task
 from pacproof.properties.specs.solver import Bindings
 from pacproof.properties.specs.strain import Strain, growing
 from pacproof.properties.specs.wagers import Wager
@@ -91,8 +91,10 @@ class SpecTrial(Trial):
     def blame(self, error: BaseException, where: str) -> None:
         """A crash that follows a departure is a part of it."""
         frames = traceback.extract_tb(error.__traceback__)
-        if any(each.filename == inspect.getfile(Run) for each in frames) and not isinstance(
-            error, Misuse | MemoryError
+        if (
+            any(each.filename == inspect.getfile(Run) for each in frames)
+            and not isinstance(error, Misuse | MemoryError)
+            and not isinstance(getattr(error, "obj", None), Task)
         ):
             raise InputError(f"{self.model.name} cannot be run: {error}") if isinstance(error, Unbound) else error
         if run := self.current:
@@ -127,7 +129,7 @@ class SpecTrial(Trial):
 
     def _inputs(self, run: Run) -> str:
         """What the case's numbered moves are, and what the world chose in secret."""
-        if not self.evidence.departures:
+        if not (self.evidence.departures and self.evidence.rounds):
             return ""
         given = {channel.atom for channel in self.model.task}
         secret = [

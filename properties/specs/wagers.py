@@ -27,8 +27,9 @@ MAX_TESTS = 2**20
 THRESHOLD = log(MAX_TESTS / FALSE_ALARM)
 # The shares of wealth that are staked: high for gross faults, low for slight ones.
 STAKES = np.array([0.9, 0.5, 0.25, 0.12, 0.06, 0.03, 0.015])
-# The parts: by how high the required mean is in its range, and by the doublings of the round.
-LEVELS, ERAS = 4, 6
+# The parts: by how high the required mean is in its range, by the doublings of the round, and by whether an earlier
+# draw, or the sum of all of them, was high or low.
+LEVELS, ERAS, LAGS = 4, 6, (1, 2)
 # Of a claim with a free index, this many values are tested: the first, the last, and the most suspect.
 CELLS = 8
 # Draws wait to be bet on until there are this many, but for the first few.
@@ -137,6 +138,12 @@ class Wager:
         width = high - low
         level, era = np.nan_to_num((bound - low) / width) * LEVELS // 1, np.log2(rounds) // 1 % ERAS
         parts = [True, *(level == each for each in range(LEVELS)), *(era == each for each in range(ERAS))]
+        off = np.where(live, drawn - bound, 0)
+        for past in (
+            *(np.pad(off, [(lag, 0), (0, 0)])[: len(off)] for lag in LAGS),
+            np.pad(np.cumsum(off, 0), [(1, 0), (0, 0)])[:-1],
+        ):
+            parts += [past > 0, past < 0]
         among = np.array([np.broadcast_to(each, live.shape).T for each in parts], float).transpose(1, 0, 2)
         margin = self.slack * np.maximum(abs(bound), FAINT * np.where(np.isfinite(width), width, 0))
         gains, tested = [], np.zeros_like(live)
@@ -179,7 +186,8 @@ class Wager:
         draws, drawn, bound = totals[:3] if self.claim.trials is None else self.raw
         chance = f"chance gives such draws with probability below 1e-{min(evidence / log(10), 999):.0f}"
         if self.claim.trials is None:
-            seen = f"a mean of {drawn / draws:.4g} in {draws:,.0f} draws ({chance})"
+            which = " that follow a like past" * (part > LEVELS + ERAS)
+            seen = f"a mean of {drawn / draws:.4g} in {draws:,.0f} draws{which} ({chance})"
             return Refuted(seen, f"{self.claim.sign} {bound / draws:.4g}")
         feature, excess = cell // self.cells, int(totals[1] > totals[2])
         how = FAULTS[feature][excess]

@@ -82,7 +82,7 @@ class World:
         for kind in [kind for kind in shapes if kind in model.laws] * 2:  # one law may rest on another's draw
             with suppress(Unbound):
                 if kind not in bindings:
-                    draw = drawn(model.laws[kind], Solver(model, bindings), coins, 1, self.case.start, self.case.scale)
+                    draw = drawn(model.laws[kind], Solver(model, bindings), coins, 1, self.case)
                     bindings[kind] = table_of(draw)
 
     def pool(self, bindings: Bindings) -> Deck:
@@ -98,7 +98,7 @@ class World:
 
         limits = self.model.limits_on("start", *(() if self.model.has_rounds else ("run",)))
         conjuncts = [limit.conjunct for limit in limits]
-        values = candidates(kinds, conjuncts, solving, Coins(self.case.seed, _FIXED), self.case.scale)
+        values = candidates(kinds, conjuncts, solving, Coins(self.case.seed, _FIXED), self.case)
         *others, last = list(dict.fromkeys(np.roll(self._require(solving(values), limits), -self.case.start)))[:STARTS]
         for column in others:
             with suppress(Unbuilt, Unbound):
@@ -113,7 +113,7 @@ class World:
 
         limits = self.model.limits_on("start", "move")
         conjuncts = [limit.conjunct for limit in limits]
-        values = candidates(self.choices, conjuncts, solving, Coins(self.case.seed, _MOVES), self.case.scale)
+        values = candidates(self.choices, conjuncts, solving, Coins(self.case.seed, _MOVES), self.case)
         return values, self._require(solving(values), limits)
 
     def _require(self, solver: Solver, limits: Sequence[Demand]) -> Array:
@@ -185,9 +185,7 @@ class Moves:
             for law in self.laws:
                 with np.errstate(all="ignore"):
                     solver = Solver(self.model, self.bindings, rows=as_rows(values))
-                    values[type(law.target)] = drawn(
-                        law, solver, self.coins, len(ahead), self.case.start, self.case.scale
-                    )
+                    values[type(law.target)] = drawn(law, solver, self.coins, len(ahead), self.case)
             yield from zip(repeat(Deck(self.model, self.bindings, values, len(ahead))), range(len(ahead)))
 
     def _columns(self, phase: Phase, place: int) -> Iterator[int]:
@@ -266,7 +264,7 @@ class CarefulMoves(Moves):
         for law in self.own_laws:
             if (kind := type(law.target)) not in self.move and (is_last or kind in self.shows[call]):
                 solver = self.state.solver(1, given | as_rows(self.move))
-                self.move[kind] = drawn(law, solver, self.coins, 1, self.case.start, self.case.scale)
+                self.move[kind] = drawn(law, solver, self.coins, 1, self.case)
         self.shown.update(self.shows[call])
         self.rows = given | as_rows(self.move)
         if is_last:

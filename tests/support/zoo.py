@@ -125,14 +125,23 @@ randomised = theorem(
 
 @exhibit(
     Spec(randomised, task=[n, T, eta], calls=[Call("play", sends=Choice(arm, i), gets=loss, each=t)]),
-    {"greedy": "draw", "uniform": "draw", "squared": "draw", "smoothed": "draw", "from 1": "interface"},
+    {
+        "greedy": "draw",
+        "uniform": "draw",
+        "squared": "draw",
+        "smoothed": "draw",
+        "pairs": "draw",
+        "from 1": "interface",
+    },
 )
 def play_randomised(task, fault):
     scores = np.zeros(task.n)
-    for _ in range(task.T):
+    for round_ in range(task.T):
+        if fault != "pairs" or round_ % 2 == 0:
+            coin = task.rng.random()
         chances = softmax(scores * {"uniform": 0, "squared": 2}.get(fault, 1))
         chances = 0.99 * chances + 0.01 / task.n if fault == "smoothed" else chances
-        drawn = min(int(chances.cumsum().searchsorted(task.rng.random())), task.n - 1)
+        drawn = min(int(chances.cumsum().searchsorted(coin)), task.n - 1)
         scores -= task.eta * task.play((chances.argmax() if fault == "greedy" else drawn) + (fault == "from 1"))
 
 
@@ -365,3 +374,18 @@ budget = theorem(
 @exhibit(Spec(budget, task=[epsilon], calls=[Call("look", gets=price, each=t)], returns=total), {"hasty": "patient"})
 def play_budget(task, fault):
     return np.mean([task.look() for _ in range((math.floor if fault else math.ceil)(1 / task.epsilon))])
+
+
+spread, centre = quantity("spread"), Total(price(t), t) / T
+moments = theorem(
+    "moments", [T >= 1, Assumption("variance", Eq(spread, Total((price(t) - centre) ** 2, t) / T))], spread >= 0
+)
+
+
+@exhibit(
+    Spec(moments, task=[T], calls=[Call("look", gets=price, each=t)], returns=spread),
+    {"cancels": "variance", "saturates": "variance"},
+)
+def play_moments(task, fault):
+    seen = np.array([task.look() for _ in range(task.T)]).clip(None, 2**31 if fault == "saturates" else np.inf)
+    return (seen**2).mean() - seen.mean() ** 2 if fault == "cancels" else seen.var()
