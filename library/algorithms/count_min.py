@@ -84,6 +84,11 @@ seldom_above = theorem.conclude(
 
 
 PRIME, KEYS = 2**61 - 1, 2**31
+# A hash that is taken modulo one of these cannot tell it from 0.
+USUAL_PRIMES = (
+    2**31 - 1, 10**9 + 7, 1_000_003, 998_244_353, 65_537, 10**9 + 9, 10_007, 100_003, 999_983, 65_521, 15_485_863,
+    104_729, 7919, 2**19 - 1, 2**17 - 1, 8191, 1009, 997,
+)  # fmt: skip
 
 
 def sketch(task: Any) -> Callable[[int], int]:
@@ -102,11 +107,9 @@ def on_a_stream(implementation: Callable[[Any], Any]) -> Callable[[Any], list[fl
     """Give the counts keys on which weak hashes collide, spread each over the stream, and ask about every key."""
 
     def estimates(task: Any) -> list[float]:
-        columns, places = int(np.ceil(np.e / task.epsilon)), np.arange(len(task.count))
-        stride = (1, 2**8, 2**16, 2**24, columns, 720_720, 1 - KEYS, 2_654_435_761)[task.layout]
-        keys = (
-            places * stride % KEYS if stride > 0 else np.where(places % 2, KEYS - 1 - places // 2, places // 2)
-        ).tolist()
+        strides = (1, 2**8, 2**16, 2**24, int(np.ceil(np.e / task.epsilon)), 720_720, 2_654_435_761)
+        spaced = [place * strides[task.layout % len(strides)] % KEYS for place in range(len(task.count))]
+        keys = spaced if task.layout < len(strides) else [0, *USUAL_PRIMES, *spaced[1:]][: len(spaced)]
         parts = [
             (key, part)
             for share in (0, 1)
@@ -132,7 +135,7 @@ spec = Spec(
         (layout >= 0) & (layout <= 7) & (bits >= 0) & (bits <= 12) & (light >= 0) & (light <= 1),
         (epsilon >= Rational(1, 50)) & (epsilon <= Rational(1, 2)) & (delta <= Rational(1, 2)),
     ],
-    cases=[{layout: each, epsilon: 0.1, delta: 0.1, bits: 3} for each in range(8)],
+    cases=[{layout: each, epsilon: 0.05, delta: 0.1, bits: 3} for each in range(8)],
     tolerance=1e-12,
     guarantee_only=True,
     adapter=on_a_stream,

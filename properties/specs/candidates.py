@@ -20,15 +20,20 @@ from pacproof.properties.specs.case import POOL, Case
 from pacproof.properties.specs.domains import Domain
 from pacproof.properties.specs.laws import WorldLaw
 from pacproof.properties.specs.parameters import INSIDE
-from pacproof.properties.specs.solver import Solver
-from pacproof.properties.specs.timeline import Kind
+from pacproof.properties.specs.solver import Solver, feasible
+from pacproof.properties.specs.timeline import Kind, atoms_in
 from pacproof.prover.terms import Index, Total, free_indices
 
 Values = dict[Kind, Array]  # each with an axis for outcomes last
 
 # Moves 0 to 7 are patterns, and 8 to 15 the same with all quantities but the first turned over. Then come coins,
-# eighths, finer levels and near ties. All are exact in binary, so that code and theorem agree on exact ties.
-PATTERNS, COINS, EIGHTHS, FINE = 16, 34, 50, 58
+# eighths, finer levels, near ties, and entries of all magnitudes. All are exact in binary, so that code and theorem
+# agree on exact ties.
+PATTERNS, COINS, EIGHTHS, FINE, CLOSE = 16, 34, 48, 54, 58
+# The last this many of the coins become copies of a fixed array with one entry changed, if there is such an array.
+ECHOES = 16
+# The fine levels are moved to the edge of any joint hypothesis, by this many halvings.
+HALVINGS = 24
 # NumPy's binomial is measurably wrong from 1e15 trials.
 MAX_TRIALS = 10**14
 
@@ -58,11 +63,51 @@ def candidates(
         kind: _placed(_levels(prod(shape), place > 0, coins), domains[kind], plain, case).reshape(*shape, POOL)
         for place, (kind, shape) in enumerate(zip(kinds, shapes, strict=True))
     }
+    for kind in kinds:
+        _echo(values[kind], kind, plain)
+        if values[kind].dtype.kind == "f" and not domains[kind].values:
+            origin = np.clip(0, *span_of(domains[kind], plain, case))
+            faint = np.exp2(
+                -np.floor(coins.uniform(*values[kind].shape)[..., CLOSE:] * 4) * (POOL - np.arange(CLOSE, POOL)) * 2
+            )
+            faint[..., -2:] = 2.0**-14, 2.0**-30
+            values[kind][..., CLOSE:] = origin + (values[kind][..., CLOSE:] - origin) * faint
     for limit in limits:
         for kind in (kind for kind in kinds if not (domains[kind].values or domains[kind].whole)):
             with suppress(Unbound):
                 values[kind] = values[kind] * _scaling(limit, kind, values, solving)
-    return values
+    return _to_edges(values, limits, solving)
+
+
+def _echo(values: Array, kind: Kind, solver: Solver) -> None:
+    """A move such as a good guess at fixed labels is seldom hit by chance."""
+    model = solver.model
+    for fixed in (each for each in model.fixed if each in solver.bindings and model.is_timed(kind)):
+        original = solver.bindings[fixed].values
+        if original.shape[:-1] == values.shape[:-1] != () and model.domains.get(fixed) == model.domains.get(kind):
+            cells, low, high = np.arange(original.size).reshape(original.shape), values.min(), values.max()
+            changed = cells == np.linspace(0, original.size - 1, ECHOES).round()
+            values[..., COINS - ECHOES : COINS] = np.where(changed, np.where(original == high, low, high), original)
+
+
+def _to_edges(values: Values, limits: Sequence[Conjunct], solving: Callable[[Values], Solver]) -> Values:
+    """Each of some legal moves goes towards a random point, as far as it can: to a margin, say."""
+    solver = solving(values)
+    smooth = [kind for kind, each in values.items() if each.dtype.kind == "f" and each.ndim > 1]
+    joint = [each for each in limits if len(set(atoms_in(each.claim)) & {*values, *solver.model.fixed}) > 1]
+    if not (smooth and joint) or (legal := np.flatnonzero(np.resize(feasible(solver, limits), POOL))).size < 2:
+        return values
+    starts = np.resize(legal[::-1], FINE - EIGHTHS)
+    own = {kind: each[..., starts] for kind, each in values.items()}
+    towards = {kind: values[kind][..., EIGHTHS:FINE] * (-1) ** np.arange(len(starts)) for kind in smooth}
+    for _ in range(HALVINGS):
+        middle = {kind: (own[kind] + towards[kind]) / 2 for kind in smooth}
+        good = feasible(solving(own | middle), limits)
+        towards = {kind: np.where(good, towards[kind], middle[kind]) for kind in smooth}
+        own |= {kind: np.where(good, middle[kind], own[kind]) for kind in smooth}
+    return {
+        kind: np.concatenate([each[..., :EIGHTHS], own[kind], each[..., FINE:]], -1) for kind, each in values.items()
+    }
 
 
 def _levels(cells: int, follows: bool, coins: Coins) -> Array:
@@ -71,16 +116,20 @@ def _levels(cells: int, follows: bool, coins: Coins) -> Array:
     first, last, ramp = place == 0, place == cells - 1, np.round(place / max(1, cells - 1) * 1024) / 1024
     patterns = np.array([0 * place, 0 * place + 1, first, ~first, last, ~last, ramp, 0 * place + 0.5], float).T
     chance = coins.uniform(POOL - PATTERNS, cells).T
-    coin, eighth, fine, close = np.split(chance, [end - PATTERNS for end in (COINS, EIGHTHS, FINE)], axis=1)
+    coin, eighth, fine, close, rest = np.split(
+        chance, [end - PATTERNS for end in (COINS, EIGHTHS, FINE, CLOSE)], axis=1
+    )
     again = 1 - patterns if follows else patterns[::-1] if cells > 2 else patterns
+    fine, close, rest = (np.round(each * 1024) / 1024 for each in (fine, close, rest))
     return np.hstack(
         [
             patterns,
             again,
             np.round(coin),
             np.floor(eighth * 9) / 8,
-            np.round(fine * 1024) / 1024,
-            0.5 + np.round(close * 16) / 2**14,
+            fine,
+            0.75 + close / [2**7, 2**11, 2**11, 2**17],
+            rest,
         ]
     )
 
@@ -161,7 +210,8 @@ def drawn(law: WorldLaw, solver: Solver, coins: Coins, count: int, case: Case) -
         return np.where(uniform * (high - low) < mean - low, high, low)
     if domain.values or domain.whole:
         raise Unbuilt(f"no law on the values of {law.target} is known to fit")
-    chance = (1 / 2, 1 / 8, 7 / 8, 1 / 64)[style // 4 % 4 if law.variance is None else style % 4]
+    rare = 1 / max(64, prod(shape[:-1]) // 2)  # so that most arrays have an outlier, however long they are
+    chance = (1 / 2, 1 / 8, 7 / 8, rare)[style // 4 % 4 if law.variance is None else style % 4]
     spread = np.minimum((mean - low) / chance, (high - mean) / (1 - chance)) * (1 - strict * INSIDE)
     widest = case.scale if law.variance is None and high - low == inf else inf
     spread = np.minimum(spread, widest if law.variance is None else np.sqrt(at(law.variance) / chance / (1 - chance)))

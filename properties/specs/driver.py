@@ -21,6 +21,7 @@ from pacproof.properties.specs.parameters import Parameters
 from pacproof.properties.specs.roles import analysed
 from pacproof.properties.specs.search import SPANS, Search
 from pacproof.properties.specs.shrinking import Costs
+from pacproof.properties.specs.strain import growing
 from pacproof.properties.specs.trace import judge_trace
 from pacproof.properties.specs.trial import SpecRequest, SpecRunner
 from pacproof.prover.proof import Proof, Standing
@@ -76,7 +77,7 @@ class SpecDriver(Driver):
             coverage.undecided[NUMBER_RANGE.name] = (
                 f"numbers can leave the range of doubles, but {searched.unstrained}: {remedy}"
             )
-        if session.failed:
+        if session.failed and growing(self.model):
             coverage.undecided[NUMBER_RANGE.name] = "it waits until the findings are mended"
         notes = [
             f"Cases that were left out or cut short, since no input was found that meets {name}: {count:,}."

@@ -38,6 +38,7 @@ class SpecEvidence(Evidence):
     breach: str = ""
     depth: float = 0.0
     swing: float = 0.0
+    activity: int = 0  # how often what the code sent changed, in the later half of the first stretch
     is_single: bool = False
     curves: dict[str, Curves] = field(default_factory=dict)
 

@@ -20,6 +20,7 @@ from pacproof.properties.specs.equations import isolated
 from pacproof.properties.specs.model import Model
 from pacproof.properties.specs.solver import Bindings, Solver, feasible, number
 from pacproof.properties.specs.timeline import atoms_in
+from pacproof.prover.functions import log
 from pacproof.prover.specification import name_of
 from pacproof.prover.terms import Index, Term
 
@@ -29,7 +30,9 @@ Point = dict[str, int | float]
 ROUNDS = (1, 2, 3, 5, 8, 20, 50, 200)
 SIZES = (1, 2, 3, 4, 7, 16)
 WHOLE = (1, 2, 0, 3, 5, 10, 100, -1, 1000, 10**5)
-REAL = (1, 0.5, 2, 0.25, 0, 0.1, 0.75, 4, 0.9, 0.3, 0.05, 10, 0.01, -1, -0.5, 0.99, 100, 0.001, -10, 1000)
+REAL = (1, 0.5, 2, 0.25, 0, 0.1, 0.75, 4, 0.9, 0.3, 0.05, 10, 0.01, -1, -0.5, 0.99, 100, 0.001, -10, 1000, 1e-5)
+# For what no clause depends on, or only through a logarithm.
+FAR = (1e-12, 1e6)
 TRIES = 2048
 # How far inside a strict bound its edge is.
 INSIDE = 2**-10
@@ -43,15 +46,29 @@ def bindings_at(model: Model, point: Mapping[str, float]) -> Bindings:
     return {**model.constants, **{symbol: number(point[symbol.name]) for symbol in model.parameters}}
 
 
+def _outside_logarithms(term: Term) -> Iterator[Term]:
+    if not term.args:
+        yield term
+    elif not isinstance(term, log):
+        yield from (part for each in term.args for part in _outside_logarithms(each))
+
+
 class Parameters:
     def __init__(self, model: Model, example: Mapping[str, float] = {}) -> None:
         self.model, self.example = model, example
         self.sizes = atoms_in(*(index.size for index in model.indices))
+        terms = [each.conjunct.claim for each in model.demands if not each.is_conclusion]
+        terms += [term for each in model.definitions.values() for term in each.terms]
+        terms += [term for each in model.claims for term in each.terms] + [
+            t for law in model.laws.values() for t in law.terms
+        ]
+        felt = atoms_in(*(part for term in terms for part in _outside_logarithms(term)))
+        self.far = {symbol for symbol in model.parameters if symbol not in felt and not model.guarantee_only}
         self.limits = [limit.conjunct for limit in model.limits_on("parameters")]
 
     def ladder(self, symbol: Symbol) -> tuple[float, ...]:
         sized = ROUNDS if symbol == self.model.time.size else SIZES
-        return sized if symbol in self.sizes else WHOLE if self._is_whole(symbol) else REAL
+        return sized if symbol in self.sizes else WHOLE if self._is_whole(symbol) else REAL + FAR * (symbol in self.far)
 
     def meeting(self, premises: Iterable[Term]) -> Parameters | None:
         """With those of the premises that are about the parameters alone as limits, if there are any."""

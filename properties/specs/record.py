@@ -122,6 +122,11 @@ class Record:
                 lost.append((place, channel.name, shown(sent[place])))
             rows[channel.atom] = rows_in(table, slice(1, None)) if lags else table
             self._latest |= {channel.name: sent[:count]} if not (channel.optional and np.isnan(sent).all()) else {}
+            if not self.judged and count > 2:
+                changed = (sent[count // 2 + 1 : count] != sent[count // 2 : count - 1]) & ~np.isnan(
+                    sent[count // 2 + 1 : count]
+                )
+                monitor.evidence.activity += int(changed.reshape(len(changed), -1).any(1).sum())
             monitor.evidence.is_single |= inbox.is_single
         self._latest |= {kind.__name__: table.values[..., 0] for kind, table in moves.items()}
         first, self.judged = self.judged + 1, upto

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import cycle, pairwise
+from itertools import chain, cycle, islice, pairwise, product, repeat
 from math import ceil
 from typing import NamedTuple
 
@@ -26,20 +26,18 @@ from pacproof.properties.specs.world import bounds_to_steer_at, reacting
 
 
 class Effort(NamedTuple):
-    short_cases: int
+    short_cases: int  # at most
     widths: tuple[int, ...]
     work: int  # for one long case, in the units of `Costs`
 
 
 EFFORTS = {
-    "quick": Effort(20, (70,), 100_000),
-    "default": Effort(60, (70, 1100), 400_000),
-    "thorough": Effort(600, (70, 1100, 10_000), 4_000_000),
+    "quick": Effort(40, (70,), 100_000),
+    "default": Effort(200, (70, 1100), 400_000),
+    "thorough": Effort(2000, (70, 1100, 10_000), 4_000_000),
 }
 # The scale and the offset of what the hypotheses leave unbounded, in turn. A sum of squares cancels at such an offset.
 SPANS = ((1, 0), (4, 0), (2**10, 0), (1, 2**20), (1, 0), (2**-10, 0), (2**33, 0))
-# A spec with no rounds has this many times the short cases, since each shows less and costs less.
-WITHOUT_ROUNDS = 3
 # Pairs of moves that may first let one entry pull ahead, and then let another catch up.
 REVERSALS = ((2, 3), (3, 2), (2, 10), (10, 2), (0, 1))
 PILOT_ROUNDS, PILOT_REPEATS = 16, 12
@@ -70,6 +68,7 @@ class Search:
         self.careful = self.model.is_interactive  # whether moves that are made blind may break a hypothesis
         self._not_yet = {NUMBER_RANGE.name}  # an extreme parameter shows it early, but a long run shows it better
         self._spans = cycle(SPANS)
+        self.spent = 0
         self.unstrained = ""  # why numbers that can leave their range were not made to
         self.plays: list[Play] = ["repeat", "alternate", "random", "random"]
         self.plays += ["chase", "flee"] if reacting(self.model) else []
@@ -90,8 +89,8 @@ class Search:
                 self.attempt(case)
             self._steer()
             self._strain()
-            self._not_yet = set()
             self._long_runs()
+            self._not_yet = set()
             self._chances()
         found = self.session.found
         if any(
@@ -122,6 +121,7 @@ class Search:
         evidence = SpecEvidence.of(
             self.session.run(SpecRequest(case, self.session.tolerated.union(self.session.found), plots))
         )
+        self.spent += self.costs.of(case)
         if self.session.stuck:
             raise _Stuck
         if evidence.unmet:
@@ -176,10 +176,8 @@ class Search:
 
     def _short_points(self) -> Iterator[Point]:
         yield from (*self.given, *self.points[:3])
-        for number in range(
-            self.effort.short_cases * (1 if self.model.has_rounds or self.model.claims else WITHOUT_ROUNDS)
-        ):
-            if not self.has_failed or number < 10:
+        for number in range(self.effort.short_cases):
+            if number < 10 or (not self.has_failed and self.spent < 3 * self.effort.work):
                 yield self._any(self.points)
         for name in self.points[0]:
             for extreme in (min, max):
@@ -215,11 +213,17 @@ class Search:
                 return found[0]
         return point
 
+    def _steering(self, bound: int, rounds: int, width: int) -> Iterator[Case]:
+        points = self._pinned(
+            {}, self._rounds_at(rounds) | dict.fromkeys(self._widths(), width), self._rounds_at(rounds)
+        )
+        for point in chain(points[:1], map(self._any, repeat(points or self.points))):
+            yield self._case(point, Phase("steer", rounds, bound % POOL))
+
     def _steer(self) -> None:
-        for place in range(len(bounds_to_steer_at(self.model))):
-            points = self._pinned({}, self._rounds_at(24) | dict.fromkeys(self._widths(), 3), self._rounds_at(24))
-            for point in (points[0], *(self._any(points) for _ in range(self.effort.short_cases // 30))):
-                self.attempt(self._case(point, Phase("steer", 24, place % POOL)), self.work // 4)
+        for bound, width in product(range(len(bounds_to_steer_at(self.model))), (3, 16)):
+            for case in islice(self._steering(bound, 24, width), 1 + self.effort.short_cases // 200):
+                self.attempt(case, self.work // 4)
 
     def _lopsided(self, case: Case, rounds: int) -> Case:
         """The first move for a third of the run, and the second for the rest."""
@@ -231,6 +235,12 @@ class Search:
     def _strain(self) -> None:
         """Short pilots show which moves strain the theorem's numbers, and how fast."""
         if not (self.model.has_rounds and growing(self.model)):
+            return
+        if self.careful and bounds_to_steer_at(
+            self.model
+        ):  # a move cannot be repeated at will, but a bound can be chased
+            case = next(self._steering(0, 3 * PILOT_ROUNDS, 16))
+            self._deepen(case, self.attempt(case), DEPTHS[-1])
             return
         points = self._pinned(self._rounds_at(3 * PILOT_ROUNDS), dict.fromkeys(self._widths(), 2)) or self.points[-9:]
         pilots: list[tuple[Case, SpecEvidence]] = []
@@ -247,7 +257,7 @@ class Search:
         for rows in REVERSALS[1:]:
             pilot(max(pilots, key=lambda each: (merit(each)[0], each[1].depth))[0].parameters, rows)
         case, evidence = max(pilots, key=merit)
-        for depth in DEPTHS[-1:] if self.careful else DEPTHS:
+        for depth in DEPTHS:
             case, evidence = self._deepen(case, evidence, depth)
         if case.phases and not (
             self.has_failed or self.careful
@@ -262,10 +272,10 @@ class Search:
 
     def _deepen(self, case: Case, evidence: SpecEvidence, depth: int) -> tuple[Case, SpecEvidence]:
         def reach(of: SpecEvidence) -> float:
-            return of.swing if reverses else of.depth / 2
+            return of.swing if reverses else of.depth / (1 if self.careful else 2)
 
         reverses, power, work = (
-            evidence.swing > evidence.depth / 8,
+            evidence.swing > evidence.depth / 8 and not self.careful,
             1.0,
             self.work * (1 if self.has_failed else STRAIN_WORK),
         )
@@ -285,14 +295,32 @@ class Search:
         return case, evidence
 
     def _long_runs(self) -> None:
-        """What shows only after many rounds, such as a counter that is too narrow."""
-        if self.model.has_rounds and not self.has_failed:
-            points = self._pinned(dict.fromkeys(self._widths(), 3)) or self.points
-            for play, point in zip(
-                (self.plays[2], self.plays[-2]), (self._any(self.points), self._everyday(points)), strict=True
-            ):
-                rounds = max(1, self.work // self.costs.per_round(Case(point, careful=self.careful)))
-                self.attempt(self._case(self._lasting(point, rounds), Phase(play, rounds)), 2 * self.work)
+        """What shows only after many rounds or many changes, such as a narrow counter. Pilots find a lively case."""
+        if not self.model.has_rounds or self.has_failed:
+            return
+        points = self._pinned(self._rounds_at(100), dict.fromkeys(self._widths(), 3)) or self.points
+        pilots = [
+            self._case(self._any(points), Phase("random", 100))
+            for _ in range(1 if self.careful else self.effort.short_cases // 8)
+        ]
+        start = len(self.tried)
+        for case in pilots:
+            self.attempt(case, self.work // 16)
+        lively = max(
+            self.tried[start:], key=lambda each: (each[1].activity // 8, -each[1].depth), default=(pilots[0],)
+        )[0]
+        rounds = max(4, self.work // self.costs.per_round(lively))
+        pause = Phase("repeat", max(1, rounds // 8), 2)
+        for point, length, phases in (
+            (lively.parameters, rounds * (1 if self.model.is_cyclic else 3), lively.phases),
+            (lively.parameters, rounds // 4, (pause, Phase("random", 1))),
+            (self._everyday(points), rounds // 2, (Phase(self.plays[-2], 1),)),
+        ):
+            longer = replace(lively, parameters=self._lasting(point, length), phases=phases, rounds=None)
+            self.attempt(longer, 4 * self.work)
+        for size in self._widths()[: None if self.model.moves else 0]:
+            for point in self._pinned({size: 71}, lively.parameters)[:1]:
+                self.attempt(replace(lively, parameters=point), self.work // 4)
 
     def _everyday(self, points: Sequence[Point]) -> Point:
         """Away from the edges, where most algorithms do nothing or ignore their inputs."""
@@ -348,6 +376,7 @@ class Search:
                 (90, 3, (3, 2)),
                 (300, 4, (6, 2)),
                 (300, 3, (2, 0)),
+                (900, 16, (2, 4)),
             ):
                 if points := self._pinned(self._rounds_at(rounds), dict.fromkeys(self._widths(), width)):
                     first = Phase("repeat", rounds // 3 if rows[1] else 3, rows[0])
