@@ -7,6 +7,7 @@ import builtins
 import functools
 import math
 import operator
+import sys
 from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import suppress
 from fractions import Fraction
@@ -28,7 +29,7 @@ from pacproof.prover.history import is_fixed
 # A calculation on decimals stays exact up to this many bits, which a loop could otherwise double again and again.
 MAX_BITS = 2**15
 
-reached: set[tuple[str, int, int]] = set()  # by file, line and column
+reached: set[tuple[str, int, int]] = set()  # by file, line and column; a call of any kind is at column -1
 
 
 def _sum(*terms: Term) -> Term:
@@ -167,6 +168,8 @@ def is_in(member: Any, container: Any) -> bool:
 
 def callee(function: Any) -> Any:
     """What to call in place of `function`."""
+    caller = sys._getframe(1)
+    reached.add((caller.f_code.co_filename, caller.f_lineno, -1))
     return _REPLACED.get(id(function)) or guarded(function)
 
 
@@ -253,6 +256,7 @@ _REPLACEMENTS: list[tuple[Any, Callable[..., Any]]] = [
     *((native, _parsed(native)) for native in (S, sympy.sympify, sympy.parse_expr)),
     *((getattr(operator, f"__{name}__"), functools.partial(operate, name)) for name in _ON_TERMS),
     (sympy.Rel, _relation),
+    (sympy.Mod, _ignoring_options(_ON_TERMS["mod"])),
     (sympy.Float, lambda value, *_, **__: inert.rational(value)),
     (sympy.sqrt, functions.sqrt),
     (sympy.cbrt, lambda value: _power(value, sympy.Rational(1, 3))),

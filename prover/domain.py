@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import cache
 
-from sympy import Add, And, Ge, Gt, Implies, Mul, Ne, Not, NumberSymbol, Or, Pow, Rational, S, Symbol
+from sympy import Add, And, Eq, Ge, Gt, Implies, Lt, Mul, Ne, Not, NumberSymbol, Or, Pow, Rational, S, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
 from pacproof.prover.building import Node
-from pacproof.prover.functions import log
+from pacproof.prover.functions import ceiling, log
 from pacproof.prover.history import known_by
 from pacproof.prover.lemma import Goal, Misuse
 from pacproof.prover.printing import show
@@ -37,9 +37,9 @@ def _conditions(statement: Term, supposed: tuple[Term, ...]) -> Iterator[Goal]:
         yield from _conditions(premise, supposed)
         yield from _conditions(conclusion, (*supposed, premise))
     elif isinstance(statement, And | Or):  # as in x <= 0 or log(x) <= x
-        guards = tuple(arg if isinstance(statement, And) else Not(arg) for arg in statement.args if not domain(arg))
-        for arg in statement.args:
-            yield from _conditions(arg, (*supposed, *guards))
+        for arg in sorted(statement.args, key=lambda arg: len(domain(arg))):  # each may lean on those before it
+            yield from _conditions(arg, supposed)
+            supposed = (*supposed, arg if isinstance(statement, And) else Not(arg))
     else:
         # A sum or an expectation looks at other indices and outcomes, where only some suppositions still hold.
         if isinstance(statement, Binder):
@@ -65,12 +65,13 @@ def _own_condition(part: Term) -> Term | None:
     not_inverted = Ge(part.exp, 0, evaluate=False)
     if part.exp.is_integer:
         return Or(Ne(part.base, 0, evaluate=False), not_inverted)
-    return Or(Gt(part.base, 0, evaluate=False), And(Ge(part.base, 0, evaluate=False), not_inverted))
+    whole = And(Lt(part.base, 0, evaluate=False), Eq(ceiling(part.exp), part.exp, evaluate=False))
+    return Or(Gt(part.base, 0, evaluate=False), And(Ge(part.base, 0, evaluate=False), not_inverted), whole)
 
 
 def where_defined(event: Term, fact: Term) -> Term:
     """The fact, asserted only where the event's terms are defined."""
-    conditions = [goal.claim for goal in domain(event)]
+    conditions = [goal.statement for goal in domain(event)]
     return Goal(fact, tuple(conditions)).statement if conditions else fact
 
 

@@ -1,7 +1,7 @@
 """A proof file's calls into SymPy and other libraries, whose arithmetic on terms is out of our sight."""
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial, reduce
 from typing import Any
 
 import sympy
@@ -10,11 +10,17 @@ from sympy.logic.boolalg import Boolean
 
 from pacproof.errors import InputError
 from pacproof.prover.building import Node, Term, conditions, evaluating, keeping_conditions, term
+from pacproof.prover.floats import in_proof_file
 from pacproof.prover.terms import Defined, parts, substitute, unfold
 
 # These give another function, or a number, so what their argument needed to be defined is not asked of the result.
 _TRANSFORMS = ("limit", "integrate", "summation", "product", "series", "removeO", "evalf", "n", "N", "Sum", "Integral")
 _REARRANGING = ("simplify", "expand", "factor", "cancel", "together", "doit", "refine", "rewrite", "replace")
+_SOLVERS = ("solve", "solveset", "roots", "real_roots", "linsolve", "nonlinsolve", "nsolve")
+# What SymPy gives as the slope of Abs, Max or floor. Each has a value at the kink, where there is no slope.
+_AT_KINKS = (sympy.Heaviside, sympy.DiracDelta, sympy.sign, sympy.Derivative)
+# These would take a rounded number for an exact one.
+_EXACT = ("Fraction", "Decimal", "from_float", "as_integer_ratio", "nsimplify")
 _NUMERICAL = ("numpy", "statistics", "mpmath", "scipy")
 
 
@@ -44,9 +50,14 @@ def require_total(*operands: Any, dividing: bool = False) -> None:
 def guarded(function: Any) -> Any:
     """What to call in place of a library's function."""
     library = str(getattr(function, "__module__", "")).partition(".")[0]
+    name = getattr(function, "__name__", "")
     if isinstance(function, sympy.Lambda):
-        return lambda *values: substitute(term(function.expr), dict(zip(function.variables, values, strict=True)))
-    if library in _NUMERICAL:
+        return lambda *values: _replaced(
+            term(function.expr), dict(zip(function.variables, map(term, values), strict=True))
+        )
+    if name in _EXACT and in_proof_file.get():
+        return partial(_on_exact_numbers, partial(_in_sympy, function) if library == "sympy" else function)
+    if library in _NUMERICAL or name == "_lambdifygenerated":
         return partial(_on_numbers, function)
     if library != "sympy":
         return function
@@ -63,6 +74,13 @@ def _on_numbers(function: Callable[..., Any], *args: Any, **options: Any) -> Any
     return function(*args, **options)
 
 
+def _on_exact_numbers(function: Callable[..., Any], *args: Any, **options: Any) -> Any:
+    for value in (getattr(function, "__self__", None), *args):
+        if isinstance(value, float | sympy.Basic):
+            term(value)  # which refuses a float that was not typed
+    return function(*args, **options)
+
+
 def _substituted(method: Any, *args: Any, simultaneous: bool = False) -> Term:
     """In SymPy's order."""
     given = args[0] if len(args) == 1 else [args]
@@ -74,9 +92,33 @@ def _substituted(method: Any, *args: Any, simultaneous: bool = False) -> Term:
         bodies = (part.body for part in parts(result) if isinstance(part, Defined) and part not in batch)
         if any(body.has(*(old for old in batch if not hasattr(old, "size"))) for body in bodies):
             result = unfold(result)
-        named = all(isinstance(old, Symbol | Node) for old in batch)  # SymPy also finds x*y in 2*x*y
-        result = substitute(result, batch) if named else term(getattr(result, method.__name__)(batch))
+        result = _replaced(result, batch, method.__name__)
     return result
+
+
+def _replaced(subject: Term, values: dict[Term, Term], method: str = "subs") -> Term:
+    """Undefined wherever one of the values is, even if its symbol has cancelled."""
+    for part in subject.atoms(sympy.Function):
+        if part.has(*values):
+            raise _outside_the_language(part.func)
+    named = all(isinstance(old, Symbol | Node) for old in values)  # SymPy also finds x*y in 2*x*y
+    result = substitute(subject, values) if named else term(getattr(subject, method)(values))
+    return _needing(result, [new for old, new in values.items() if not (named and subject.has(old))])
+
+
+def _needing(result: Any, sources: Sequence[Term]) -> Any:
+    if type(result) in (list, tuple):
+        return type(result)(_needing(each, sources) for each in result)
+    if isinstance(result, Expr) and is_term(result):
+        return reduce(keeping_conditions, (each for each in sources if isinstance(each, Expr)), term(result))
+    return result
+
+
+def _outside_the_language(function: Any) -> InputError:
+    return InputError(
+        f"{function.__name__} is outside the language of proofs, and SymPy may work it out where it has no value: "
+        "write it with Ind, Min, Max or floor"
+    )
 
 
 def _in_sympy(function: Any, *args: Any, **options: Any) -> Any:
@@ -87,11 +129,20 @@ def _in_sympy(function: Any, *args: Any, **options: Any) -> Any:
     if isinstance(subject, Boolean) and not isinstance(subject, Expr) and name in _REARRANGING:
         raise InputError(f"{name} may settle or change {subject}: apply it to each side")
     result = (getattr(_native(owner), name) if is_term(owner) else function)(*map(_native, args), **options)
-    if not (isinstance(subject, Expr) and is_term(subject) and isinstance(result, Expr) and is_term(result)):
+    given = list(terms_in([owner, *args]))
+    if isinstance(function, sympy.FunctionClass) and given and not isinstance(result, function):
+        raise _outside_the_language(function)
+    if is_term(result) and result.has(*_AT_KINKS) and name in ("diff", "doit"):
+        raise InputError(f"{subject} may have no derivative at some point: write the slope of each piece, with Ind")
+    unfinished = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit, sympy.Float)
+    if not given or name in (*_TRANSFORMS, *_SOLVERS) or any(each.has(*unfinished) for each in given):
         return result
-    if name in _TRANSFORMS or subject.has(sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit, sympy.Float):
-        return result
-    return keeping_conditions(term(result), term(subject))
+    sources = list(map(term, given))
+    if isinstance(result, sympy.Poly) or name == "lambdify":
+        for each in (each for each in sources if isinstance(each, Expr)):
+            if not conditions(each) <= (conditions(term(_native(each))) if name == "lambdify" else frozenset()):
+                raise InputError(f"{name} would hide that {each} may be undefined: write the term out")
+    return _needing(result, sources)
 
 
 def _native(value: Any) -> Any:

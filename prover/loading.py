@@ -56,7 +56,7 @@ def load_file(path: Path) -> ProofFile:
             f"{path}, line {line}: a lemma is written only when the file runs as __main__, so it would not be checked: "
             "write it outside that block"
         )
-    if line := lemma_never_written(trees[0], loader.path):
+    if line := lemma_never_written(trees[0], trees[1:], loader.path):
         raise InputError(
             f"{path}, line {line}: this never ran, so its lemma would not be checked: call it, or remove it"
         )

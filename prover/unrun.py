@@ -9,14 +9,49 @@ from pacproof.prover.lemma import Lemma
 from pacproof.prover.rewriting import writes_a_result
 
 
-def lemma_never_written(node: ast.AST, path: str) -> int | None:
+def lemma_never_written(tree: ast.Module, imported: Sequence[ast.Module], path: str) -> int | None:
     """The line of one in a function that was never called, or a loop that never ran. A branch may go untaken."""
-    if isinstance(node, ast.Call) and writes_a_result(node) and (path, node.lineno, node.col_offset) not in reached:
-        return node.lineno
-    children = (
-        () if isinstance(node, ast.If | ast.IfExp | ast.ExceptHandler | ast.Match) else ast.iter_child_nodes(node)
-    )
-    return next(filter(None, (lemma_never_written(child, path) for child in children)), None)
+    helpers = _helpers(_definitions([tree, *imported]))
+
+    def missed(call: ast.Call) -> bool:
+        if writes_a_result(call):
+            return (path, call.lineno, call.col_offset) not in reached
+        lines = range(call.lineno, (call.end_lineno or call.lineno) + 1)
+        return _called(call) in helpers and all((path, line, -1) not in reached for line in lines)
+
+    def first(node: ast.AST) -> int | None:
+        if isinstance(node, ast.Call) and missed(node):
+            return node.lineno
+        branches = isinstance(node, ast.If | ast.IfExp | ast.ExceptHandler | ast.Match)
+        return None if branches else next(filter(None, map(first, ast.iter_child_nodes(node))), None)
+
+    return first(tree)
+
+
+def _called(call: ast.Call) -> str:
+    return str(getattr(call.func, "id", getattr(call.func, "attr", "")))
+
+
+def _helpers(definitions: Mapping[str, Sequence[ast.AST]]) -> set[str]:
+    """The user's functions that write a lemma, themselves or through one another."""
+    calls = {
+        name: [node for body in bodies for node in ast.walk(body) if isinstance(node, ast.Call)]
+        for name, bodies in definitions.items()
+    }
+    found = {name for name in calls if any(map(writes_a_result, calls[name]))}
+    while more := {name for name in calls.keys() - found if found.intersection(map(_called, calls[name]))}:
+        found |= more
+    return found
+
+
+def _definitions(modules: Sequence[ast.Module]) -> dict[str, list[ast.AST]]:
+    definitions: dict[str, list[ast.AST]] = {}
+    for node in (node for module in modules for node in ast.walk(module)):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            definitions.setdefault(node.name, []).append(node)
+        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
+            definitions.setdefault(ast.unparse(node.targets[0]), []).append(node.value)
+    return definitions
 
 
 def lemma_under_guard(
@@ -26,12 +61,7 @@ def lemma_under_guard(
 
     What is under `if __name__ == "__main__"` may do anything, so it is never run.
     """
-    definitions: dict[str, list[ast.AST]] = {}
-    for node in (node for module in (tree, *imported) for node in ast.walk(module)):
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            definitions.setdefault(node.name, []).append(node)
-        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
-            definitions.setdefault(ast.unparse(node.targets[0]), []).append(node.value)
+    definitions = _definitions([tree, *imported])
 
     def writes(code: ast.AST, seen: set[str]) -> bool:
         for node in ast.walk(code):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence, Set
 from functools import cache
+from itertools import pairwise
 
 from pacproof.prover.claims.functions import function_named
 from pacproof.prover.claims.tokens import GREEK, POWERS, Token
@@ -35,6 +36,10 @@ class Vocabulary:
             for place, each in enumerate(tokens)
             if tokens[place - 1].text in _AROUND_A_SIDE and tokens[(place + 1) % len(tokens)].text in _AROUND_A_SIDE
         }
+        followed = [(each, after.text) for tokens in texts for each, after in pairwise(tokens) if each.kind == "name"]
+        self.raised = {each.text for each, after in followed if after in (*POWERS, "!")}
+        self.unraised = {each.text for each, after in followed if after not in POWERS}
+        self.typeset = {each.text for each, _ in followed if each.typeset}
         self.has_e = any(
             each.text in ("e", "E") and tokens[place + 1].text not in POWERS
             for tokens in texts
@@ -46,7 +51,9 @@ class Vocabulary:
         resolved = []
         for place, token in enumerate(tokens):
             pieces = [token.text]
-            if token.kind == "number" and self._may_hold_e(token.text) and choose(token.text):
+            if token.kind == "gap":
+                pieces = [] if choose(token) else pieces
+            elif token.kind == "number" and self._may_hold_e(token.text) and choose(token.text):
                 pieces = re.split(r"([eE])([-+])", token.text)
             elif token.kind == "name":
                 pieces = self._pieces(token.text, tokens[place + 1], choose)
@@ -54,7 +61,8 @@ class Vocabulary:
                 resolved.append(token)
             else:
                 resolved += (
-                    Token(_kind(text), text, token.column, token.spaced and not n) for n, text in enumerate(pieces)
+                    token._replace(kind=_kind(text), text=text, spaced=token.spaced and not n)
+                    for n, text in enumerate(pieces)
                 )
         return resolved
 
@@ -72,14 +80,32 @@ class Vocabulary:
             spelled = GREEK[stem[0]] + name[stem.end() :]
             return [spelled if spelled in self.words else name]
         if pieces := self._product(name, ("e",) * (after.text in POWERS)):
-            return [name] if name in self.defined and choose(name) else pieces
+            doubtful = name in self.defined or len(set(pieces)) < len(pieces)  # nobody writes rr for a square
+            return [name] if doubtful and choose(name) else pieces
         if pieces := self._with_function(name, after.text == "(", choose):
             return pieces
-        # Beside x alone, ax may be a product or a name.
-        letters = name.isalpha() and name.islower() and len(name) <= LONGEST_GUESS and name not in NOT_VARIABLES
-        suspect = any(each in self.words for each in name) or (len(name) == 2 and after.text in POWERS)
-        partly = letters and len(name) > 1 and name not in self.defined and suspect
-        return list(name) if partly and not choose(name) else [name]
+        pieces = self._guessed(name)
+        return pieces if pieces and not choose(name) else [name]
+
+    def _guessed(self, name: str) -> list[str]:
+        """The factors of a name that may as well be a product: ax beside x, or n2 in n2^n."""
+        if numbered := re.fullmatch(r"(\D+)([2-9]|[1-9][0-9]+)", name):
+            factors = [] if name in self.unraised else self._factors(numbered[1])
+            return factors and [*factors, numbered[2]]
+        if not (run := re.fullmatch(r"([^\W\d_]{2,})(_.*|'*)", name)):
+            return []
+        letters = [*run[1][:-1], run[1][-1] + run[2]]
+        if name in self.typeset and (run[1].islower() or name in self.raised):
+            return letters
+        mixed = len({letter.isascii() for letter in run[1]}) > 1
+        suspect = mixed or any(each in self.words for each in letters)
+        if len(letters) > LONGEST_GUESS and not mixed:
+            last = [word for word in self.words if len(word) > 1 and name[1:] == word]
+            return [name[0], *last] if last and name in self.raised else []
+        if name in self.defined or not (name.isalpha() and name.islower()):
+            # Only a power tells the two apart: it takes the last letter of a product, and all of a name.
+            return letters if suspect and name in self.raised else []
+        return letters if suspect or (len(name) == 2 and name in self.raised) else []
 
     def _with_function(self, name: str, bracketed: bool, choose: Choose) -> list[str]:
         """Such as nlogn, ln2x or xsqrt(...)."""

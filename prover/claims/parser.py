@@ -9,6 +9,7 @@ from pacproof.prover.claims.term_parser import COMPARISONS, TYPE_WORDS, TermPars
 # A list such as x, y, z > 0 makes a relation for each name.
 MAX_RELATIONS = 1000
 
+_WEDGE = "∧ and ∨ may be a minimum and a maximum here: write min(a, b) or max(a, b), or else 'and' or 'or'"
 _ZERO = Tree("number", text="0")
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">="}
 _SETS = {"ℝ": "ℝ", "R": "ℝ", "Reals": "ℝ", "ℤ": "ℤ", "Z": "ℤ", "Integers": "ℤ", "ℕ": "ℕ", "N": "ℕ"}
@@ -28,7 +29,16 @@ def _defines(tree: Tree) -> bool:
     return tree.kind == "chain" and first.kind == "name" and all(first.text not in part.names for part in rest)
 
 
+def _may_be_one_chain(first: Tree, second: Tree) -> bool:
+    """Such as 0 <= a ∧ b <= 1."""
+    (low, *_, left), (right, *_, high) = first.parts, second.parts
+    onwards = first.text[0] == second.text[0] and first.text[0] in "<>"
+    return onwards and not (low.names or high.names) and left.names.isdisjoint(right.names)
+
+
 class Parser(TermParser):
+    latest: Tree | None = None  # the last chain of comparisons that was read
+
     def assumption(self) -> Tree:
         return self.ended(joined("and", self.conditions()) if self.take("for", "given") else self.clauses())
 
@@ -178,11 +188,20 @@ class Parser(TermParser):
         if signs.count("!=") > 1:
             self.fail("a != b != c may or may not mean that a != c: write each relation out")
         if not signs and not declared:
+            if self.is_wedge(self.index) or self.is_wedge(start - 1):
+                self.fail(_WEDGE)
             self.expected("an operator or a comparison such as <=")
         if len(sides[0]) * max(map(len, sides)) ** (len(sides) - 1) > MAX_RELATIONS:
             self.fail(f"these lists make more than {MAX_RELATIONS:,} relations: write fewer at a time")
         chains = [Tree("chain", terms, " ".join(signs)) for terms in product(*sides)] if signs else []
+        if chains and self.latest and self.is_wedge(start - 1) and _may_be_one_chain(self.latest, chains[0]):
+            self.fail(_WEDGE, self.tokens[start - 1])
+        self.latest = chains[-1] if chains else None
         return joined("and", [*declared, *chains])
+
+    def is_wedge(self, place: int) -> bool:
+        """Whether the token is a sign that means a minimum or a maximum between terms."""
+        return self.source.text.startswith(("∧", "∨", r"\wedge", r"\vee", r"\land", r"\lor"), self.tokens[place].column)
 
     def may_be_factorial(self) -> bool:
         return self.tokens[self.index - 1].kind == "number" or any(token.text == "!" for token in self.tokens)
@@ -198,6 +217,7 @@ class Parser(TermParser):
         comma, name, after, beyond = (*self.tokens[self.index : self.index + 4], *[self.tokens[-1]] * 3)[:4]
         if (
             comma.text not in (",", "and" if left is None else ",")
+            or self.is_wedge(self.index)
             or name.kind != "name"
             or any(term.text == name.text for term in terms)
         ):

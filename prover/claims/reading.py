@@ -174,7 +174,7 @@ def _side_conditions(claim: Tree, constrained: set[str], choose: Choose) -> tupl
 def _unapplied(tokens: Sequence[Token]) -> Iterator[str]:
     """Names that stand as variables do: not before a bracket, and not as a word beside another."""
     for before, (token, after) in zip((tokens[-1], *tokens), pairwise(tokens), strict=False):
-        if token.kind == "name" and (after.text not in ("(", "[") or after.spaced):
+        if token.kind == "name" and (after.text not in ("(", "[", "set") or (after.spaced and not token.typeset)):
             follows = token.spaced and (before.kind in ("name", "number") or before.text in (")", "]", "}"))
             leads = after.spaced and after.text not in TYPE_WORDS and (after.kind == "name" or after.text in ("(", "|"))
             yield from () if (follows or leads) and len(token.text) > 1 else (token.text,)

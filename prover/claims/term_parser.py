@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence, Set
 from fractions import Fraction
+from itertools import accumulate
 from math import prod
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
@@ -117,6 +118,8 @@ class TermParser:
             return False  # or the words of "for fixed x" would multiply
         if token.kind == "name":
             return token.text not in TYPE_WORDS and not self.article_follows() and not token.text.startswith("_")
+        if token.kind == "number":  # as in n 2^n
+            return before.kind == "name" and self.tokens[self.index + 1].text in POWERS
         if token.text == "(":
             return not self.opens_statement()
         latex = ("{", "[", "set") if self.source.is_latex else ()
@@ -157,6 +160,8 @@ class TermParser:
         if token.text not in POWERS:
             return base
         exponent = self.exponent(base)
+        if base.kind == "name" and self.lone_argument_follows():
+            self.fail(f"{base.text} is not a function that is known here; a product is written with *", token)
         if _is_absurd(base, exponent):
             self.fail(f"this power has more than {MAX_POWER_DIGITS:,} digits: compare logarithms instead", token)
         return Tree("^", (base, exponent))
@@ -168,19 +173,32 @@ class TermParser:
         ahead = [token.text for token in self.tokens[self.index : self.index + 5]]
         if ahead[:2] + ahead[3:] == ["{", "(", ")", "}"] and base.kind == "name":
             self.fail("this may be an index or a power: write x_t for the one, and x^t for the other")
-        exponent = self.nested(self.signed)
-        if self.tokens[self.index - 1].text in (")", "}", "]"):
+        if sign == "^" and self.next.text in ("+", "-"):
+            after = self.tokens[self.index + 1]
+            if self.next.text == "+" or after.spaced or after.text in ("+", "-"):
+                self.fail("this may be a positive or negative part: write max(x, 0), or put the exponent in brackets")
+        start, exponent = self.index, self.nested(self.signed)
+        # As in x^1/2, e^-x/2 and e^x^2/2, where the brackets round the whole exponent may have been left out.
+        hasty = sign == "^" and (exponent.kind in ("-", "^") or exponent == _ONE) and not self.is_one_group(start)
+        if self.tokens[self.index - 1].text in (")", "}", "]") and not hasty:
             return exponent
         # As in a polynomial: x^2(1 - x) and x^2y^2, but not 2^2n or x^2n.
         monomial = base.kind not in ("number", "constant") and base.text != "e" and exponent.kind == "number"
         ends = self.source.is_latex or self.next.kind != "name" or self.function_follows()
         if not self.next.spaced and not (monomial and (ends or self.tokens[self.index + 1].text in POWERS)):
             exponent = self.reaching(exponent, "exponent")
-        half_written = sign == "^" and (exponent.kind == "-" or exponent == _ONE)  # as in x^1/2 and e^-x/2
-        if half_written and self.next.text == "/" and not self.next.spaced and self.other_reading("fraction"):
+        hasty |= sign == "^" and exponent.kind == "*"
+        if hasty and self.next.text == "/" and not self.next.spaced and self.other_reading("fraction"):
             self.index += 1
-            return Tree("*", (exponent, Tree("/", (self.nested(self.power),))))
+            divisor = self.nested(self.power)
+            return Tree("*", (exponent, Tree("/", (self.reaching(divisor, "divisor", usually=not self.next.spaced),))))
         return exponent
+
+    def is_one_group(self, start: int) -> bool:
+        """Whether one pair of brackets holds all that was read from `start` on."""
+        steps = ((t.text in ("(", "[", "{")) - (t.text in (")", "]", "}")) for t in self.tokens[start : self.index])
+        *inside, _ = accumulate(steps)
+        return bool(inside) and all(inside)
 
     def primary(self) -> Tree:
         token, start = self.next, self.index
@@ -265,16 +283,25 @@ class TermParser:
             own = Tree("number", text=base) if base.isdecimal() else self.variable(base)
             return self.nested(lambda: self.application(token, "log", own))
         known = name in self.context.variables or self.context.constants.get(name) == "pi"
-        bracket, inside, closing = (*self.tokens[self.index : self.index + 3], *[self.tokens[-1]] * 2)[:3]
-        applied = bracket.text in ("(", "[") and not bracket.spaced
-        alone = inside.kind != "symbol" and closing.text in (")", "]")  # nobody writes a(n) for a product
+        bracket, after = self.next, self.tokens[min(self.index + 1, len(self.tokens) - 1)]
+        signed = name.endswith("_") and bracket.text in ("+", "-") and not bracket.spaced
+        if signed or (base in ("{+}", "{-}") and stem in self.context.variables):
+            self.fail("this may be a positive or negative part: write max(x, 0), or another name", token)
+        grouped = bracket.text == "{" and after.text == "("  # as SymPy prints f{(x)}
+        opens = bracket.text in ("(", "[", "set") and (token.typeset or not bracket.spaced)
+        applied = opens and not self.opens_statement() and (not known or name in _USUAL_FUNCTIONS)
         unknown = name in NOT_VARIABLES or (base and function_named(stem) and not base[1:].isalpha())
-        if (applied and (alone or not known or name in _USUAL_FUNCTIONS)) or (unknown and self.operand_follows()):
+        if applied or grouped or self.lone_argument_follows() or (unknown and self.operand_follows()):
             self.fail(
                 f"{name} is not a function that is known here ({', '.join(FUNCTIONS)}); a product is {name}*(...)",
                 token,
             )
         return self.variable(name)
+
+    def lone_argument_follows(self) -> bool:
+        """Nobody writes a(n) for a product."""
+        bracket, inside, closing = (*self.tokens[self.index : self.index + 3], *[self.tokens[-1]] * 2)[:3]
+        return bracket.text in ("(", "[") and inside.kind != "symbol" and closing.text in (")", "]")
 
     def variable(self, name: str) -> Tree:
         constant = self.context.constants.get(name)
@@ -295,8 +322,8 @@ class TermParser:
             self.fail(f"{token.text} is a function: put its argument in brackets, as in {name}(x)", token)
         power = None
         if self.take(*POWERS):  # log^2 x
-            power = self.argument() if self.source.is_latex else self.bare_exponent()
-            if power.kind != "number":
+            start, power = self.index, self.argument() if self.source.is_latex else self.bare_exponent()
+            if power.kind != "number" or self.has_brackets(start):
                 self.fail(f"this power may be an inverse or an iterate: write {name}(x)^k for a power", token)
         bracket, arguments = self.next, self.arguments(token)
         # A typeset ln(1 + 1/n)^n is often the logarithm of the power.

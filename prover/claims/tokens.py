@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple, NoReturn
 
@@ -57,7 +57,10 @@ POWERS = ("^", "**", "raised")
 _SPELLINGS = {typed: symbol for symbol, spellings in _SYMBOLS.items() for typed in spellings.split()}
 _ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "overline": "\u0304", "tilde": "\u0303"}
 _LAYOUT = r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|textstyle)(?![a-zA-Z])|\\[,:! ()\[\]]|\$"
-_GAP = r"\\q?quad(?![a-zA-Z])|\\[;\\]|\n"
+_WIDE = r"\\q?quad(?![a-zA-Z])|\$+\s+\$+|(?<=[^\s$])\$\$(?=[^\s$.,])|\\[)\]]\s*\\[(\[]"
+_GAP = rf"{_WIDE}|\\[;\\]|\n"
+_RAISED = {"ᐟ": "/", "⸍": "/", "ᐧ": "."}  # Unicode has no raised slash or point, and these stand in for them
+_SIGNS = ("<", "<=", ">", ">=", "==", "!=", "in")
 # These are words in LaTeX too, where other runs of small letters are products.
 _WORDS = ("all", "any", "are", "each", "every", "integer", "integers", "is", "negative", "positive", "real", "that")
 _SUBSCRIPT = r"_\{[^{}]{1,40}\}"
@@ -80,10 +83,11 @@ _PIECE = re.compile(
 
 
 class Token(NamedTuple):
-    kind: str  # number, name, symbol or end
+    kind: str  # number, name, symbol or end; or gap, for a comma that may be no more than a space
     text: str
     column: int
     spaced: bool = False  # whether a space comes before it
+    typeset: bool = False  # whether it is in LaTeX, where letters multiply and spaces mean nothing
 
 
 class Source(NamedTuple):
@@ -113,7 +117,9 @@ def tokens_of(source: Source) -> list[Token]:
     for style, run in groupby(source.text, _style):
         text = "".join(run)
         if style == "<super>":
-            raised = _tokens(unicodedata.normalize("NFKC", text), column, lambda _: True)
+            raised = _tokens(
+                unicodedata.normalize("NFKC", text.translate(str.maketrans(_RAISED))), column, lambda _: True
+            )
             tokens += [Token("symbol", "raised", column), Token("symbol", "{", column), *raised]
             tokens.append(Token("symbol", "}", column + len(text) - 1))
         elif style == "<fraction>":
@@ -122,25 +128,48 @@ def tokens_of(source: Source) -> list[Token]:
                 source.fail("this could be a sum or a product: write + or *", column)
             tokens += [each._replace(column=column) for each in _tokens(f"({top}/{bottom})", column, lambda _: False)]
         else:
+            for place in (place for place, character in enumerate(text) if _only_looks_like_a_sign(character)):
+                source.fail("this looks like a sign, but is a letter in Unicode: type the sign itself", column + place)
             tokens += _tokens(text, column, in_latex)
         column += len(text)
-    return list(_without_gaps([*tokens, Token("end", "", len(source.text.rstrip()))]))
+    return list(_without_gaps([*tokens, Token("end", "", len(source.text.rstrip()))], source.text))
 
 
-def _without_gaps(tokens: list[Token]) -> Iterator[Token]:
+def _only_looks_like_a_sign(character: str) -> bool:
+    """Such as the ˆ that is copied from a PDF."""
+    modifier = unicodedata.category(character) == "Lm" and _position(character) != "<sub>"
+    return modifier or unicodedata.name(character, "").startswith("CANADIAN SYLLABICS")
+
+
+def _without_gaps(tokens: list[Token], text: str) -> Iterator[Token]:
     """A wide space or a new line between two operands parts them, as a comma does. It is never a product."""
     before: Token | None = None
     gap: Token | None = None
-    for token in tokens:
+    for place, token in enumerate(tokens):
         if token.kind == "gap":
-            gap = token
+            gap = gap or token
             continue
         ended = before and (before.kind != "symbol" or before.text in (")", "]", "}", "|", "!", "⌉", "⌋"))
         starts = token.kind in ("name", "number") or token.text in ("(", "|", "√", "⌈", "⌊", "frac", "binom", "root")
+        apart = gap or text.endswith(("  ", "\t", "\\ ", "\\,"), 0, token.column)
+        signed = ended and apart and token.text in ("+", "-")
         if gap and ended and starts:
             yield Token("symbol", ",", gap.column)
+        elif signed and _compares(reversed(tokens[:place])) and _compares(tokens[place:]):
+            # The sign may start a relation of its own, or carry a long one on to the next line.
+            yield Token("symbol" if gap and re.match(_WIDE, gap.text) else "gap", ",", token.column)
         yield token._replace(spaced=True) if gap else token
         before, gap = token, None
+
+
+def _compares(tokens: Iterable[Token]) -> bool:
+    """Whether a comparison comes before the clause ends."""
+    depth = 0
+    for token in tokens:
+        depth += (token.text in ("(", "[", "{")) - (token.text in (")", "]", "}"))
+        if not depth and token.text in (*_SIGNS, ",", "and", "or", "=>", "for", "given", "if"):
+            return token.text in _SIGNS
+    return False
 
 
 def variable_name(typed: str) -> str:
@@ -157,11 +186,12 @@ def _position(character: str) -> str:
 
 
 def _style(character: str) -> str:
+    if character in _RAISED:
+        return "<super>"
     return style if (style := _position(character)) in ("<super>", "<fraction>") else ""
 
 
 def _tokens(text: str, offset: int, in_latex: Callable[[int], bool]) -> Iterator[Token]:
-    """In LaTeX each small letter is a name of its own."""
     spaced = False
     for found in _PIECE.finditer(text):
         column, typed = offset + found.start(), found[0]
@@ -182,14 +212,17 @@ def _tokens(text: str, offset: int, in_latex: Callable[[int], bool]) -> Iterator
             yield Token("number", typed, column, spaced)
         else:
             apart = re.fullmatch(r"\s[a-z]{3,}\s", text[max(0, found.start() - 1) : found.end() + 1])
-            for place, name in enumerate(_names(found, in_latex(column) and not apart and typed not in _WORDS)):
+            letters = in_latex(column) and not apart and typed not in _WORDS
+            for place, name in enumerate(_names(found, letters)):
                 kind = "symbol" if name.startswith("\\") else "number" if name.isdecimal() else "name"
-                yield Token(kind, name, column + place, spaced and not place)
+                yield Token(kind, name, column + place, spaced and not place, letters)
         spaced = False
 
 
 def _names(found: re.Match[str], letters: bool) -> list[str]:
+    """With `letters`, each small letter is a name of its own, unless the run may be a word, such as err."""
     stem, accent = found["stem"], _ACCENTS.get(found["accent"] or "", "")
+    letters &= bool(accent) or not re.fullmatch(r"([a-z]{3,}|([a-z])\2)(_[0-9]+|_\w)?", stem)
     if stem.startswith("\\"):
         word = stem[1:].removeprefix("var")
         if not (word in GREEK or word == "ell" or function_named(word)):

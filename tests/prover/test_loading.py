@@ -66,6 +66,17 @@ def stands(proof):
         ("lemma(eval('x/x') >= 1)", "eval"),
         ("lemma(x >= (1 if (x, y) == (y, x) else 0))", "Eq"),
         ("lemma(x >= sp.factorial(2000))", "bits"),
+        ("lemma(Eq(Max(0, 1 - x).diff(x).subs(x, 1), -S.Half))", "no derivative"),
+        ("lemma(Eq(diff(Abs(x), x).subs(x, 0), 0))", "no derivative"),
+        ("lemma(Piecewise((1, log(x) > 0), (1, True)) > 0)", "outside the language"),
+        ("lemma(Piecewise((1, log(x) > 0), (y, True)).subs(y, 1) > 0)", "outside the language"),
+        ("lemma(Eq(Poly(x**2/x, x).as_expr(), x))", "may be undefined"),
+        ("lemma(Eq(lambdify(y, y/y, 'sympy')(0), 1))", "may be undefined"),
+        ("lemma(Eq(lambdify([x, y], x/y, 'sympy')(x, x), 1))", "out of our sight"),
+        ("import fractions; lemma(x >= fractions.Fraction(math.log(2)))", "rounded"),
+        ("import decimal; lemma(x >= decimal.Decimal(math.log(2)))", "rounded"),
+        ("lemma(x >= Rational(*math.log(2).as_integer_ratio()))", "rounded"),
+        ("lemma(x >= nsimplify(math.log(2)))", "rounded"),
         ("Lemma('L', x > 0)", "given="),
         ("induction(x > 0, T)", "Index"),
         ("lemma(Pr(X) <= 1)", "relation is needed"),
@@ -84,7 +95,7 @@ def test_what_python_would_misread_is_refused_at_its_line(loaded, body, advice):
         *["sum([1/x, -1/x])", "math.prod([x, 1/x])", "Mul(x, Pow(x, -1))", "sp.exp(sp.log(x))", "log(x, x + 1)*0"],
         *["functools.reduce(operator.truediv, [x, x])", "list(map(exp, [log(x)]))[0]", "cancel((x**2 + x)/x)"],
         *["(y/x).subs(y, x)", "define('g', 1/x) * 0", "define('g', t/x, t)(0)", "simplify(x/x)", "E**log(x)"],
-        "Lambda(y, y/x)(x)",
+        *["Lambda(y, y/x)(x)", "Lambda(y, 1)(log(x))", "(y - y).subs(y, log(x))", "Mod(x, x)", "fraction(x/x)[0]"],
         "diff(log(x), x, 2)",
         "(x*y/x).coeff(y)",
         "Ind((log(x) > 0) | (log(x) <= 0))",
@@ -121,6 +132,12 @@ def test_a_term_that_cancels_must_still_be_defined(loaded, partial):
         ("integrate(exp(-y), (y, 0, x)) < x", "integrate(exp(-y), (y, 0, x)) <= x + limit(log(1 + y), y, 0)"),
         ("(1 - x)**(T - 2) >= 0, x <= 1", "(1 - x)**T >= 0, x <= 1"),
         ("(x < 0) | (log(x) <= x)", "(x <= 0) | (log(x) <= x)"),
+        ("Ind((X > 0) & (log(X) > 1)) >= Ind(X > 0)", "Ind((X > 0) & (log(X) > 1)) <= Ind(X > 0)"),
+        ("Ind((X > 0) & (log(log(X)) > 0)) <= 1", "Ind((X > 0) & (log(X) > 0) & (log(log(X)) > 0)) <= Ind(X > 1)"),
+        ("X <= 1, Eq(X, 0), Pr((X > 0) & (1/X > 1)) >= 0.5", "X <= 1, Eq(X, 0), Pr((X > 0) & (1/X > 1)) <= 0.5"),
+        ("(-1)**Total(q(t), t) <= 1", "(-1)**Count(q(t) > 0, t) <= 1"),
+        ("(-1)**(Ind(X > 0)/2) <= 1", "(-1)**Ind(X > 0) <= 1"),
+        ("(-1)**X <= 1, X >= 0, X <= 1", "(-1)**X <= 1, Eq(X, 0) | Eq(X, 1)"),
         ("(x > 0) & (x <= 0)", "(x > 0) | (x <= 0), x > 0"),
         ("Rational(1, 2) < Rational(2, 5)", "Rational(99, 100)**3000 < 1"),
         ("sqrt(-1)**2 <= x**2", "x**2 >= 0"),
@@ -170,13 +187,20 @@ def test_a_module_of_the_users_is_read_in_the_same_way_and_then_forgotten(loaded
 @pytest.mark.parametrize("guarded", ["lemma(x > 0)", "Lemma('M')", "main()", "import more", "L.step(x > 0)"])
 def test_a_lemma_under_a_main_guard_is_not_passed_over(loaded, tmp_path, guarded):
     (tmp_path / "more.py").write_text("L.conclude(x > 0)")
-    body = "L = lemma(x**2 >= 0).lemma\ndef main():\n    lemma(x > 0)\nif __name__ == '__main__':\n    "
+    body = "L = lemma(x**2 >= 0).lemma\ndef main():\n    if x: lemma(x > 0)\nif __name__ == '__main__':\n    "
     assert stands(loaded(body + "print(L)"))
     with pytest.raises(InputError, match=f"line {LINE + 4}: .*__main__"):
         loaded(body + guarded)
 
 
-@pytest.mark.parametrize("unrun", ["def test_it():\n    Lemma('M')", "for n in []:\n    L.conclude(x > 0, label='n')"])
+@pytest.mark.parametrize(
+    "unrun",
+    [
+        "def test_it():\n    Lemma('M')",
+        "def more():\n    lemma(x > 0)",
+        "for n in []:\n    L.conclude(x > 0, label='n')",
+    ],
+)
 def test_a_lemma_that_never_runs_is_not_passed_over(loaded, unrun):
     with pytest.raises(InputError, match=f"line {LINE + 2}: this never ran"):
         loaded("L = lemma(x**2 >= 0).lemma\n" + unrun)
