@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from functools import cache
 from itertools import pairwise
 
-from pacproof.prover.claims.functions import function_named
+from pacproof.prover.claims.functions import ALSO_VARIABLES, function_named
 from pacproof.prover.claims.tokens import GREEK, POWERS, Token
 
 # Whether to take the second of two natural readings. The argument tells one such place from another.
@@ -14,11 +14,11 @@ Choose = Callable[[object], bool]
 # Names longer than this are words, and are not tried as products.
 LONGEST_PRODUCT = 24
 LONGEST_GUESS = 3  # letters, of which only some are known as variables
-_GLUED = re.compile(r"(.*?)(ln|log|sqrt|exp)(_[0-9]+)?([0-9]*)([^\W\d_]\w*)?")
+_GLUED = re.compile(r"(.*?)(ln|log|sqrt|exp|sinh?|cosh?|tanh?)(_[0-9]+)?([0-9]*)([^\W\d_]\w*)?")
 # Words, and functions that are not known here. None is ever a factor.
 NOT_VARIABLES = (
     *("all", "any", "are", "is", "an", "no", "iff", "nan", "zoo", "pi"),
-    *("sin", "cos", "tan", "cot", "sec", "csc", "arcsin", "arccos", "arctan", "lg", "erf", "erfc", "sgn", "sign"),
+    *("cot", "sec", "csc", "lg", "sgn", "sign"),
 )
 _ALWAYS = ("π", "pi")
 _AROUND_A_SIDE = ("", "<", "<=", ">", ">=", "==", "!=", ",", "and", "in", "for", "given", "if", "all", "=>")
@@ -39,6 +39,7 @@ class Vocabulary:
         followed = [(each, after.text) for tokens in texts for each, after in pairwise(tokens) if each.kind == "name"]
         self.raised = {each.text for each, after in followed if after in (*POWERS, "!")}
         self.unraised = {each.text for each, after in followed if after not in POWERS}
+        self.unapplied = {each.text for each, after in followed if after not in ("(", "[")}
         self.typeset = {each.text for each, _ in followed if each.typeset}
         self.has_e = any(
             each.text in ("e", "E") and tokens[place + 1].text not in POWERS
@@ -75,6 +76,8 @@ class Vocabulary:
 
     def _pieces(self, name: str, after: Token, choose: Choose) -> list[str]:
         if name in self.declared or name in NOT_VARIABLES or function_named(name) or len(name) > LONGEST_PRODUCT:
+            return [name]
+        if name in ALSO_VARIABLES and name not in self.unapplied:
             return [name]
         if (stem := re.match(r"[a-zA-Z]*", name)) and stem[0] in GREEK:
             spelled = GREEK[stem[0]] + name[stem.end() :]

@@ -27,13 +27,13 @@ class Reading(NamedTuple):
     text: str  # all of it, in one plain way
 
 
-def readings(claim: Any, assume: Any = (), integer: Any = ()) -> list[Reading]:
-    """The usual reading first. Most claims have no other."""
+def readings(claim: Any, assume: Any = (), integer: Any = (), known: Iterable[str] = ()) -> list[Reading]:
+    """The usual reading first. Most claims have no other. The names in `known` are variables for certain."""
     given = [*_several(assume), claim]
     if len(given) > MAX_ASSUMPTIONS + 1:
         raise InputError(f"{len(given) - 1} assumptions are more than the limit of {MAX_ASSUMPTIONS}")
     named = frozenset(variable_name(name) for each in _several(integer) for name in _names(each))
-    reader = _Reader(given, named)
+    reader = _Reader(given, named, frozenset(map(variable_name, known)))
     found: dict[str, Reading] = {}
     errors = []
     pending: list[list[bool]] = [[]]
@@ -85,13 +85,13 @@ class _Choices:
 
 
 class _Reader:
-    def __init__(self, given: Sequence[Any], integers: frozenset[str]) -> None:
+    def __init__(self, given: Sequence[Any], integers: frozenset[str], known: frozenset[str]) -> None:
         self.named, self.claim = integers, given[-1]
         self.symbolic = [each for each in given if not isinstance(each, str)]
         self.assumed = [Source(each, f"the assumption {each[:60]!r}") for each in given[:-1] if isinstance(each, str)]
         sources = [*self.assumed, *([Source(self.claim)] if isinstance(self.claim, str) else [])]
         self.tokens = {source: tokens_of(source) for source in sources}
-        self.integers = self.declared = integers
+        self.integers, self.declared = integers, integers | known
         if self.symbolic:
             from pacproof.prover.claims import symbolic
 
@@ -124,6 +124,14 @@ class _Reader:
         return [*assumptions, *(each for condition in conditions for each in condition.conjuncts)], claim
 
     def reading(self, assumptions: list[Tree], claim: Tree | None) -> Reading:
+        trees = [*assumptions, *filter(None, [claim])]
+        indices = {name for tree in trees for name in tree.indices}
+        free = {name for tree in trees for name in tree.names} | (self.declared - self.named)
+        if both := sorted(indices & free):
+            raise InputError(
+                f"{both[0]} is the index of a sum, and is also used outside it: put the whole summand in brackets, "
+                "or give the index another name"
+            )
         whole = [each for each in assumptions if each.kind == "integer" and each.parts[0].kind == "name"]
         integers = self.integers | {each.parts[0].text for each in whole}
         assumptions = [each for each in assumptions if each not in whole and each.kind != "real"]
@@ -141,7 +149,7 @@ class _Reader:
             if not claim:
                 statement, text = symbolic.from_sympy(self.claim, integers), str(self.claim)
         used = {variable.name for variable in variables(*facts, statement)}
-        if unused := sorted(self.named - used):
+        if unused := sorted(self.named - used - indices):
             raise InputError(
                 f"the integer {unused[0]!r} is not a variable of the claim or its assumptions: check its name"
             )

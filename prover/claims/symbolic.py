@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 
 from pacproof.errors import InputError
-from pacproof.prover.claims.functions import FUNCTIONS, PI, E, function_named
+from pacproof.prover.claims.functions import ALSO_VARIABLES, FUNCTIONS, PI, E, function_named
 from pacproof.prover.claims.terms import Junction, Statement, Term, Variable, call, opposite, relation
 
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
@@ -106,12 +106,20 @@ def _term(expression: Any, integers: frozenset[str]) -> Term:
         raise InputError(f"{expression} is a float, which SymPy rounds as it goes: write Rational('{expression}')")
     if expression in (sympy.E, sympy.pi):
         return E if expression == sympy.E else PI
+    if isinstance(expression, sympy.Sum | sympy.Product):
+        raise InputError(
+            f"SymPy may have changed {expression} as it built it: give the claim as text, with sum or prod"
+        )
     arguments = [_term(argument, integers) for argument in expression.args]
     if expression.is_Add or expression.is_Mul or expression.is_Pow:
         return call("add" if expression.is_Add else "mul" if expression.is_Mul else "pow", *arguments)
     if type(expression).__name__ == "AsWritten":
         return arguments[0]
-    name = function_named(type(expression).__name__)
-    if not name or isinstance(expression, sympy.core.function.AppliedUndef):
+    name = function_named(type(expression).__name__) or ALSO_VARIABLES.get(type(expression).__name__)
+    if (
+        name not in FUNCTIONS
+        or len(arguments) > FUNCTIONS[name].most
+        or isinstance(expression, sympy.core.function.AppliedUndef)
+    ):
         raise InputError(f"{expression} is not a real term that the prover knows: use {', '.join(FUNCTIONS)}")
     return FUNCTIONS[name](*arguments)

@@ -8,13 +8,14 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
-from pacproof.prover.claims.functions import FUNCTIONS, PI, E
+from pacproof.prover.claims.functions import FUNCTIONS, PI, E, repeated
 from pacproof.prover.claims.terms import (
     Junction,
     Statement,
     Term,
     Variable,
     call,
+    is_whole,
     negative,
     opposite,
     reciprocal,
@@ -23,10 +24,11 @@ from pacproof.prover.claims.terms import (
 
 # A number prints with an exponent if it would otherwise need more zeros than this.
 MOST_ZEROS = 20
+SUMS = ("sum", "prod")
 
 
 class Tree(NamedTuple):
-    """Terms: number, name, constant, call, +, *, ^, and the unary - and /. The rest are statements."""
+    """Terms: number, name, constant, call, sum, prod, +, *, ^, and the unary - and /. The rest are statements."""
 
     kind: str
     parts: tuple[Tree, ...] = ()
@@ -39,7 +41,15 @@ class Tree(NamedTuple):
 
     @property
     def names(self) -> set[str]:
-        return {part.text for part in self.walk() if part.kind == "name"}
+        """Those that are free."""
+        names = [part.names for part in self.parts]
+        if self.kind in SUMS:  # its parts are the body, the index and one or two limits
+            names[:2] = [names[0] - names[1]]
+        return {self.text} if self.kind == "name" else set().union(*names)
+
+    @property
+    def indices(self) -> set[str]:
+        return {part.parts[1].text for part in self.walk() if part.kind in SUMS}
 
     @property
     def conjuncts(self) -> list[Tree]:
@@ -55,6 +65,8 @@ def compared(left: Tree, comparison: str, right: Tree) -> Tree:
 
 
 def term_of(tree: Tree, integers: Set[str] = frozenset()) -> Term:
+    if tree.kind in SUMS:
+        return repeated(tree.kind, *(term_of(part, {*integers, tree.parts[1].text}) for part in tree.parts))
     parts = [term_of(part, integers) for part in tree.parts]
     match tree.kind:
         case "number":
@@ -74,8 +86,7 @@ def statement_of(tree: Tree, integers: Set[str] = frozenset()) -> Statement:
     if tree.kind == "real":  # which only says that a name is a variable
         return Junction("and", ())
     if tree.kind == "integer":
-        whole = term_of(tree.parts[0], integers)
-        return relation(call("ceil", whole), "==", whole)
+        return is_whole(term_of(tree.parts[0], integers))
     if tree.kind == "chain":
         sides = pairwise(term_of(part, integers) for part in tree.parts)
         links = [relation(left, sign, right) for sign, (left, right) in zip(tree.text.split(), sides, strict=True)]
@@ -108,6 +119,8 @@ def _shown(tree: Tree, level: int) -> str:
             return tree.text
         case "call":
             return f"{tree.text}({', '.join(map(shown, tree.parts))})"
+        case "sum" | "prod":
+            return f"{tree.kind}({', '.join([*map(shown, tree.parts), 'inf'][:4])})"
         case "integer" | "real":
             return f"{shown(first)} {tree.kind}"
         case "not":

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from flint import arb
 
-from pacproof.prover.claims.functions import FUNCTIONS, function_named
+from pacproof.prover.claims.functions import ALSO_VARIABLES, FUNCTIONS, function_named
 from pacproof.prover.claims.names import NOT_VARIABLES, Choose
-from pacproof.prover.claims.syntax import Tree, joined
-from pacproof.prover.claims.tokens import GREEK, POWERS, Source, Token
+from pacproof.prover.claims.syntax import SUMS, Tree, joined
+from pacproof.prover.claims.tokens import GREEK, POWERS, PREFIXES, Source, Token
 
 MAX_DEPTH = 40  # brackets, signs and powers inside one another; people stop near 10
 MAX_DIGITS = 2000  # of a number as typed, and of its exponent's value
@@ -76,10 +76,11 @@ class TermParser:
 
     def opens_statement(self) -> bool:
         """Whether a bracket opens here with a comparison inside it. One that is never closed is a term's."""
-        depth, compares = 0, False
+        depth, braces, compares = 0, 0, False
         for token in self.tokens[self.index :] if self.next.text == "(" else ():
             depth += (token.text in ("(", "[")) - (token.text in (")", "]"))
-            compares |= token.text in (*COMPARISONS, "in", "integer")
+            braces += (token.text in ("{", "set")) - (token.text == "}")  # the limits of a sum are in them
+            compares |= not braces and token.text in (*COMPARISONS, "in", "integer")
             if depth <= 0:
                 return compares
         return False
@@ -123,7 +124,7 @@ class TermParser:
         if token.text == "(":
             return not self.opens_statement()
         latex = ("{", "[", "set") if self.source.is_latex else ()
-        return token.text in ("√", "⌈", "⌊", "frac", "binom", "root", *latex)
+        return token.text in ("⌈", "⌊", *PREFIXES, *latex)
 
     def article_follows(self) -> bool:
         return self.next.text in ("a", "an") and self.tokens[self.index + 1].text in TYPE_WORDS
@@ -219,12 +220,72 @@ class TermParser:
             return Tree("call", (self.nested(self.radicand),), "sqrt")
         if command := self.take("frac", "binom", "root"):
             return self.nested(lambda: self.command(command))
+        if sign := self.take("∑", "∏"):
+            return self.nested(lambda: self.typeset_sum(token, "sum" if sign == "∑" else "prod"))
         if token.text == "∞" or token.text.lower() in ("nan", "zoo"):
             self.fail("this is not a real number: leave out a bound that is infinite")
         if token.kind not in ("number", "name"):
             self.expected("a number, a name or '('")
         self.index += 1
         return self.number(token) if token.kind == "number" else self.named(token)
+
+    def typeset_sum(self, token: Token, kind: str) -> Tree:
+        """Over i = a up to a raised b, over a <= i <= b, or over i >= a. It takes in the product that follows."""
+        opening = self.take("{", "(") or self.expected("limits, as in \\sum_{i=1}^{n}")
+        sides, signs = [self.sum()], []
+        while sign := self.take(*COMPARISONS):
+            signs.append(sign)
+            sides.append(self.sum())
+        if not self.take(_BRACKETS[opening]):
+            self.expected(repr(_BRACKETS[opening]))
+        if signs == ["=="] and self.take(*POWERS):
+            if self.take("{"):
+                sides += self.upper_limit(self.sum)
+                self.close("}")
+            else:
+                sides += self.upper_limit(self.primary)
+        elif signs == ["<=", "<="]:
+            sides[:2] = sides[1::-1]
+        elif signs != [">="]:
+            self.fail("give both limits, as in \\sum_{i=1}^{n}", token)
+        return self.summed(token, kind, self.product(), *sides)
+
+    def called_sum(self, token: Token, kind: str) -> Tree:
+        """sum(body, i, a, b). SymPy and Mathematica put the last three in brackets of their own."""
+        outer, self.in_bars = self.in_bars, False
+        opening, parts = self.take("(", "["), [self.sum()]
+        self.close(",")
+        inner = self.take("(", "{")
+        for _ in range(2):
+            parts.append(self.sum())
+            self.close(",")
+        parts += self.upper_limit(self.sum)
+        for bracket in filter(None, (inner, opening)):
+            self.close(_BRACKETS[bracket])
+        self.in_bars = outer
+        return self.summed(token, kind, *parts)
+
+    def close(self, text: str) -> None:
+        if not self.take(text):
+            self.expected(f"{text!r}, as in sum(1/i, i, 1, n)")
+
+    def upper_limit(self, finite: Callable[[], Tree]) -> list[Tree]:
+        if self.next.text == "+" and self.tokens[self.index + 1].text == "∞":
+            self.index += 1
+        return [] if self.take("∞") else [finite()]
+
+    def summed(self, token: Token, kind: str, body: Tree, index: Tree, *limits: Tree) -> Tree:
+        if index.kind != "name":
+            self.fail("the index must be a name, and not that of a constant", token)
+        if any(index.text in part.indices for part in (body, *limits)):
+            self.fail(f"two sums, one within the other, have the index {index.text}: rename one", token)
+        for name in sorted(body.names - {index.text}):
+            glued = name.endswith(index.text) and (len(name) == len(index.text) + 1 or index.text not in body.names)
+            if glued or index.text in name.partition("_")[2]:
+                self.fail(
+                    f"{name} seems to vary with {index.text}: a claim has no sequences, but a proof file has", token
+                )
+        return Tree(kind, (body, index, *limits))
 
     def has_brackets(self, start: int) -> bool:
         return any(token.text == "(" for token in self.tokens[start : self.index])
@@ -277,7 +338,10 @@ class TermParser:
 
     def named(self, token: Token) -> Tree:
         name, (stem, _, base) = token.text, token.text.partition("_")
-        if function := function_named(name):
+        shared = name not in self.context.variables and self.next.text in ("(", "[") and ALSO_VARIABLES.get(name)
+        if shared in SUMS:
+            return self.nested(lambda: self.called_sum(token, str(shared)))
+        if function := function_named(name) or shared:
             return self.nested(lambda: self.application(token, function, None))
         if function_named(stem) == "log" and re.fullmatch(r"\d+|\w", base) and self.operand_follows():
             own = Tree("number", text=base) if base.isdecimal() else self.variable(base)
@@ -290,7 +354,7 @@ class TermParser:
         grouped = bracket.text == "{" and after.text == "("  # as SymPy prints f{(x)}
         opens = bracket.text in ("(", "[", "set") and (token.typeset or not bracket.spaced)
         applied = opens and not self.opens_statement() and (not known or name in _USUAL_FUNCTIONS)
-        unknown = name in NOT_VARIABLES or (base and function_named(stem) and not base[1:].isalpha())
+        unknown = (name in NOT_VARIABLES and name != "pi") or (base and function_named(stem) and not base[1:].isalpha())
         if applied or grouped or self.lone_argument_follows() or (unknown and self.operand_follows()):
             self.fail(
                 f"{name} is not a function that is known here ({', '.join(FUNCTIONS)}); a product is {name}*(...)",
@@ -308,14 +372,7 @@ class TermParser:
         return Tree("constant", text=constant) if constant else Tree("name", text=name)
 
     def operand_follows(self) -> bool:
-        return self.next.kind in ("number", "name") or self.next.text in (
-            *_BRACKETS,
-            "√",
-            "frac",
-            "binom",
-            "root",
-            *POWERS,
-        )
+        return self.next.kind in ("number", "name") or self.next.text in (*_BRACKETS, *PREFIXES, *POWERS)
 
     def application(self, token: Token, name: str, base: Tree | None) -> Tree:
         if not self.operand_follows():

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple, NoReturn
 
 from pacproof.errors import InputError
-from pacproof.prover.claims.functions import function_named
+from pacproof.prover.claims.functions import ALSO_VARIABLES, function_named
 
 MAX_LENGTH = 10_000  # characters; the longest step of a paper has a few hundred
 
@@ -53,6 +53,7 @@ _SYMBOLS = {
     "ℤ": "ℤ",
     "ℝ": "ℝ",
 }
+PREFIXES = ("√", "frac", "binom", "root", "∑", "∏")
 POWERS = ("^", "**", "raised")
 _SPELLINGS = {typed: symbol for symbol, spellings in _SYMBOLS.items() for typed in spellings.split()}
 _ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "overline": "\u0304", "tilde": "\u0303"}
@@ -71,6 +72,7 @@ _PIECE = re.compile(
     |(?P<space>[^\S\n]+|{_LAYOUT}|\b(?:math|np|numpy|sympy|sp|mpmath|scipy\.special)\.(?=\w)|\.\s*\$*\s*$)
     |(?P<number>(?:[0-9]+(?:_[0-9]{{3}})*\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     |\\(?:text|textrm|mathrm|operatorname|mbox)\s*\{{(?P<words>[^{{}}]*)\}}
+    |(?P<big>\\sum|\\prod|[∑∏]|(?:[ΣΠ]|sum|prod)(?=_[{{(][^}})]*[=≤≥]))(?:\s*\\(?:no)?limits)?\s*_?
     |\\mathbb\s*\{{?(?P<set>[NZR])(?:(?<=\{{.)\}})?
     |(?P<name>
         (?:\\(?P<accent>{"|".join(_ACCENTS)})\s*(?P<brace>\{{)?)?
@@ -150,7 +152,7 @@ def _without_gaps(tokens: list[Token], text: str) -> Iterator[Token]:
             gap = gap or token
             continue
         ended = before and (before.kind != "symbol" or before.text in (")", "]", "}", "|", "!", "⌉", "⌋"))
-        starts = token.kind in ("name", "number") or token.text in ("(", "|", "√", "⌈", "⌊", "frac", "binom", "root")
+        starts = token.kind in ("name", "number") or token.text in ("(", "|", "⌈", "⌊", *PREFIXES)
         apart = gap or text.endswith(("  ", "\t", "\\ ", "\\,"), 0, token.column)
         signed = ended and apart and token.text in ("+", "-")
         if gap and ended and starts:
@@ -204,6 +206,8 @@ def _tokens(text: str, offset: int, in_latex: Callable[[int], bool]) -> Iterator
             yield from (each._replace(spaced=True) for each in _tokens(found["words"], column, lambda _: False))
         elif typed == "e" and text[: found.start()].endswith(("math.", "np.", "numpy.")):
             yield Token("name", "E", column, spaced)
+        elif found["big"]:
+            yield Token("symbol", "∑" if found["big"] in ("\\sum", "∑", "Σ", "sum") else "∏", column, spaced)
         elif found["set"]:
             yield Token("symbol", {"N": "ℕ", "Z": "ℤ", "R": "ℝ"}[found["set"]], column, spaced)
         elif typed in _SPELLINGS or found["symbol"]:
@@ -228,7 +232,12 @@ def _names(found: re.Match[str], letters: bool) -> list[str]:
         if not (word in GREEK or word == "ell" or function_named(word)):
             return [stem]
         stems = [GREEK.get(word, word.replace("ell", "ℓ"))]
-    elif letters and stem.islower() and stem not in GREEK and not function_named(stem.partition("_")[0]):
+    elif (
+        letters
+        and stem.islower()
+        and stem not in (*GREEK, *ALSO_VARIABLES)
+        and not function_named(stem.partition("_")[0])
+    ):
         stems = re.findall(rf"{_LETTER}(?:_(?:[0-9]+|\w))?|[0-9]+|_", stem)
     else:
         stems = [stem]

@@ -63,6 +63,11 @@ def _exact(value: Poly) -> Any:
         Kind.CEIL: lambda u: sympy.ceiling(u, evaluate=False),
         Kind.POW: sympy.Pow,
         Kind.FACTORIAL: sympy.factorial,
+        Kind.SIN: sympy.sin,
+        Kind.COS: sympy.cos,
+        Kind.ATAN: sympy.atan,
+        Kind.ERFC: sympy.erfc,
+        Kind.LAMBERTW: sympy.LambertW,
     }
 
     def built(poly: Poly) -> Any:

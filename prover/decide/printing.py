@@ -2,17 +2,31 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 
 from flint import fmpz
 
 from pacproof.prover.claims.terms import Term, Variable
 from pacproof.prover.decide.kernel.factors import factor, grouped
+from pacproof.prover.decide.kernel.functions import Rewriter
 from pacproof.prover.decide.kernel.goal import Proof
 from pacproof.prover.decide.kernel.logic import FALSE, All, Formula, Literal, Some
-from pacproof.prover.decide.kernel.poly import ONE, Atom, Kind, Monomial, Poly, Rational, exponent_of_e, magnitude
+from pacproof.prover.decide.kernel.poly import (
+    INDEX,
+    ONE,
+    REPEATED,
+    Atom,
+    Intractable,
+    Kind,
+    Monomial,
+    Poly,
+    Rational,
+    exponent_of_e,
+    magnitude,
+)
+from pacproof.prover.decide.kernel.signs import Signs
 
-_NAMES = {Kind.MAX: "Max", Kind.CEIL: "ceiling"}
+_NAMES = {Kind.MAX: "Max", Kind.CEIL: "ceiling", Kind.ATAN: "arctan"}
 
 
 def _integer(value: int) -> str:
@@ -43,6 +57,8 @@ def _power(atom: Atom, exponent: Rational) -> str:
     inside = ", ".join(map(show, atom.arguments))
     if atom.is_variable or atom.kind is Kind.PI:
         base = atom.name or "pi"
+    elif atom.kind in REPEATED:
+        base = _sum(atom)
     elif atom.kind is Kind.BASE:
         base = inside if inside.isdigit() else f"({inside})"
     elif atom.kind is Kind.POW:
@@ -54,6 +70,21 @@ def _power(atom: Atom, exponent: Rational) -> str:
     if exponent == Fraction(1, 2):
         return f"sqrt({inside if atom.kind is Kind.BASE else base})"
     return base if exponent == 1 else f"{base}**{exponent}" if exponent.denominator == 1 else f"{base}**({exponent})"
+
+
+def _sum(atom: Atom) -> str:
+    taken = {x.name for x in atom.variables}
+    index = next(name for primes in count() if (name := "i" + "'" * primes) not in taken)
+    try:
+        body = show(Rewriter(Signs(), {INDEX: Atom.of(Kind.INTEGER, name=index).poly, **atom.parameters})(atom.body))
+    except Intractable:
+        body = "undefined"
+    return _shown_sum(atom.kind, [body, index, *map(show, atom.limits)])
+
+
+def _shown_sum(kind: str, parts: list[str]) -> str:
+    text = f"{'prod' if kind == 'product' else 'sum'}({', '.join([*parts, 'inf'][:4])})"
+    return f"converges({text})" if kind == "converges" else text
 
 
 def show_formula(formula: Formula) -> str:
@@ -92,13 +123,15 @@ def show_term(term: Term) -> str:
         return term.name
     parts = [show_term(argument) for argument in term.arguments]
     wrapped = [part if part.replace("_", "").isalnum() else f"({part})" for part in parts]
+    if term.operator in REPEATED:
+        return _shown_sum(term.operator, parts)
     if term.operator == "add":
         return " + ".join(parts).replace("+ -", "- ")
     if term.operator == "mul":
         return "-" + "*".join(wrapped[1:]) if parts[0] == "-1" else "*".join(wrapped).replace("*(1/", "/(")
     if term.operator == "pow":
         return {"-1": f"1/{wrapped[0]}", "1/2": f"sqrt({parts[0]})"}.get(parts[1], "**".join(wrapped))
-    return f"{term.operator}({', '.join(parts)})" if parts else term.operator
+    return f"{term.operator.replace('choose', 'binomial')}({', '.join(parts)})" if parts else term.operator
 
 
 def explain(proof: Proof, known: tuple[Formula, ...] = (), depth: int = 0, role: str = "") -> Iterator[str]:

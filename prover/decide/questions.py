@@ -1,17 +1,31 @@
 """The three questions, each answered by turns of looking for a proof and looking for a point."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from pacproof.prover import trusted
-from pacproof.prover.claims.terms import Junction, Statement, opposite, requirements
+from pacproof.prover.claims.conventions import CONVENTIONS
+from pacproof.prover.claims.terms import (
+    REPEATED,
+    Junction,
+    Relation,
+    Statement,
+    has_sums,
+    opposite,
+    requirements,
+    variables,
+)
 from pacproof.prover.decide.decision import Decision
 from pacproof.prover.decide.kernel.clock import OutOfTime, seconds_left
 from pacproof.prover.decide.kernel.goal import Proof
 from pacproof.prover.decide.kernel.poly import Intractable
+from pacproof.prover.decide.kernel.translate import atom_of
 from pacproof.prover.decide.printing import show_term
 from pacproof.prover.decide.search.proofs import Search
 from pacproof.prover.decide.search.rounding import Point
@@ -26,11 +40,15 @@ _CALCULUS = "derivatives, cases and interval arithmetic"
 _EXTREMES = "extreme sizes at high precision"
 
 
-def entailment(facts: Sequence[Statement], claim: Statement, search: Search, quick: bool = False) -> Decision:
+def entailment(
+    facts: Sequence[Statement], claim: Statement, search: Search, quick: bool = False, refuting: bool = True
+) -> Decision:
     tried: dict[str, None] = {}
     try:
         with np.errstate(all="ignore"):
             for method, attempt in _attempts(facts, claim, search, quick):
+                if not refuting and method in (_POINTS, _EXTREMES):
+                    continue
                 tried[method] = None
                 if (found := attempt()) is None:
                     continue
@@ -38,6 +56,10 @@ def entailment(facts: Sequence[Statement], claim: Statement, search: Search, qui
                     return Decision(Verdict.PROVED, proof=found)
                 if not isinstance(found, Proof) and trusted.refutes(found, facts, claim):
                     return Decision(Verdict.REFUTED, point=found)
+                if not isinstance(found, Proof) and has_sums(*facts, claim):
+                    if _provably_holds(found, [*facts, opposite(claim)]):
+                        return Decision(Verdict.REFUTED, point=found)
+                    continue
                 return Decision(Verdict.UNKNOWN, f"the kernel rejected the result of {method}: please report this")
         seconds_left()  # z3 says nothing when it is stopped
         ending = "found neither a proof nor a counterexample"
@@ -48,6 +70,20 @@ def entailment(facts: Sequence[Statement], claim: Statement, search: Search, qui
     except Intractable as error:
         ending = f"gave up, since {error}"
     return Decision(Verdict.UNKNOWN, f"{ending}; tried {', '.join(tried) or 'nothing'}")
+
+
+def _provably_holds(point: Point, statements: Sequence[Statement]) -> bool:
+    """Where a sum is too long to write out, the statements and all that they need are proved at the point."""
+    pins = []
+    for variable in variables(*statements):
+        value = point[atom].rational if (atom := atom_of(variable)) in point else None
+        if value is None or (variable.integer and value.denominator != 1):
+            return False
+        pins.append(Relation(variable, "==", Fraction(value)))
+    search, needs = Search(), (need for each in statements for _, need in requirements(each))
+    return all(
+        entailment(pins, each, search, refuting=False).verdict is Verdict.PROVED for each in (*needs, *statements)
+    )
 
 
 def _attempts(
@@ -88,40 +124,74 @@ def satisfiability(facts: Sequence[Statement], search: Search) -> Decision:
 
 
 def validity(assumptions: Sequence[Statement], claim: Statement, search: Search) -> Decision:
-    """Proved only if every term is defined and the assumptions can hold."""
-    known: list[Statement] = []
-    pending, doubt = list(assumptions), ""
-    while pending and not doubt:
-        doubts = {each: _doubt(known, each, search, quick=True) for each in pending}
-        if all(doubts.values()):
-            doubts = {each: _doubt(known, each, search) for each in pending}
-        known += [each for each in doubts if not doubts[each]]
-        pending = [each for each in doubts if doubts[each]]
-        doubt = doubts[pending[0]] if all(doubts.values()) else ""
-    doubt = doubt or _doubt(known, claim, search)
-    found = entailment(assumptions, claim, search)
+    """Proved only if every term is defined and the assumptions can hold. It names each convention that it needed."""
+    statements = [*assumptions, claim]
+    notes: list[str] = []
+    doubt = _first_doubt(statements, search)
+    unused = list(CONVENTIONS)
+    while convention := next((each for each in unused if doubt.operator in each.operators), None):
+        unused.remove(convention)
+        if (changed := list(map(convention, statements))) != statements:
+            statements, notes = changed, [*notes, f"by convention, {convention.says}"]
+            doubt = _first_doubt(statements, search)
+    equations = [new for old, new in zip(assumptions, statements, strict=False) if _is_equation(old)]
+    # An equation must not vouch for a term that a convention defines, which would rule out the very case.
+    equations = [each for each in equations if all(convention(each) == each for convention in unused)]
+    if doubt.text and equations and not _first_doubt(statements, search, equations).text:
+        doubt, notes = _Doubt(), [*notes, "an equation that is assumed is taken to have both its sides defined"]
+    *facts, goal = statements
+    found = entailment(facts, goal, search)
     if found.verdict is Verdict.REFUTED:
-        return replace(found, reason=doubt)
-    if doubt:
-        return Decision(Verdict.UNKNOWN, doubt)
-    if found.verdict is Verdict.PROVED and assumptions:
-        possible = satisfiability(assumptions, search)
+        with suppress(OutOfTime):
+            notes = [] if notes and trusted.refutes(found.point, assumptions, claim) else notes
+        return replace(found, reason="; ".join(filter(None, [doubt.text, *notes])))
+    if doubt.text:
+        return Decision(Verdict.UNKNOWN, doubt.text, timed_out=found.timed_out)
+    if found.verdict is Verdict.PROVED and facts:
+        possible = satisfiability(facts, search)
         if possible.verdict is Verdict.REFUTED:
             return Decision(Verdict.UNKNOWN, "the assumptions contradict each other, so the claim says nothing")
         if possible.verdict is Verdict.UNKNOWN:
             return Decision(Verdict.UNKNOWN, "the claim follows, but no point was found at which the assumptions hold")
-    return found
+    return replace(found, reason="; ".join(notes)) if found.verdict is Verdict.PROVED else found
 
 
-def _doubt(known: Sequence[Statement], statement: Statement, search: Search, quick: bool = False) -> str:
+class _Doubt(NamedTuple):
+    """About a term that may be undefined."""
+
+    text: str = ""
+    operator: str = ""
+
+
+def _is_equation(statement: Statement) -> bool:
+    return isinstance(statement, Relation) and statement.comparison == "=="
+
+
+def _first_doubt(statements: Sequence[Statement], search: Search, vouched: Sequence[Statement] = ()) -> _Doubt:
+    """The last statement is the claim. An assumption may lean on any others that are known to be defined."""
+    known, pending = list(vouched), [each for each in statements[:-1] if each not in vouched]
+    while pending:
+        doubts = {each: _doubt(known, each, search, quick=True) for each in pending}
+        if all(doubt.text for doubt in doubts.values()):
+            doubts = {each: _doubt(known, each, search) for each in pending}
+        if all(doubt.text for doubt in doubts.values()):
+            return doubts[pending[0]]
+        known += [each for each in doubts if not doubts[each].text]
+        pending = [each for each in doubts if doubts[each].text]
+    return _doubt(known, statements[-1], search)
+
+
+def _doubt(known: Sequence[Statement], statement: Statement, search: Search, quick: bool = False) -> _Doubt:
     """Which term of `statement` may be undefined where `known` holds, if any."""
     for term, condition in requirements(statement):
         found = entailment(known, condition, search, quick)
+        at = ", ".join(f"{name} = {value}" for name, value in found.witness_text.items())
         if found.verdict is Verdict.REFUTED:
-            at = ", ".join(f"{name} = {value}" for name, value in found.witness_text.items())
-            return f"{show_term(term)} is undefined" + (
-                f" at {at}: add an assumption that rules this out" if at else ""
+            remedy = (
+                "its limits must be whole" if term.operator in REPEATED else "add an assumption that rules this out"
             )
+            return _Doubt(f"{show_term(term)} is undefined" + (f" at {at}: {remedy}" if at else ""), term.operator)
         if found.verdict is Verdict.UNKNOWN:
-            return f"{show_term(term)} may be undefined: in checking that, {found.reason}"
-    return ""
+            fear = "may not converge" if term.operator == "series" else "may be undefined"
+            return _Doubt(f"{show_term(term)} {fear}: in checking that, {found.reason}", term.operator)
+    return _Doubt()

@@ -8,8 +8,9 @@ from flint import arb, ctx, fmpq
 
 from pacproof.prover.decide.kernel.clock import seconds_left
 from pacproof.prover.decide.kernel.factors import CACHED, factor
-from pacproof.prover.decide.kernel.poly import MAX_EXPANDED_POWER, Atom, Kind, Poly, Rational
+from pacproof.prover.decide.kernel.poly import INDEX, MAX_EXPANDED_POWER, Atom, Kind, Poly, Rational
 
+MAX_TERMS = 50_000  # of a sum that is added up, in a few tenths of a second
 PRECISIONS = (128, 1024, 16384)  # bits, tried in turn; the last tells apart numbers that share 4,900 digits
 
 
@@ -64,7 +65,25 @@ def _atom(atom: Atom, arguments: list[Any]) -> Any:
             return arguments[0] ** arguments[1]
         case Kind.FACTORIAL:
             return (arguments[0] + 1).gamma()
+        case Kind.SIN | Kind.COS | Kind.ATAN | Kind.ERFC | Kind.LAMBERTW:
+            return getattr(arguments[0], atom.kind)()
+        case Kind.SUM | Kind.PRODUCT:
+            return _written_out(atom, arguments)
+        case Kind.SERIES | Kind.CONVERGES:
+            return arb("nan")
     raise KeyError(atom.name)
+
+
+def _written_out(atom: Atom, arguments: list[Any]) -> Any:
+    low, high = (end.unique_fmpz() if isinstance(end, arb) and end.is_exact() else None for end in arguments[:2])
+    if low is None or high is None or high - low > MAX_TERMS:
+        return arb("nan")
+    result, parameters = arb(int(atom.kind is Kind.PRODUCT)), dict(zip(atom.parameters, arguments[2:], strict=True))
+    for index in range(int(low), int(high) + 1):
+        seconds_left()
+        value = enclose(atom.body, {INDEX: arb(index), **parameters})
+        result = result * value if atom.kind is Kind.PRODUCT else result + value
+    return result
 
 
 @lru_cache(CACHED)

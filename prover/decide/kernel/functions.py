@@ -1,10 +1,11 @@
 """Functions of normal forms. Logs and roots of products are split as far as the known signs allow."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from math import ceil, factorial
+from math import ceil, factorial, prod
 
+from pacproof.prover.decide.kernel import special
 from pacproof.prover.decide.kernel.balls import constant_ceiling
 from pacproof.prover.decide.kernel.factors import (
     CACHED,
@@ -17,6 +18,8 @@ from pacproof.prover.decide.kernel.factors import (
 )
 from pacproof.prover.decide.kernel.poly import (
     ONE,
+    PI,
+    REPEATED,
     ZERO,
     Atom,
     Intractable,
@@ -157,7 +160,23 @@ def apply(kind: Kind, arguments: list[Poly], signs: Signs) -> Poly:
             return variable_power(arguments[0], arguments[1], signs)
         case Kind.FACTORIAL if isinstance(value := arguments[0].rational, int) and 0 <= value <= MAX_FACTORIAL:
             return number(factorial(value))
+        case Kind.FACTORIAL if isinstance(odd := (arguments[0] * 2).rational, int) and 0 < odd <= MAX_FACTORIAL:
+            return term(Fraction(prod(range(1, odd + 1, 2)), 2 ** (odd // 2 + 1)), [(PI, Fraction(1, 2))])
+        case Kind.SIN | Kind.COS:
+            return special.sine(arguments[0], quarters=int(kind is Kind.COS))
+        case Kind.ATAN:
+            return special.arctan(arguments[0])
+        case Kind.ERFC:
+            return special.erfc(arguments[0], signs)
+        case Kind.LAMBERTW:
+            return special.lambertw(arguments[0], signs)
     return Atom.of(kind, *arguments).poly
+
+
+def repeated(kind: Kind, body: Poly, arguments: Sequence[Poly], signs: Signs) -> Poly:
+    if kind in (Kind.SUM, Kind.PRODUCT) and signs.strict_sign(arguments[1] - arguments[0]) < 0:
+        return ONE if kind is Kind.PRODUCT else ZERO
+    return Atom.of(kind, *arguments, body=body).poly
 
 
 class Rewriter:
@@ -187,7 +206,11 @@ class Rewriter:
                 return Poly({((atom, exponent),): 1})
             if atom.kind is Kind.EXP:
                 return exp(self(atom.argument) * exponent)
-            self.atoms[atom] = apply(atom.kind, [self(argument) for argument in atom.arguments], self.signs)
+            arguments = [self(argument) for argument in atom.arguments]
+            if atom.kind in REPEATED:
+                self.atoms[atom] = repeated(atom.kind, atom.body, arguments, self.signs)
+            else:
+                self.atoms[atom] = apply(atom.kind, arguments, self.signs)
         return power(self.atoms[atom], exponent, self.signs)
 
 
@@ -210,5 +233,18 @@ def derivative(poly: Poly, x: Atom) -> Poly:
             elif atom.kind is Kind.LOG:
                 parts.append(outer * divide(derivative(atom.argument, x), atom.argument))
             else:
-                raise Intractable(f"{atom.kind} has no derivative")
+                parts.append(outer * _slope(atom) * derivative(atom.argument, x))
     return cancelled(total(parts))
+
+
+def _slope(atom: Atom) -> Poly:
+    """The derivative of a function, at its argument."""
+    u = atom.argument
+    match atom.kind:
+        case Kind.SIN | Kind.COS:
+            return special.sine(u, quarters=1 + (atom.kind is Kind.COS))
+        case Kind.ATAN:
+            return power(u * u + 1, -1)
+        case Kind.ERFC:
+            return exp(-u * u) * term(-2, [(PI, Fraction(-1, 2))])
+    raise Intractable(f"{atom.kind} has no derivative")

@@ -1,8 +1,9 @@
-"""The textbook facts about exp, log, max and ceiling that z3 is given in place of those functions."""
+"""The textbook facts about exp, log and the other functions that z3 is given in their place."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from functools import lru_cache
-from itertools import combinations, permutations, product
+from itertools import combinations, combinations_with_replacement, permutations, product
 from math import inf
 
 from pacproof.prover.decide.kernel.factors import CACHED
@@ -18,8 +19,9 @@ from pacproof.prover.decide.kernel.logic import (
     literals,
     some_of,
 )
-from pacproof.prover.decide.kernel.poly import ONE, ZERO, Atom, Kind, Monomial, Poly, exponent_of_e
+from pacproof.prover.decide.kernel.poly import ONE, PI, ZERO, Atom, Kind, Monomial, Poly, exponent_of_e
 from pacproof.prover.decide.kernel.signs import Signs
+from pacproof.prover.decide.kernel.special import sine
 
 MAX_FACTORS = 4  # of a product that is matched against the facts, in every way of splitting it
 MAX_PAIRED = 8  # terms of one kind that are compared in pairs, a number that grows quadratically
@@ -37,7 +39,7 @@ def function_lemmas(formulas: Sequence[Formula], signs: Signs, linear: bool) -> 
     parts = dict.fromkeys(tuple(p for p in m if p[0].kind is Kind.EXP) for poly in polys for m in poly.terms)
     exps = [(exponent_of_e(part), Poly({part: 1})) for part in parts if part]
     logs = [(atom.poly, atom.argument) for atom in atoms if atom.kind is Kind.LOG]
-    found = [*_exp_and_log([*exps, *logs], linear), *_others(atoms)]
+    found = [*_exp_and_log([*exps, *logs], linear), *_others(atoms), *_monotone(atoms), *_waves(atoms, linear)]
     return [_guarded(lemma, signs) for lemma in found]
 
 
@@ -153,3 +155,36 @@ def _others(atoms: list[Atom]) -> Iterator[Lemma]:
     for first, second in permutations(ceilings, 2):
         ordered = implies([at_least_zero(first.argument - second.argument)], _above(first.poly - second.poly))
         yield (first.poly, second.poly), ordered
+
+
+def _monotone(atoms: list[Atom]) -> Iterator[Lemma]:
+    """arctan and erf increase, and are 0 at 0. The first stays within pi/2 of 0, and is no steeper than 1."""
+    angles = [(atom.argument, atom.poly) for atom in atoms if atom.kind is Kind.ATAN]
+    erfs = [(atom.argument, ONE - atom.poly) for atom in atoms if atom.kind is Kind.ERFC]
+    for pairs in (angles, erfs):
+        for first, second in combinations([*pairs[:MAX_PAIRED], (ZERO, ZERO)], 2):
+            yield (*first, *second), _increasing(first, second)
+            if pairs is angles:
+                yield (*first, *second), _no_steeper(first, second)
+    for _, angle in angles:
+        yield (angle,), all_of(_above(PI.poly + angle * side, True) for side in (2, -2))
+
+
+def _no_steeper(first: Pair, second: Pair) -> Formula:
+    run, rise = first[0] - second[0], first[1] - second[1]
+    return some_of(all_of([_above(run * side - rise), _above(run * side + rise)]) for side in (1, -1))
+
+
+def _waves(atoms: list[Atom], linear: bool) -> Iterator[Lemma]:
+    """sin and cos are no steeper than 1, and obey Pythagoras's theorem and the formulas for a sum of angles."""
+    angles = list(dict.fromkeys(atom.argument for atom in atoms if atom.kind in (Kind.SIN, Kind.COS)))[:MAX_PAIRED]
+    for (u, v), quarters in product(combinations([*angles, ZERO], 2), (0, 1)):
+        yield (u, v), _no_steeper((u, sine(u, quarters)), (v, sine(v, quarters)))
+    for u in angles:
+        yield (u,), Literal(sine(u) * sine(u) + sine(u, 1) * sine(u, 1) - 1, "==")
+        yield (u,), TRUE if linear else _above(sine(u, 1) + u * u * Fraction(1, 2) - 1)
+    for (u, v), side in product(combinations_with_replacement(angles, 2), (1, -1)):
+        if any(atom.argument in angles for atom in sine(u + v * side).atoms if atom.kind in (Kind.SIN, Kind.COS)):
+            for quarters in (0, 1):
+                expanded = sine(u, quarters) * sine(v, 1) + sine(u, quarters + 1) * sine(v) * side
+                yield (u, v), Literal(sine(u + v * side, quarters) - expanded, "==")

@@ -1,13 +1,27 @@
 """Limits, by leading terms: as t falls to 0, powers of t beat powers of log(t), and exp(1/t) beats both."""
 
+from fractions import Fraction
 from typing import NamedTuple
 
-from pacproof.prover.decide.kernel.functions import Rewriter, exp, log, power
+from pacproof.prover.decide.kernel.functions import Rewriter, apply, exp, log, power
 from pacproof.prover.decide.kernel.goal import Facts
 from pacproof.prover.decide.kernel.logic import Formula, all_of, at_least_zero, compare, domain
-from pacproof.prover.decide.kernel.poly import ONE, ZERO, Atom, Intractable, Kind, Poly, Rational, exponent_of_e, total
+from pacproof.prover.decide.kernel.poly import (
+    ONE,
+    PI,
+    SMOOTH,
+    ZERO,
+    Atom,
+    Intractable,
+    Kind,
+    Poly,
+    Rational,
+    exponent_of_e,
+    total,
+)
 
 T = Atom.of(Kind.REAL, name="")  # no claim can name it
+_LOG_T = Atom.of(Kind.LOG, T.poly)
 
 Order = tuple[Rational, Rational, Rational]  # (a, b, c) is the growth of exp(a/t) (1/t)^b log(1/t)^c
 FLAT: Order = (0, 0, 0)
@@ -41,7 +55,10 @@ class _Expansion:
         for monomial, rational in poly.terms.items():
             coefficient, order = ONE * rational, FLAT
             exponent = exponent_of_e(monomial)
-            factors = [self._power(atom, e) for atom, e in monomial if atom.kind is not Kind.EXP]
+            powers = {atom: e for atom, e in monomial if atom.kind is not Kind.EXP}
+            if exponent.terms and all((_LOG_T, 1) in each for each in exponent.terms):
+                exponent += _LOG_T.poly * powers.pop(T, 0)  # one power of t, whose exponent may have either sign
+            factors = [self._power(atom, e) for atom, e in powers.items()]
             for factor in [*factors, self._exp(exponent)]:
                 coefficient = coefficient * factor.coefficient
                 order = (order[0] + factor.order[0], order[1] + factor.order[1], order[2] + factor.order[2])
@@ -64,6 +81,8 @@ class _Expansion:
             return Leading(atom.poly)
         if atom.kind is Kind.BASE:
             return self.leading(atom.argument)
+        if atom.kind in SMOOTH:
+            return self._smooth(atom.kind, self.leading(atom.argument))
         if atom.kind is not Kind.LOG:
             raise Intractable(f"no limit of {atom.kind} is known")
         coefficient, (a, b, c) = self.leading(atom.argument)
@@ -75,6 +94,20 @@ class _Expansion:
         if c:
             return Leading(ZERO, (0, 0, 1))
         return Leading(log(coefficient, self.signs))
+
+    def _smooth(self, kind: Kind, argument: Leading) -> Leading:
+        coefficient, order = argument
+        if order < FLAT and kind in (Kind.SIN, Kind.ATAN):
+            return argument
+        if order <= FLAT:
+            return Leading(apply(kind, [coefficient if order == FLAT else ZERO], self.signs))
+        if kind in (Kind.SIN, Kind.COS):
+            return Leading(ZERO, (0, 0, 1))  # what is bounded is o(log(1/t))
+        side = self.signs.weak_sign(coefficient) or 1
+        self.conditions.append(compare(coefficient * side, ">"))
+        if kind is Kind.ATAN:
+            return Leading(PI.poly * Fraction(side, 2))
+        return Leading(ONE * 2) if side < 0 else Leading(ZERO, (0, -VANISHING, 0) if order >= (0, 0, 1) else FLAT)
 
     def _exp(self, exponent: Poly) -> Leading:
         rate = exponent.terms.get(((T, -1),), 0)

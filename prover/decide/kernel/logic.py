@@ -141,6 +141,8 @@ def domain(poly: Poly, moving: Atom | None = None) -> tuple[Formula, ...]:
             conditions.append(power_domain(*atom.arguments))
         elif atom.kind is Kind.FACTORIAL:
             conditions.append(compare(atom.argument, ">="))
+        elif atom.kind is Kind.LAMBERTW:
+            conditions.append(lambertw_domain(atom.argument))
     for monomial in poly.terms:
         for atom, exponent in monomial:
             if atom.kind is Kind.EXP:
@@ -150,6 +152,10 @@ def domain(poly: Poly, moving: Atom | None = None) -> tuple[Formula, ...]:
             elif exponent < 0:
                 conditions.append(compare(atom.poly, "!="))
     return conjuncts(all_of(conditions))
+
+
+def lambertw_domain(u: Poly) -> Formula:
+    return compare(u + Poly({((Atom.of(Kind.EXP, ONE), -1),): 1}), ">=")
 
 
 def power_domain(base: Poly, exponent: Poly) -> Formula:

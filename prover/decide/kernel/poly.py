@@ -39,26 +39,44 @@ class Kind(StrEnum):
     CEIL = "ceil"
     POW = "pow"  # a variable power whose base may not be positive
     FACTORIAL = "factorial"
+    SIN = "sin"
+    COS = "cos"
+    ATAN = "atan"
+    ERFC = "erfc"
+    LAMBERTW = "lambertw"
+    SUM = "sum"  # of its body, over the integers between its first two arguments
+    PRODUCT = "product"
+    SERIES = "series"  # from its first argument on
+    CONVERGES = "converges"  # 1 if that series does, and 0 if not
+
+
+REPEATED = (Kind.SUM, Kind.PRODUCT, Kind.SERIES, Kind.CONVERGES)
+SMOOTH = (Kind.SIN, Kind.COS, Kind.ATAN, Kind.ERFC)  # defined and differentiable everywhere
 
 
 class Atom:
-    """A variable, or a function applied to terms. Equal atoms are the same object."""
+    """A variable, or a function applied to terms. Equal atoms are the same object.
+
+    The body of a sum is a term in INDEX and in parameters alone, whose values are the arguments after the limits. So no
+    variable is ever bound, and none can be captured.
+    """
 
     _all: ClassVar[WeakValueDictionary[tuple[Kind, tuple[Poly, ...], str], Atom]] = WeakValueDictionary()
 
-    def __init__(self, kind: Kind, arguments: tuple[Poly, ...], name: str) -> None:
-        self.kind, self.arguments, self.name = kind, arguments, name
+    def __init__(self, kind: Kind, arguments: tuple[Poly, ...], name: str, body: Poly) -> None:
+        self.kind, self.arguments, self.name, self.body = kind, arguments, name, body
         self.is_variable = kind in (Kind.REAL, Kind.INTEGER)
         inner = ",".join(argument.key for argument in arguments)
-        self.key: str = f" {name!r}{kind}" if self.is_variable else f"{kind}({inner})"  # orders atoms alike in any run
+        self.key: str = f" {name!r}{kind}" if self.is_variable else f"{kind}({inner}){name}"  # orders alike in any run
         self.variables: frozenset[Atom] = frozenset([self] if self.is_variable else []).union(
             *(argument.variables for argument in arguments)
         )
 
     @classmethod
-    def of(cls, kind: Kind, *arguments: Poly, name: str = "") -> Atom:
+    def of(cls, kind: Kind, *arguments: Poly, name: str = "", body: Poly | None = None) -> Atom:
+        name = name if body is None else f"[{body.key}]"
         return cls._all.get((kind, arguments, name)) or cls._all.setdefault(
-            (kind, arguments, name), cls(kind, arguments, name)
+            (kind, arguments, name), cls(kind, arguments, name, body or ZERO)
         )
 
     def __lt__(self, other: Atom) -> bool:
@@ -67,6 +85,14 @@ class Atom:
     @property
     def argument(self) -> Poly:
         return self.arguments[0]
+
+    @property
+    def limits(self) -> tuple[Poly, ...]:
+        return self.arguments[: 2 if self.kind in (Kind.SUM, Kind.PRODUCT) else 1]
+
+    @property
+    def parameters(self) -> dict[Atom, Poly]:
+        return {parameter(n): value for n, value in enumerate(self.arguments[len(self.limits) :])}
 
     @cached_property
     def poly(self) -> Poly:
@@ -172,11 +198,19 @@ def number(value: Rational) -> Poly:
 
 
 ZERO, ONE = number(0), number(1)
+PI = Atom.of(Kind.PI)
+INDEX = Atom.of(Kind.INTEGER, name="#")  # no claim can name it, or a parameter
+
+
+def parameter(place: int) -> Atom:
+    return Atom.of(Kind.REAL, name=f"#{place}")
 
 
 def is_integer_monomial(monomial: Monomial) -> bool:
     return all(
-        atom.kind in (Kind.INTEGER, Kind.CEIL) and exponent > 0 and exponent.denominator == 1
+        (atom.kind in (Kind.INTEGER, Kind.CEIL) or (atom.kind is Kind.FACTORIAL and atom.argument.is_integer))
+        and exponent > 0
+        and exponent.denominator == 1
         for atom, exponent in monomial
     )
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from math import ceil, floor, inf
 from typing import Any, NamedTuple
 
-from flint import ctx
+from flint import arb, ctx
 
 from pacproof.prover.decide.kernel.balls import ball, exact
 from pacproof.prover.decide.kernel.factors import CACHED
@@ -89,6 +89,7 @@ class Range(NamedTuple):
 
 
 POSITIVE, NONNEGATIVE = Range(0, inf), Range(0, inf, False)
+PI = Range(Fraction(314159265358979, 10**14), Fraction(314159265358980, 10**14))
 
 
 def _infinite(end: End) -> bool:
@@ -134,6 +135,38 @@ def exp_range(source: Range) -> Range:
 def log_range(source: Range) -> Range:
     source = source.meet(POSITIVE)
     return Range() if source.empty else _image(source, lambda x: x.log(), {0: -inf, 1: 0, inf: inf}.get)
+
+
+@lru_cache(CACHED)
+def arctan_range(source: Range) -> Range:
+    return _image(source, lambda x: x.atan(), {-inf: -PI.high / 2, 0: 0, inf: PI.high / 2}.get)
+
+
+@lru_cache(CACHED)
+def erfc_range(source: Range) -> Range:
+    return _image(source.scaled(-1), lambda x: (-x).erfc(), {-inf: 0, 0: 1, inf: 2}.get).meet(Range(0, 2))
+
+
+@lru_cache(CACHED)
+def lambertw_range(source: Range) -> Range:
+    return _image(source, lambda x: x.lambertw(), {-inf: -inf, 0: 0, inf: inf}.get).meet(Range(-1, inf, False))
+
+
+@lru_cache(CACHED)
+def wave_range(source: Range, cosine: bool) -> Range:
+    """Between the values at the ends, unless a crest or a trough may lie between them."""
+    if _infinite(source.low) or _infinite(source.high) or max(-source.low, source.high) > 2**PRECISION:
+        return Range(-1, 1, False, False)
+    with ctx.workprec(2 * PRECISION):
+        ends = [ball(source.low), ball(source.high)]
+        values = [end.cos() if cosine else end.sin() for end in ends]
+        first, last = (end / arb.pi() - (0 if cosine else 0.5) for end in ends)  # whole at each turn
+        turns = range(ceil(exact(first.lower())), floor(exact(last.upper())) + 1)[:2]
+        found = [exact(end) for value in values for end in (value.lower(), value.upper())]
+    found += [Fraction(-1 if turn % 2 else 1) for turn in turns]
+    unit = 2**PRECISION
+    low, high = Fraction(floor(min(found) * unit), unit), Fraction(ceil(max(found) * unit), unit)
+    return Range(tidy(max(low, Fraction(-1))), tidy(min(high, Fraction(1))), False, False)
 
 
 @lru_cache(CACHED)

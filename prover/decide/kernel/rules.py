@@ -6,7 +6,7 @@ A rule that does not apply returns None.
 
 from collections.abc import Sequence
 from contextlib import suppress
-from fractions import Fraction
+from itertools import pairwise
 
 from pacproof.prover.decide.kernel.abstraction import polynomial_problem
 from pacproof.prover.decide.kernel.forms import cleared
@@ -29,11 +29,12 @@ from pacproof.prover.decide.kernel.logic import (
     negation,
     variables_of,
 )
-from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Poly
+from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Poly, as_atom
 from pacproof.prover.decide.kernel.ranges import Range
 from pacproof.prover.decide.kernel.signs import Signs
 from pacproof.prover.decide.kernel.smt import Problem
 from pacproof.prover.decide.kernel.solvers import is_unsatisfiable
+from pacproof.prover.decide.kernel.special import lambertw
 
 
 def plain(goal: Goal) -> Step | None:
@@ -127,7 +128,7 @@ def cut(goal: Goal, lemma: Literal) -> Step:
     return Step(goal, "first show that {0}", (lemma,), premises)
 
 
-def _replaced(goal: Goal, replacements: dict[Atom, Poly], *added: Formula) -> Goal:
+def replaced(goal: Goal, replacements: dict[Atom, Poly], *added: Formula) -> Goal:
     """The goal with atoms replaced by terms that have their values at the counterexample."""
     signs, formulas = Signs(), list(added)
     for fact in goal.facts.formulas:
@@ -150,7 +151,7 @@ def substitute(goal: Goal, *variables: Atom) -> Step | None:
             values = {y: rewrite(v) if x in v.variables else v for y, v in values.items()} | {x: value}
     if not values:
         return None
-    premise = _replaced(goal, values, *(condition for value in values.values() for condition in domain(value)))
+    premise = replaced(goal, values, *(condition for value in values.values() for condition in domain(value)))
     reason = ", ".join(f"{{{2 * index}}} = {{{2 * index + 1}}}" for index in range(len(values)))
     return Step(goal, f"put {reason}", tuple(term for x in values for term in (x.poly, values[x])), (premise,))
 
@@ -170,6 +171,39 @@ def name(goal: Goal, term: Poly) -> Step | None:
     return Step(goal, "write {0} for {1}", (u, term), (Goal.of(facts, goal.claim),))
 
 
+def name_gap(goal: Goal, x: Atom, below: Poly) -> Step | None:
+    """A new variable for the amount by which `x` exceeds a term."""
+    if not x.is_variable or x in below.variables or domain(below):
+        return None
+    gap = fresh(goal, Kind.REAL, "u").poly
+    return Step(goal, "write {0} for {1}", (gap, x.poly - below), (replaced(goal, {x: below + gap}),))
+
+
+def generalise(goal: Goal, *atoms: Atom) -> Step | None:
+    """New variables in place of functions, of which only the range, and being whole, are kept."""
+    if not atoms or not all(always_defined(goal, atom) and atom.kind is not Kind.BASE for atom in atoms):
+        return None
+    names, signs = {}, goal.facts.signs
+    for place, atom in enumerate(atoms):
+        unit = whole_unit(atom, signs)
+        names[atom] = fresh(goal, Kind.INTEGER if unit else Kind.REAL, f"s{place or ''}").poly * (unit or 1)
+    ranges = [fact for atom, s in names.items() for fact in _within(s, signs.range(atom.poly))]
+    reason = "write " + ", ".join(f"{{{2 * place}}} for {{{2 * place + 1}}}" for place in range(len(names)))
+    terms = tuple(term for atom, s in names.items() for term in (s, atom.poly))
+    return Step(goal, reason, terms, (replaced(goal, names, *ranges),))
+
+
+def whole_unit(atom: Atom, signs: Signs) -> int:
+    """A whole number of which the atom is a whole multiple, or else 0: b^k is a multiple of b, if k >= 1."""
+    powers = [atom.arguments] if atom.kind is Kind.POW else []
+    if atom.kind is Kind.EXP:
+        powers = [(a.argument, divide(atom.argument, a.poly)) for a in atom.argument.atoms if a.kind is Kind.LOG]
+    for base, count in powers:
+        if base.is_integer and count.is_integer and signs.weak_sign(count) > 0:
+            return int(base.rational or 1) if signs.strict_sign(count) > 0 else 1
+    return int(atom.poly.is_integer)
+
+
 def _within(term: Poly, known: Range) -> list[Formula]:
     ends = ((known.low, 1, known.low_open), (known.high, -1, known.high_open))
     return [at_least_zero((term - end) * side, strict) for end, side, strict in ends if not isinstance(end, float)]
@@ -181,16 +215,16 @@ def relax(goal: Goal, *integers: Atom) -> Step | None:
     if any(x.variables <= variables_of(goal.claim, *goal.facts.formulas) for x in reals.values()):
         return None
     names = ", ".join(n.name for n in integers)
-    return Step(goal, "it holds even for real {0}", (names,), (_replaced(goal, reals),))
+    return Step(goal, "it holds even for real {0}", (names,), (replaced(goal, reals),))
 
 
 def name_ceiling(goal: Goal, ceiling: Atom) -> Step | None:
-    if ceiling.kind is not Kind.CEIL or not _always_defined(goal, ceiling):
+    if ceiling.kind is not Kind.CEIL or not always_defined(goal, ceiling):
         return None
     n, u = fresh(goal, Kind.INTEGER, "j").poly, ceiling.argument
     added = [at_least_zero(n - u), compare(u + 1 - n, ">"), *_within(n, goal.facts.signs.range(ceiling.poly))]
     added += _between_powers(n, u)
-    return Step(goal, "write {0} for {1}", (n, ceiling.poly), (_replaced(goal, {ceiling: n}, *added),))
+    return Step(goal, "write {0} for {1}", (n, ceiling.poly), (replaced(goal, {ceiling: n}, *added),))
 
 
 def _between_powers(n: Poly, u: Poly) -> list[Formula]:
@@ -203,34 +237,35 @@ def _between_powers(n: Poly, u: Poly) -> list[Formula]:
     return []
 
 
-def stirling(goal: Goal, factorial: Atom) -> Step | None:
-    """u! = sqrt(2 pi u) (u/e)^u exp(r), where 1/(12u) - 1/(360u^3) < r < 1/(12u), for every real u > 0."""
-    u, signs = factorial.argument, goal.facts.signs
-    if factorial.kind is not Kind.FACTORIAL or not _always_defined(goal, factorial) or signs.strict_sign(u) <= 0:
+def name_lambertw(goal: Goal, atom: Atom) -> Step | None:
+    """w = W(u) is the solution of w exp(w) = u that is at least -1, and it increases with u."""
+    if atom.kind is not Kind.LAMBERTW or not always_defined(goal, atom):
         return None
-    r, most = fresh(goal, Kind.REAL, "r").poly, power(u * 12, -1)
-    value = exp(u * log(u, signs) - u + log(Atom.of(Kind.PI).poly * u * 2, signs) * Fraction(1, 2) + r)
-    added = [compare(most - r, ">"), compare(r - most + power(u, -3) * Fraction(1, 360), ">")]
-    reason = "Stirling's series, with remainder {0}, for {1}"
-    return Step(goal, reason, (r, factorial.poly), (_replaced(goal, {factorial: value}, *added),))
+    w, u, signs = fresh(goal, Kind.REAL, "w").poly, atom.argument, goal.facts.signs
+    added = [compare(w * exp(w) - u, "=="), *_within(w, signs.range(atom.poly))]
+    for bound in goal.facts.bounds(as_atom(u)):
+        end = lambertw(bound.value, signs)
+        if all(each.kind is not Kind.LAMBERTW for each in end.atoms):
+            added.append(at_least_zero((w - end) * bound.side, bound.strict))
+    return Step(goal, "write {0} for {1}", (w, atom.poly), (replaced(goal, {atom: w}, *added),))
 
 
 def parity(goal: Goal, raised: Atom) -> Step | None:
     """A power of a negative base is defined only if its exponent is even or odd."""
-    if raised.kind is not Kind.POW or not _always_defined(goal, raised):
+    if raised.kind is not Kind.POW or not always_defined(goal, raised):
         return None
     (base, exponent), signs = raised.arguments, goal.facts.signs
     if signs.strict_sign(base) >= 0:
         return None
     size, half = exp(exponent * log(-base, signs)), fresh(goal, Kind.INTEGER, "j").poly
     premises = tuple(
-        _replaced(goal, {raised: size * sign}, compare(exponent - half * 2 - remainder, "=="))
+        replaced(goal, {raised: size * sign}, compare(exponent - half * 2 - remainder, "=="))
         for remainder, sign in ((0, 1), (1, -1))
     )
     return Step(goal, "{0} is even or odd", (exponent,), premises)
 
 
-def _always_defined(goal: Goal, atom: Atom) -> bool:
+def always_defined(goal: Goal, atom: Atom) -> bool:
     return any(isinstance(f, Literal) and atom in f.poly.all_atoms for f in (goal.claim, *goal.facts.formulas))
 
 
@@ -256,6 +291,45 @@ def both_sides(goal: Goal, smaller: Poly, exponent: int) -> Step | None:
         reason, gap = "take logs", log(larger, facts.signs) - log(smaller, facts.signs)
     premises = (Goal.of(goal.facts, signed[0]), Goal.of(facts, compare(gap, claim.comparison)))
     return Step(goal, reason, (abs(exponent),), premises)
+
+
+def combine(goal: Goal, fact: Literal, a: Poly, b: Poly) -> Step | None:
+    """f >= 0 follows from g >= 0 and a f >= b g, where a > 0 and b >= 0."""
+    claim = goal.claim
+    if not (isinstance(claim, Literal) and claim.is_inequality and fact.is_inequality and fact in goal.facts.formulas):
+        return None
+    inherited = claim.strict and fact.strict
+    signed = all_of([*domain(a), *domain(b), compare(a, ">"), at_least_zero(b, inherited)])
+    rest = at_least_zero(claim.poly * a - fact.poly * b, claim.strict and not inherited)
+    return Step(goal, "use a multiple of {0}", (fact,), (Goal.of(goal.facts, signed), Goal.of(goal.facts, rest)))
+
+
+def exponentials(goal: Goal, smaller: Poly) -> Step | None:
+    """Take exp of both sides."""
+    claim = goal.claim
+    if not (isinstance(claim, Literal) and smaller.terms.keys() <= claim.poly.terms.keys()):
+        return None
+    gap = compare(exp(claim.poly + smaller) - exp(smaller), claim.comparison)
+    return Step(goal, "take exp of both sides", premises=(Goal.of(goal.facts.plus(*domain(claim.poly)), gap),))
+
+
+def symmetry(goal: Goal, *variables: Atom) -> Step | None:
+    """Variables that may be swapped may be taken in order. Of those that may be rotated, the first may be the least."""
+
+    def keeps_the_goal(cycle: Sequence[Atom]) -> bool:
+        renaming = {x: y.poly for x, y in pairwise([*cycle, cycle[0]])}
+        claim, *facts = (rewritten(each, Signs(), renaming) for each in (goal.claim, *goal.facts.formulas))
+        return claim == goal.claim and set(goal.facts.formulas) <= set(facts)
+
+    if len(set(variables)) < max(2, len(variables)) or {x.kind for x in variables} not in ({Kind.REAL}, {Kind.INTEGER}):
+        return None
+    pairs = list(pairwise(variables))
+    if not all(map(keeps_the_goal, pairs)):
+        if not keeps_the_goal(variables):
+            return None
+        pairs = [(variables[0], y) for y in variables[1:]]
+    order = all_of(at_least_zero(y.poly - x.poly) for x, y in pairs)
+    return Step(goal, "by symmetry, suppose {0}", (order,), (Goal.of(goal.facts.plus(order), goal.claim),))
 
 
 def scale(goal: Goal, divisor: Poly) -> Step | None:

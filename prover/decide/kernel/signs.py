@@ -5,15 +5,15 @@ from fractions import Fraction
 from functools import lru_cache
 from math import inf
 
+from pacproof.prover.decide.kernel import ranges
 from pacproof.prover.decide.kernel.balls import constant_sign
 from pacproof.prover.decide.kernel.clock import seconds_left
 from pacproof.prover.decide.kernel.factors import CACHED, content, factor, grouped
 from pacproof.prover.decide.kernel.logic import FALSE, SIGNS, TRUE, Formula, Literal, map_literals
-from pacproof.prover.decide.kernel.poly import Atom, Kind, Monomial, Poly, Rational, product, tidy
+from pacproof.prover.decide.kernel.poly import PI, SMOOTH, Atom, Kind, Monomial, Poly, Rational, product, tidy
 from pacproof.prover.decide.kernel.ranges import NONNEGATIVE, POSITIVE, Range, exp_range, log_range, power_range
 
 ANY_SIGN = frozenset({-1, 0, 1})
-PI = Range(Fraction(314159265358979, 10**14), Fraction(314159265358980, 10**14))
 MAX_LOGS = 6  # factors of a product that stands in for a sum of logs
 PASSES = 2  # of passing bounds from variable to variable; z3 finds what more passes would
 
@@ -122,7 +122,7 @@ class Signs:
     def _atom_range(self, atom: Atom) -> Range:
         match atom.kind:
             case Kind.PI:
-                return PI
+                return ranges.PI
             case Kind.BASE:
                 return self.range(atom.argument)
             case Kind.LOG:
@@ -135,7 +135,15 @@ class Signs:
             case Kind.POW if self.range(atom.argument).low >= 0:
                 return NONNEGATIVE
             case Kind.FACTORIAL:
-                return POSITIVE
+                return Range(1, inf, False) if atom.argument.is_integer else POSITIVE
+            case Kind.SIN | Kind.COS:
+                return ranges.wave_range(self.range(atom.argument), atom.kind is Kind.COS)
+            case Kind.ATAN:
+                return ranges.arctan_range(self.range(atom.argument))
+            case Kind.ERFC:
+                return ranges.erfc_range(self.range(atom.argument))
+            case Kind.LAMBERTW:
+                return ranges.lambertw_range(self.range(atom.argument))
         return Range()
 
     def of(self, poly: Poly) -> frozenset[int]:
@@ -144,7 +152,7 @@ class Signs:
             seconds_left()
             found = self._signs[poly] = self._by_range(poly)
             if len(found) > 1:
-                found = self._signs[poly] = found & self._by_facts(poly)
+                found = self._signs[poly] = found & self._by_facts(poly) & self._by_argument(poly)
             if len(found) > 1:
                 self._signs[poly] = found & self._by_factors(poly) & self._by_logs(poly)
             if len(found := self._signs[poly]) > 1:
@@ -170,6 +178,16 @@ class Signs:
                     multiple = (POSITIVE if strict else NONNEGATIVE).scaled(scale)
                     found &= signs_in(multiple.plus(self.range(poly - fact * scale)))
         return found
+
+    def _by_argument(self, poly: Poly) -> frozenset[int]:
+        """Within a half turn of 0, sin(u) has the sign of u (pi - u) (pi + u). A cosine is a shifted sine."""
+        if len(poly.atoms) != 1 or (atom := poly.atoms[0]).kind not in SMOOTH or poly != atom.poly:
+            return ANY_SIGN
+        if atom.kind in (Kind.ATAN, Kind.ERFC):
+            return self.of(atom.argument) if atom.kind is Kind.ATAN else ANY_SIGN
+        u = atom.argument + PI.poly * Fraction(atom.kind is Kind.COS, 2)
+        room = self.of(PI.poly - u) | self.of(PI.poly + u)
+        return ANY_SIGN if -1 in room else self.of(u) | (room & {0})
 
     def _by_factors(self, poly: Poly) -> frozenset[int]:
         coefficient, powers = factor(poly)

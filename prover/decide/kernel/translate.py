@@ -4,21 +4,25 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
 
-from pacproof.prover.claims.terms import Junction, Statement, Term, Variable
+from pacproof.prover.claims.functions import spelled_binomial
+from pacproof.prover.claims.terms import REPEATED, Junction, Statement, Term, Variable
 from pacproof.prover.decide.kernel.clock import seconds_left
 from pacproof.prover.decide.kernel.factors import CACHED
-from pacproof.prover.decide.kernel.functions import apply, variable_power
+from pacproof.prover.decide.kernel.functions import Rewriter, apply, ceiling, repeated, variable_power
 from pacproof.prover.decide.kernel.logic import (
     FALSE,
     TRUE,
     Formula,
     all_of,
     compare,
+    lambertw_domain,
     power_domain,
     some_of,
 )
-from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Poly, number, product, total
+from pacproof.prover.decide.kernel.poly import INDEX, Atom, Intractable, Kind, Poly, number, parameter, product, total
 from pacproof.prover.decide.kernel.signs import Signs
+
+MAX_WRITTEN_OUT, MAX_AT_A_POINT = 32, 400  # terms of a sum: in a goal, and in the check of a witness
 
 
 class _NeverDefined(Exception):
@@ -29,9 +33,14 @@ def atom_of(variable: Variable) -> Atom:
     return Atom.of(Kind.INTEGER if variable.integer else Kind.REAL, name=variable.name)
 
 
+def _is_whole(poly: Poly) -> Formula:
+    return compare(ceiling(poly, Signs()) - poly, "==")
+
+
 class Translator:
     def __init__(self, point: Mapping[Atom, Poly] | None = None) -> None:
-        self.point = point or {}
+        self.point = point
+        self.indices: dict[Term, Poly] = {}  # of the sums that are being read
         self.signs = Signs()
         self.conditions: list[Formula] = []  # inner terms first
 
@@ -39,7 +48,7 @@ class Translator:
         if isinstance(statement, Junction):
             return (all_of if statement.connective == "and" else some_of)(map(self.formula, statement.parts))
         seconds_left()
-        start = len(self.conditions)
+        start, self.indices = len(self.conditions), {}
         try:
             difference = self._poly(statement.left) - self._poly(statement.right)
         except _NeverDefined:
@@ -50,7 +59,15 @@ class Translator:
         if isinstance(term, Fraction):
             return number(term)
         if isinstance(term, Variable):
-            return self.point.get(atom := atom_of(term), atom.poly)
+            return self.indices.get(term) or (self.point or {}).get(atom := atom_of(term), atom.poly)
+        if term.operator in REPEATED:
+            return self._repeated(Kind(term.operator), *term.arguments)
+        if term.operator in ("binomial", "choose"):
+            n, k = term.arguments
+            if term.operator == "choose":
+                whole = all_of(map(_is_whole, (self._poly(n), self._poly(k))))
+                self._require(some_of([compare(self._poly(n) - self._poly(k), ">="), whole]))
+            return self._poly(spelled_binomial(n, k, may_vanish=term.operator == "choose"))
         arguments = [self._poly(argument) for argument in term.arguments]
         match term.operator:
             case "add":
@@ -64,7 +81,39 @@ class Translator:
                 self._require(compare(arguments[0], ">"))
             case "factorial":
                 self._require(compare(arguments[0], ">="))
+            case "lambertw":
+                self._require(lambertw_domain(arguments[0]))
         return apply(Kind(term.operator), arguments, self.signs)
+
+    def _repeated(self, kind: Kind, body: Term, index: Term, *ends: Term) -> Poly:
+        """Written out if it is short. Otherwise it asks nothing of its terms, which `requirements` must then do."""
+        limits = list(map(self._poly, ends))
+        for limit in limits:
+            self._require(_is_whole(limit))
+        outer = self.indices
+        low, high = limits[0].rational, limits[-1].rational
+        most = MAX_WRITTEN_OUT if self.point is None else MAX_AT_A_POINT
+        if len(limits) > 1 and isinstance(low, int) and isinstance(high, int) and high - low < most:
+            terms = []
+            for value in range(low, high + 1):
+                seconds_left()
+                self.indices = {**outer, index: number(value)}
+                terms.append(self._poly(body))
+            self.indices = outer
+            return (total if kind is Kind.SUM else product)(terms)
+        if self.point is not None:
+            raise Intractable("a sum is too long to write out")
+        assert isinstance(index, Variable)
+        inner = Translator()
+        inner.indices = {**outer, index: atom_of(index).poly}
+        try:
+            term = inner._poly(body)
+        except _NeverDefined:
+            raise Intractable("no term of a sum is defined") from None
+        free = sorted(term.variables - {atom_of(index)})
+        places = {atom_of(index): INDEX.poly} | {x: parameter(n).poly for n, x in enumerate(free)}
+        arguments = [*(ceiling(limit, self.signs) for limit in limits), *(x.poly for x in free)]
+        return repeated(kind, Rewriter(self.signs, places)(term), arguments, self.signs)
 
     def _require(self, condition: Formula) -> None:
         if (condition := self.signs.settle(condition)) != TRUE:
@@ -76,6 +125,8 @@ class Translator:
 @lru_cache(CACHED)
 def translate(statement: Statement) -> Formula:
     """Holds exactly where `statement` does; where it does not, its negation holds."""
+    if isinstance(statement, Junction):  # the conditions on a claim repeat its parts many times
+        return (all_of if statement.connective == "and" else some_of)(map(translate, statement.parts))
     return Translator().formula(statement)
 
 

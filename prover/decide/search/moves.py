@@ -1,6 +1,6 @@
 """Steps worth trying on an inequality. Sample points rule out most of those that would lead to a false goal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -12,8 +12,8 @@ from pacproof.prover.decide.kernel import rules
 from pacproof.prover.decide.kernel.factors import factor, grouped
 from pacproof.prover.decide.kernel.forms import cleared, growth, solve, subtrahends
 from pacproof.prover.decide.kernel.functions import Rewriter, divide
-from pacproof.prover.decide.kernel.goal import Goal, is_simple
-from pacproof.prover.decide.kernel.logic import Literal, Some
+from pacproof.prover.decide.kernel.goal import Goal, Step, is_simple
+from pacproof.prover.decide.kernel.logic import Literal, Some, atoms_of
 from pacproof.prover.decide.kernel.poly import (
     ZERO,
     Atom,
@@ -24,6 +24,8 @@ from pacproof.prover.decide.kernel.poly import (
     total,
 )
 from pacproof.prover.decide.kernel.signs import Signs
+from pacproof.prover.decide.kernel.special import sine
+from pacproof.prover.decide.search.discrete import inductions
 from pacproof.prover.decide.search.position import (
     FUNCTIONS,
     MAX_SIZE,
@@ -42,6 +44,7 @@ from pacproof.prover.decide.search.rounding import simplest
 from pacproof.prover.decide.search.slopes import by_slopes
 
 ROOM = 1e-3  # a smaller relative gap between two sampled extremes may be only a gap in the sample
+MAX_SWAPPED = 5  # variables that are tried in pairs for a symmetry
 MAX_SUMMANDS = 12  # of a claim whose terms are left out one at a time
 
 
@@ -57,7 +60,11 @@ def moves(at: Position) -> Iterator[Move]:
         Idea(at.base - 1, partial(_fact_cases, at)),
         Idea(at.base - 1, partial(_without_slack, at)),
         Idea(at.base - 4, partial(_term_by_term, at)),
+        Idea(-2, partial(_exponentials, at)),
+        Idea(at.base - 3, partial(_orderings, at)),
+        Idea(0, partial(_on_the_circle, at)),
     ]
+    ideas.append(Idea(at.base - 1, lambda: (move._replace(cost=at.base - 1) for move in inductions(at.goal, []))))
     for x in sorted(at.core.variables) if at.f.size <= MAX_SIZE else ():
         ideas += [Idea(0, partial(by_slopes, at, x)), Idea(at.base, partial(_landmark_cases, at, x))]
     for idea in ideas:
@@ -104,6 +111,55 @@ def _through(at: Position, steps: Chain, exponent: int, plain: bool) -> Iterator
     if cost < at.base + 3:
         clean = not buried and not radicals(result) and not any(exponent_of_e(m).variables for m in result.terms)
         yield Move(-1 if plain and clean and cost < at.base else cost - 1, lambda: steps)
+
+
+def _exponentials(at: Position) -> Iterator[Move]:
+    """A logarithm that stands alone may bury roots and other functions."""
+    for monomial, coefficient in at.core.terms.items():
+        if len(monomial) == 1 and (atom := monomial[0][0]).kind is Kind.LOG and monomial[0][1] == 1:
+            buried = radicals(atom.argument) or any(a.kind in FUNCTIONS and a.variables for a in atom.argument.atoms)
+            smaller = -atom.poly * coefficient if coefficient < 0 else atom.poly * coefficient - at.core
+            step = rules.exponentials(at.inner, smaller) if buried else None
+            if step and isinstance(claim := step.premises[0].claim, Literal) and hardness(claim.poly) < at.base:
+                yield Move(hardness(claim.poly) - 2, partial(chain, *at.start, step))
+
+
+def _on_the_circle(at: Position) -> Iterator[Move]:
+    """A claim about sines and cosines may need no more of them than Pythagoras's theorem."""
+    waves = [atom for atom in at.f.atoms if atom.kind in (Kind.SIN, Kind.COS) and atom.variables]
+    steps: list[Step] = []
+    for u in dict.fromkeys(atom.argument for atom in waves):
+        circle = Literal(sine(u) * sine(u) + sine(u, 1) * sine(u, 1) - 1, "==")
+        steps.append(rules.cut(steps[-1].premises[-1] if steps else at.goal, circle))
+    if steps:
+        last = steps[-1].premises[-1]
+        waves = [atom for atom in atoms_of(*last.facts.forms) if atom.kind in (Kind.SIN, Kind.COS)]
+        yield Move(0, then(tuple(steps), rules.generalise, last, *waves))
+
+
+def _orderings(at: Position) -> Iterator[Move]:
+    """Once symmetric variables are in order, the gaps between them may make every coefficient positive."""
+    variables = sorted(at.f.variables)
+    for group in dict.fromkeys([tuple(variables), *combinations(variables[:MAX_SWAPPED], 2)]):
+        if not (step := rules.symmetry(at.goal, *group)):
+            continue
+        everything = len(group) == len(variables)
+        if everything and not any(atom.kind in FUNCTIONS for atom in at.f.all_atoms):
+            yield Move(at.base - 3, partial(_by_gaps, step, group))
+        yield Move(at.base + (0 if everything else 6), partial(chain, step))
+        return
+
+
+def _by_gaps(ordering: Step, variables: Sequence[Atom]) -> Chain | None:
+    steps, signs = [ordering], ordering.premises[0].facts.signs
+    for place in reversed(range(1, len(variables))):
+        y, x = variables[place], variables[place - 1]
+        below = x if signs.weak_sign(y.poly - x.poly) > 0 else variables[0]
+        named = rules.name_gap(steps[-1].premises[0], y, below.poly)
+        if not named:
+            return None
+        steps.append(named)
+    return chain(*steps, rules.without_factors(steps[-1].premises[0]))
 
 
 def _without_slack(at: Position) -> Iterator[Move]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from math import inf
 from typing import Any
 
@@ -13,10 +15,27 @@ from flint import arb
 from pacproof.prover.decide.kernel.balls import ball, enclose
 from pacproof.prover.decide.kernel.clock import seconds_left
 from pacproof.prover.decide.kernel.logic import All, Formula, Literal
-from pacproof.prover.decide.kernel.poly import Atom, Kind, Monomial, Poly, Rational, bits, exponent_of_e
+from pacproof.prover.decide.kernel.poly import (
+    INDEX,
+    REPEATED,
+    Atom,
+    Kind,
+    Monomial,
+    Poly,
+    Rational,
+    bits,
+    exponent_of_e,
+)
 
 Array = Any  # of floats, or of Arb balls
 WIDE_PRECISION = 256
+MAX_TERMS, TERMS_A_POINT = 400_000, 100  # of one sum, over all points
+SERIES_TERMS = 128
+SLOWEST_DECAY = 0.95  # from one doubling of a series' terms to the next; above it, the series may diverge
+
+
+def _log_gamma(value: float) -> float:
+    return math.lgamma(value) if 0 < value < 1e300 else math.nan
 
 
 def _float(value: Rational) -> float:
@@ -84,7 +103,7 @@ class Points:
         number = self.arithmetic.number
         value = largest = self.zeros + 1
         for atom, exponent in monomial:
-            if atom.kind is Kind.EXP:
+            if atom.kind in (Kind.EXP, Kind.FACTORIAL):
                 continue
             base, spread = self._atom(atom)
             if exponent == 1:
@@ -94,8 +113,12 @@ class Points:
                     abs(base) + spread if exponent > 0 else np.where(abs(base) > spread, abs(base) - spread, self.zeros)
                 )
                 value, largest = value * base ** number(exponent), largest * (worst ** number(exponent) + self._tiny)
-        if (power := exponent_of_e(monomial)).terms:
+        factorials = [(atom, number(exponent)) for atom, exponent in monomial if atom.kind is Kind.FACTORIAL]
+        if (power := exponent_of_e(monomial)).terms or factorials:
             base, spread = self.value(power)
+            for atom, times in factorials:  # through logs, since a binomial is far smaller than its factorials
+                logarithm, slip = self._atom(atom)
+                base, spread = base + logarithm * times, spread + slip * abs(times)
             value, largest = value * np.exp(base), (largest + self._tiny) * (np.exp(base + spread) + self._tiny)
         error = abs(largest - abs(value)) + largest * self.arithmetic.epsilon
         self._known[monomial] = value, error
@@ -114,7 +137,10 @@ class Points:
         return self._known[atom]
 
     def _function(self, atom: Atom) -> tuple[Array, Array]:
-        if not atom.variables:
+        """Of a factorial, its logarithm."""
+        if atom.kind in REPEATED:
+            return self._repeated(atom)
+        if not atom.variables and atom.kind is not Kind.FACTORIAL:
             return self.zeros + self.arithmetic.of_ball(enclose(Poly({((atom, 1),): 1}), {})), self.zeros
         (u, error), (v, other_error) = self.value(atom.argument), self.value(atom.arguments[-1])
         match atom.kind:
@@ -127,9 +153,62 @@ class Points:
             case Kind.POW:
                 return u**v, abs(u**v) * (abs(v) * error / (abs(u) + self._tiny) + other_error)
             case Kind.FACTORIAL:
-                value = np.array([self.arithmetic.of_ball((arb(each) + 1).gamma()) for each in u])
-                return value, value * error * np.log(abs(u) + 2)
+                return self._each(u + 1, _log_gamma, arb.lgamma), error * np.log(abs(u) + 2) + self.arithmetic.epsilon
+            case Kind.SIN | Kind.COS:
+                return (np.sin if atom.kind is Kind.SIN else np.cos)(u), error
+            case Kind.ATAN:
+                return self._each(u, math.atan, arb.atan), error / (u * u + 1)
+            case Kind.ERFC:
+                return self._each(u, math.erfc, arb.erfc), error * np.exp(-u * u) * 2 + self._tiny
+            case Kind.LAMBERTW:
+                value = self._each(u, lambda each: float(arb(each).lambertw()), arb.lambertw)
+                return value, error / abs(np.exp(value) * (value + 1))
         return u, error
+
+    def _repeated(self, atom: Atom) -> tuple[Array, Array]:
+        """In floats, and at as many points as `MAX_TERMS` allows, the shortest sums first."""
+        value, error = np.full(self.count, np.nan), np.full(self.count, np.nan)
+        if atom.kind is Kind.CONVERGES:
+            return self.zeros + 1, self.zeros
+        if self.arithmetic is not FLOATS or not self.count:
+            return self.arithmetic.array(value), self.arithmetic.array(error)
+        low, *high = (self.value(end)[0] for end in atom.limits)
+        low = np.ceil(low)
+        lengths = np.maximum(np.floor(high[0]) - low + 1, 0) if high else low * 0 + SERIES_TERMS
+        order = np.argsort(lengths, kind="stable")[: None if atom.variables else 1]
+        chosen = order[np.cumsum(lengths[order]) <= min(MAX_TERMS, max(TERMS_A_POINT * self.count, MAX_TERMS / 8))]
+        counts = lengths[chosen].astype(int)
+        owner = np.repeat(np.arange(len(chosen)), counts)
+        place = np.arange(len(owner)) - np.repeat(np.cumsum(counts) - counts, counts)
+        inner = Points(len(owner))
+        inner.variables = {INDEX: (low[chosen][owner] + place, inner.zeros)}
+        for x, argument in atom.parameters.items():
+            inner.variables[x] = self.value(argument)[0][chosen][owner], self.value(argument)[1][chosen][owner]
+        terms, slips = inner.value(atom.body)
+
+        def added(parts: Array) -> Array:
+            return np.bincount(owner, parts, len(chosen))
+
+        if atom.kind is Kind.PRODUCT:
+            value[chosen] = np.exp(added(np.log(abs(terms)))) * (-1) ** added(terms < 0)
+            error[chosen] = abs(value[chosen]) * added(slips / (abs(terms) + self._tiny)) * 8
+        else:
+            value[chosen], error[chosen] = added(terms), added(slips) * 8
+        if atom.kind is Kind.SERIES:  # Aitken's guess at the tail, and how far the last doubling moved that guess
+            blocks = [added(terms * (place >= SERIES_TERMS / n) * (place < 2 * SERIES_TERMS / n)) for n in (8, 4, 2)]
+            ratios = [later / (earlier + self._tiny) for earlier, later in pairwise(blocks)]
+            before, tail = (
+                np.where(abs(ratio) < SLOWEST_DECAY, block * ratio / (1 - ratio), np.nan)
+                for block, ratio in zip(blocks[1:], ratios, strict=True)
+            )
+            value[chosen] += tail
+            error[chosen] += abs(blocks[-1] + tail - before) + abs(tail) / 100
+        return (value, error) if atom.variables else (self.zeros + value[order[0]], self.zeros + error[order[0]])
+
+    def _each(self, values: Array, on_float: Callable[[float], float], on_ball: Callable[[Any], Any]) -> Array:
+        if self.arithmetic is FLOATS:
+            return floats(np.frompyfunc(on_float, 1, 1)(values))
+        return np.frompyfunc(lambda value: on_ball(arb(value)), 1, 1)(values)
 
     def margin(self, formula: Formula) -> Array:
         """By how many rounding errors the formula holds: above 1 it surely does, and below -1 it surely fails."""

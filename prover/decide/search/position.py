@@ -9,6 +9,7 @@ from pacproof.prover.decide.kernel.forms import cleared, growth
 from pacproof.prover.decide.kernel.goal import Goal, Step
 from pacproof.prover.decide.kernel.logic import Literal, variables_of
 from pacproof.prover.decide.kernel.poly import (
+    SMOOTH,
     Atom,
     Kind,
     Monomial,
@@ -21,7 +22,7 @@ from pacproof.prover.decide.search.roots import coefficients
 from pacproof.prover.decide.search.sampling import typical_points
 
 Chain = tuple[Step, ...]  # each step works on the last premise of the one before
-FUNCTIONS = (Kind.EXP, Kind.LOG)
+FUNCTIONS = (Kind.EXP, Kind.LOG, *SMOOTH)
 MAX_SIZE = 1500  # symbols in a claim: one that has grown beyond this is not on the way to a proof
 
 
@@ -48,11 +49,12 @@ def hardness(poly: Poly) -> float:
     """Functions weigh most, and the more so the deeper they are nested."""
     functions = [atom for atom in poly.all_atoms if atom.variables and atom.kind in FUNCTIONS]
     exponents = {exponent for monomial in poly.terms if (exponent := exponent_of_e(monomial)).variables}
-    weight = 2.0 * sum(atom.kind is Kind.LOG or atom not in poly.atoms for atom in functions)
+    weight = 2.0 * sum(atom.kind is not Kind.EXP or atom not in poly.atoms for atom in functions)
     weight += sum(2 + min(exponent.size - 2, 8) / 4 for exponent in exponents)
     weight += 3 * sum(inner in functions for atom in functions for inner in atom.argument.atoms)
-    logs = (sum(e for atom, e in monomial if atom.kind is Kind.LOG and atom.variables) for monomial in poly.terms)
-    weight += 2 * float(min(max(1, *logs, 1), 4) - 1)
+    lasting = (Kind.LOG, Kind.ATAN, Kind.ERFC)  # a power of one of these takes as many derivatives to remove
+    degrees = (sum(e for atom, e in monomial if atom.kind in lasting and atom.variables) for monomial in poly.terms)
+    weight += 2 * float(min(max(1, *degrees, 1), 4) - 1)
     return weight + len(radicals(poly)) + len(poly.variables) + min(poly.size / 40, 1 + poly.size / 200)
 
 

@@ -20,10 +20,10 @@ from pacproof.prover.decide.kernel.logic import (
     variables_of,
 )
 from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Poly
+from pacproof.prover.decide.search.discrete import discrete_atoms, simplification
 from pacproof.prover.decide.search.numeric import SURE
-from pacproof.prover.decide.search.position import Chain, chain, points_of
+from pacproof.prover.decide.search.position import FUNCTIONS, Chain, chain, points_of
 
-STIRLING_FROM = 6  # a claim that is too tight for Stirling's bounds is tight at a smaller integer than this
 MAX_REMAINDERS = 10  # of one division that are taken one by one
 MAX_CASES = 200  # values of one integer that are taken one by one
 
@@ -46,8 +46,8 @@ def plausible(goal: Goal) -> bool:
 
 
 def is_algebraic(goal: Goal) -> bool:
-    atoms = atoms_of(goal.claim, *goal.facts.formulas)
-    return all(atom.kind not in (Kind.EXP, Kind.LOG, Kind.POW) or not atom.variables for atom in atoms)
+    kinds = {atom.kind for atom in atoms_of(goal.claim, *goal.facts.formulas) if atom.variables}
+    return kinds.isdisjoint((*FUNCTIONS, Kind.POW, Kind.LAMBERTW)) and not discrete_atoms(goal)
 
 
 def focus(goal: Goal) -> Step | None:
@@ -85,15 +85,16 @@ def substitution(goal: Goal) -> Step | None:
     chosen: dict[Atom, Poly] = {}
     for fact in facts.forms:
         if fact.comparison == "==" or (not fact.strict and Literal(-fact.poly, ">=") in facts.forms):
-            free = sorted(fact.poly.variables - chosen.keys(), key=partial(_awkwardness, fact.poly))
+            free = sorted(fact.poly.variables - chosen.keys(), key=partial(_awkwardness, goal, fact.poly))
             if fact.comparison == "==" or -fact.poly not in chosen.values():
                 chosen.update(islice(((x, fact.poly) for x in free if facts.solved(fact, x)), 1))
     return rules.substitute(goal, *chosen) if chosen else None
 
 
-def _awkwardness(equation: Poly, x: Atom) -> tuple[bool, bool, bool, Atom]:
+def _awkwardness(goal: Goal, equation: Poly, x: Atom) -> tuple[bool, bool, bool, bool, Atom]:
     coefficient, integer = equation.terms.get(((x, 1),)), x.kind is Kind.INTEGER
-    return integer, integer and coefficient not in (1, -1), coefficient is None, x
+    buried = any(x in atom.variables for atom in atoms_of(goal.claim) if atom.kind in FUNCTIONS)
+    return integer, integer and coefficient not in (1, -1), coefficient is None, coefficient is None and buried, x
 
 
 def log_step(goal: Goal) -> Chain | None:
@@ -113,9 +114,14 @@ def preparation(goal: Goal, is_easy: Callable[[Goal], object]) -> Step | None:
     if (step := rules.without_factors(goal)) and variables_of(step.premises[0].claim) < variables_of(goal.claim):
         return step
     atoms = atoms_of(goal.claim, *goal.facts.forms)
+    powers = [a for a in atoms if a.kind in (Kind.EXP, Kind.POW) and rules.whole_unit(a, goal.facts.signs)]
+    if (step := rules.generalise(goal, *powers)) and is_easy(step.premises[0]):
+        return step
     for atom in atoms:
         if atom.variables and (step := _smoothing(goal, atom)):
             return step
+    if discrete_atoms(goal):
+        return simplification(goal)
     integers = [atom for atom in atoms if atom.kind is Kind.INTEGER]
     if integers:
         return (
@@ -140,14 +146,10 @@ def _smoothing(goal: Goal, atom: Atom) -> Step | None:
     signs = goal.facts.signs
     if atom.kind is Kind.CEIL:
         return rules.name_ceiling(goal, atom)
+    if atom.kind is Kind.LAMBERTW:
+        return rules.name_lambertw(goal, atom)
     if atom.kind is Kind.MAX:
         return rules.split(goal, Literal(atom.arguments[0] - atom.arguments[1], ">"))
-    if atom.kind is Kind.FACTORIAL:
-        step, low = rules.stirling(goal, atom), signs.range(atom.argument).low
-        if step and plausible(step.premises[0]):
-            return step
-        smallest = low < STIRLING_FROM and atom.argument.is_integer
-        return rules.split(goal, Literal(atom.argument - max(low, 0), ">")) if smallest else None
     if atom.kind is Kind.POW:
         base, exponent = atom.arguments
         if -1 in signs.of(base):

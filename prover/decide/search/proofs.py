@@ -1,5 +1,6 @@
 """The search for a proof: depth first, trying the likeliest moves first and unlikelier ones as its allowance grows."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -16,6 +17,7 @@ from pacproof.prover.decide.kernel.logic import (
     variables_of,
 )
 from pacproof.prover.decide.kernel.poly import Intractable
+from pacproof.prover.decide.search.discrete import discrete_atoms, discrete_moves
 from pacproof.prover.decide.search.moves import moves
 from pacproof.prover.decide.search.numeric import SURE
 from pacproof.prover.decide.search.position import Chain, Move, Position, chain, hardness, points_of
@@ -191,6 +193,9 @@ class Search:
 
 def _moves(goal: Goal) -> Iterable[Move]:
     claim, facts = goal.claim, goal.facts
+    if isinstance(claim, Literal) and claim.is_inequality and discrete_atoms(goal):
+        cases = (Move(0, partial(chain, rules.cases(goal, fact))) for fact in facts.formulas if isinstance(fact, Some))
+        return itertools.chain(discrete_moves(goal), cases)
     if isinstance(claim, Literal) and claim.is_inequality and claim.poly.variables:
         return moves(Position(goal))
     steps: list[Step | None] = [rules.cases(goal, fact) for fact in facts.formulas if isinstance(fact, Some)][:3]

@@ -1,6 +1,6 @@
 """Guesses, in closed form, at where a term is 0."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations
@@ -70,11 +70,16 @@ def _roots_of_factor(poly: Poly, x: Atom, signs: Signs) -> Iterator[Poly]:
 
 def coefficients(poly: Poly, atom: Atom) -> dict[Rational, Poly]:
     """`poly` as a sum of powers of `atom`."""
-    groups: dict[Rational, dict[Monomial, Rational]] = {}
+    return {part[0][1] if part else 0: rest for part, rest in split_off(poly, lambda each: each is atom).items()}
+
+
+def split_off(poly: Poly, chosen: Callable[[Atom], bool]) -> dict[Monomial, Poly]:
+    """The coefficient of each product of chosen atoms."""
+    groups: dict[Monomial, dict[Monomial, Rational]] = {}
     for monomial, coefficient in poly.terms.items():
-        rest = tuple(power for power in monomial if power[0] is not atom)
-        groups.setdefault(dict(monomial).get(atom, 0), {})[rest] = coefficient
-    return {exponent: Poly(terms) for exponent, terms in groups.items()}
+        part = tuple(power for power in monomial if chosen(power[0]))
+        groups.setdefault(part, {})[tuple(power for power in monomial if power not in part)] = coefficient
+    return {part: Poly(terms) for part, terms in groups.items()}
 
 
 def landmarks(poly: Poly, x: Atom, signs: Signs) -> list[Poly]:

@@ -37,10 +37,10 @@ def exact_turns(poly: Poly, x: Atom, points: Points, sign: int) -> Iterator[Poly
             grid, values = Points(GRID), np.linspace(float(turn.low), float(turn.high), GRID)
             grid.variables[x] = values, abs(values) * FLOATS.epsilon
             turn = next((inner for inner in turns(poly, x, grid) if inner.sign == sign), turn)
-        yield from _closed_forms(np.array([float(turn.low), float(turn.high)]))
+        yield from closed_forms(np.array([float(turn.low), float(turn.high)]))
 
 
-def _closed_forms(ends: Array) -> Iterator[Poly]:
+def closed_forms(ends: Array) -> Iterator[Poly]:
     forms: list[tuple[Array, Callable[[Poly], Poly]]] = [
         (ends, lambda value: value),
         (np.log(ends), exp),

@@ -7,7 +7,7 @@ from itertools import islice, permutations
 
 from flint import arb, ctx, fmpz
 
-from pacproof.prover.claims.terms import Statement, variables
+from pacproof.prover.claims.terms import Statement, has_sums, variables
 from pacproof.prover.decide.kernel import rules
 from pacproof.prover.decide.kernel.abstraction import polynomial_problem
 from pacproof.prover.decide.kernel.balls import ball, enclose
@@ -21,7 +21,7 @@ from pacproof.prover.decide.kernel.signs import Signs
 from pacproof.prover.decide.kernel.solvers import solve
 from pacproof.prover.decide.kernel.translate import atom_of, holds_at, translate
 from pacproof.prover.decide.search.climbing import Near, promising_points
-from pacproof.prover.decide.search.numeric import FLOATS, WIDE, WIDE_PRECISION, Arithmetic, Points
+from pacproof.prover.decide.search.numeric import FLOATS, SURE, WIDE, WIDE_PRECISION, Arithmetic, Points
 from pacproof.prover.decide.search.roots import landmarks, roots, ties
 from pacproof.prover.decide.search.rounding import PRECISION, Point, exact_point
 from pacproof.prover.decide.search.sampling import plan, typical_points
@@ -94,7 +94,9 @@ class Finder:
                 balls = {x: enclose(value, {}) for x, value in point.items()}
                 if any(enclose(fact.poly, balls) < 0 for fact in facts.forms if fact.is_inequality):
                     return False
-            return all(holds_at(point, statement) for statement in reversed(self.statements))
+            if all(holds_at(point, statement) for statement in reversed(self.statements)):
+                return True
+            return has_sums(*self.statements) and _seems_to_hold(facts, balls)
 
         return exact_point(plan(facts, self.variables), near, accept, levels)
 
@@ -176,6 +178,13 @@ class Finder:
                         yield found[-1]
         for pinned in found if depth > 1 else ():
             yield from self._pins(pinned, depth - 1)
+
+
+def _seems_to_hold(facts: Facts, balls: Near) -> bool:
+    """For a sum that is too long to write out. The point then needs a proof."""
+    points = Points(1)
+    points.variables = {x: (points.zeros + float(value), points.zeros) for x, value in balls.items() if x.is_variable}
+    return all(points.margin(fact)[0] > (-1 if is_simple(fact) else SURE) for fact in facts.formulas)
 
 
 def _free_points(facts: Facts, test: Literal) -> Points:

@@ -27,7 +27,7 @@ def test_declared_signs_and_integers_are_assumptions():
         (x + 1, "not a relation"),
         ((x + 1) ** 2 == x**2 + 2 * x + 1, "write Eq"),
         (x < 0.1, "float"),
-        (sympy.sin(x) < 2, "not a real term"),
+        (sympy.zeta(x) < 2, "not a real term"),
         (Function("log")(x) < x, "not a real term"),
         (sympy.Lt(x, sympy.oo, evaluate=False), "not a real term"),
         (Symbol("n", odd=True) > 5, "cannot use"),

@@ -12,6 +12,7 @@ from pacproof.prover.claims.terms import Junction, Variable
 DIGITS = 120
 TIE = mpmath.mpf(10) ** -90  # sides this close, relative to their size, count as equal
 LARGEST_EXPONENT = 10**40
+MOST_TERMS = 5000
 
 
 class NoValue(Exception):
@@ -25,6 +26,8 @@ def value(term, point):
         return mpmath.mpf(term.numerator) / term.denominator
     if isinstance(term, sympy.Expr):
         return mpmath.mpf(term.evalf(DIGITS))
+    if term.operator in ("sum", "product", "series"):
+        return repeated(term.operator, point, *term.arguments)
     parts = [value(argument, point) for argument in term.arguments]
     if term.operator in ("exp", "pow") and abs(parts[-1]) > LARGEST_EXPONENT:
         raise NoValue
@@ -37,6 +40,7 @@ def value(term, point):
         "max": max,
         "ceil": lambda x: mpmath.ceil(x - TIE * abs(x)),
         "pi": lambda: +mpmath.pi,
+        **dict.fromkeys(("sin", "cos"), lambda x: mpmath.chop(getattr(mpmath, term.operator)(x), TIE)),
     }
     try:
         result = (functions.get(term.operator) or getattr(mpmath, term.operator))(*parts)
@@ -45,6 +49,19 @@ def value(term, point):
     if not isinstance(result, mpmath.mpf) or not mpmath.isfinite(result):
         raise NoValue
     return result
+
+
+def repeated(operator, point, body, index, *limits):
+    def term(place):
+        return value(body, {**point, index.name: int(place)})
+
+    low, *high = (value(limit, point) for limit in limits)
+    if not all(map(mpmath.isint, (low, *high))) or (high and high[0] - low > MOST_TERMS):
+        raise NoValue
+    if not high:
+        with mpmath.workdps(30):
+            return mpmath.nsum(term, [low, mpmath.inf])
+    return (mpmath.fsum if operator == "sum" else mpmath.fprod)(map(term, range(int(low), int(high[0]) + 1)))
 
 
 def truth(statement, point):

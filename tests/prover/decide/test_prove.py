@@ -1,6 +1,7 @@
 """Each method proves a claim, and the claim's false twin is refuted at a point that mpmath confirms."""
 
 import json
+import re
 from fractions import Fraction
 from pathlib import Path
 
@@ -45,13 +46,31 @@ TWINS = {
     "factorial": ("n! <= ?*sqrt(n)*(n/E)^n", "n >= 1", "E", "2.718"),
     "far out": ("log(log(x)) <= 12 + ?*log(x)", "x >= 3", "1e-5", "0"),
     "disjunction": ("x < ? or exp(x) >= 2", "", "log(2)", "0.693"),
+    "whole powers": ("m + ? <= 2^n", "m < 2^n, n >= 0", "1", "2"),
+    "induction by ratios": ("binomial(n, k) >= ?", "0 <= k <= n", "1", "2"),
+    "a late base": ("n! > 2^n", "n >= ?", "4", "3"),
+    "a peak": ("binomial(2*n, k) <= binomial(2*n, n + ?)", "0 <= k <= 2*n, n >= 1", "0", "1"),
+    "induction by differences": ("sum(1/sqrt(t), t, 1, n) <= 2*sqrt(n) - ?", "n >= 1", "1", "1.01"),
+    "an integral": ("sum(1/i, i, n + 1, 2*n) < ?", "n >= 1", "log(2)", "0.69"),
+    "a closed form": ("sum(i^3, i, ?, n) == sum(i, i, 1, n)^2", "n >= 0", "1", "2"),
+    "a series": ("sum(1/i^3, i, 1, inf) <= ?", "", "1.21", "1.19"),
+    "a known series": ("sum(x^i, i, 0, inf) >= ?", "-1/2 <= x < 1", "2/3", "0.7"),
+    "Sauer": ("sum(binomial(n, i), i, 0, k) <= (?*n/k)^k", "1 <= k <= n", "E", "2"),
+    "a product": ("prod(1 - i/n, i, 1, k - 1) <= exp(-k*(k - 1)/(?*n))", "1 <= k <= n", "2", "1.9"),
+    "Gautschi": ("gamma(x + 1) <= (x + ?)^(1 - s)*gamma(x + s)", "x > 0, 0 < s < 1", "1", "1/2"),
+    "Mills": ("1 - Phi(x) >= x/(? + x^2)*exp(-x^2/2)/sqrt(2*pi)", "x > 0", "1", "0.9"),
+    "Lambert": ("lambertw(x) >= log(x) - log(log(x))", "x >= ?", "E", "2.7"),
+    "Huygens": ("2*sin(x) + tan(x) > ?*x", "0 < x < pi/2", "3", "3.001"),
+    "the circle": ("sin(x) + cos(x) <= ?", "", "sqrt(2)", "1.414"),
+    "symmetry": ("(a*b + b*c + c*a)*(1/(a+b)^2 + 1/(b+c)^2 + 1/(c+a)^2) >= ?", "a > 0, b > 0, c > 0", "9/4", "2.26"),
+    "a buried root": ("x <= y + log(1 + y + sqrt(?*y))", "x > 0, y == x - log(1 + x)", "2", "1.9"),
     "equation": ("a*b <= a^p/p + b^q/q", "a > 0, b > 0, p > 1, q > 1, 1/p + 1/q = ?", "1", "0.999"),
 }
 
 
 def decided(name, value):
     claim, assume = (text.replace("?", value) for text in TWINS[name][:2])
-    integer = ["n"] if name in ("small integers", "powers of two", "remainders", "parity", "factorial") else []
+    integer = set(re.findall(r"\b[kmn]\b", claim)) if name != "logs of both sides" else []
     return prove(claim, [assume] if assume else [], integer=integer, seconds=60), claim, assume
 
 
@@ -100,7 +119,18 @@ def test_a_witness_is_exact_and_simple(claim, assume, witness):
         ("0/x == 0", [], "undefined at x = 0"),
         ("exp(log(x)) == x", [], "log(x) is undefined"),
         ("sqrt(x)^2 == x", [], "sqrt(x) is undefined at x = -1"),
-        ("x*log(x) >= -1", ["x >= 0"], "log(x) is undefined at x = 0"),
+        ("y*log(x) <= 0", ["0 <= x <= y <= 1"], "log(x) is undefined at x = 0"),
+        ("x*log(x)/x <= x", ["x >= 0"], "1/x is undefined at x = 0"),
+        ("x*log(x/y) >= x - y", ["x >= 0", "y >= 0"], "1/y is undefined"),
+        ("binomial(x, y) >= 0", ["x >= 0", "y >= 0"], "binomial(x, y) is undefined"),
+        ("tan(x)^2 >= 0", [], "undefined"),
+        ("lambertw(x) >= -1", [], "lambertw(x) is undefined"),
+        ("sum(1/i, i, 1, n) >= 0", ["n >= 1"], "limits must be whole"),
+        ("sum(i/i, i, 0, n) >= 0", ["n >= 1, n integer"], "1/i is undefined at i = 0"),
+        ("sum(0/i, i, 0, n) >= 0 or sum(0/i^2, i, 0, n) >= 0", ["n >= 1, n integer"], "undefined"),
+        ("sum(1/i, i, 1, inf) >= 0", [], "may not converge"),
+        ("sum(x^i, i, 0, inf) >= 0", ["0 <= x <= 1"], "may not converge"),
+        ("0*sum((-1)^i, i, 0, inf) == 0", [], "may not converge"),
         ("x^y >= 0", ["x >= 0"], "undefined"),
         ("(-8)^(1/3) < 0", [], "undefined"),
         ("log(log(6) - log(2) - log(3)) < 1", [], "undefined"),
@@ -114,6 +144,31 @@ def test_undefined_terms_and_contradictions_are_reported_and_never_proved(claim,
     decision = prove(claim, assume, seconds=60)
     assert decision.verdict == "unknown"
     assert reason in decision.reason
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "verdict", "note"),
+    [
+        ("x*log(x) >= x - 1", "x >= 0", "proved", "x*log(x) is 0"),
+        ("x*log(x) >= x - 1", "x > 0", "proved", ""),
+        ("x*log2(1/x) > 0", "0 <= x < 1", "refuted", "x*log(x) is 0"),
+        ("x*log(x) > 0", "x > 0", "refuted", ""),
+        ("kl(p, q) >= 0", "0 <= p <= 1, 0 < q < 1", "proved", "x*log(x) is 0"),
+        ("p > 0", "0 <= p < 1, h == p*log(p)", "refuted", "x*log(x) is 0"),
+        ("binomial(n, k) <= binomial(n + 1, k)", "n >= 0, k >= 0, n, k integer", "proved", "binomial(n, k) is 0"),
+        ("binomial(n, k) >= 1", "n >= 0, k >= 0, n, k integer", "refuted", "binomial(n, k) is 0"),
+        ("q > 1", "p > 1, 1/p + 1/q == 1", "proved", "equation"),
+    ],
+)
+def test_a_verdict_names_the_convention_that_it_needs(claim, assume, verdict, note):
+    decision = prove(claim, assume, seconds=60)
+    assert decision.verdict == verdict
+    assert note in decision.reason and bool(note) == bool(decision.reason)
+
+
+def test_a_sum_over_no_index_is_0():
+    assert prove("sum(1/i, i, 5, n) == 0 and prod(i, i, 5, n) == 1", "n <= 4", integer="n").verdict == "proved"
+    assert prove("sum(1, i, 1, n) == n", integer="n", seconds=60).witness["n"] < 0
 
 
 def test_assumptions_may_define_each_other_in_any_order():

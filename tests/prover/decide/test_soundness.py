@@ -12,18 +12,19 @@ from hypothesis import strategies as st
 
 from pacproof.prover.claims.reading import readings
 from pacproof.prover.decide import prove
-from pacproof.prover.decide.kernel import calculus, rules
+from pacproof.prover.decide.kernel import calculus, induction, rules, sums
 from pacproof.prover.decide.kernel.boxes import subdivide
 from pacproof.prover.decide.kernel.calculus import End
 from pacproof.prover.decide.kernel.goal import Facts, Goal, Proof, Step
-from pacproof.prover.decide.kernel.logic import conjuncts
-from pacproof.prover.decide.kernel.poly import ONE, ZERO, Atom, Kind, number
+from pacproof.prover.decide.kernel.logic import atoms_of, conjuncts
+from pacproof.prover.decide.kernel.poly import INDEX, ONE, ZERO, Atom, Kind, number
 from pacproof.prover.decide.kernel.translate import holds_at, translate
 from pacproof.prover.decide.search import numeric, preparation, proofs
 from pacproof.prover.decide.search.proofs import Search
 from pacproof.prover.decide.search.witness import Finder
 
-X = Atom.of(Kind.REAL, name="x")
+X, Y, Z = (Atom.of(Kind.REAL, name=name) for name in "xyz")
+K, N = (Atom.of(Kind.INTEGER, name=name) for name in "kn")
 VALUES = [
     Fraction(text)
     for text in [
@@ -49,6 +50,7 @@ GUARDED = [("x < 0", "sqrt(x)"), ("x <= 0", "log(x)"), ("x == 0", "1/x"), ("x > 
 SHAPES = [
     *["({}+{})", "({}+{})", "({}-{})", "({}*{})", "({}*{})", "({}/{})", "({})^({})", "max({},{})"],
     *["exp({})", "log({})", "log(1+{})", "sqrt({})", "({})^2", "({})^(-1/3)", "abs({})", "ceil({})", "floor({})"],
+    *["sin({})", "cos({})", "arctan({})", "erf({})", "lambertw({})"],
 ]
 
 
@@ -87,6 +89,39 @@ def test_verdicts_on_generated_claims_agree_with_mpmath(holds, seed):
             )
 
 
+SUMMANDS = [
+    *["1/i", "1/i^2", "i", "1", "x^i", "x^i/i!", "1/sqrt(i)", "log(i)", "1/(i - 2)", "1/(i*(i + 1))", "(-1)^i"],
+    *["binomial(n, i)", "binomial(n, i)*x^i", "1 - x/i", "1/2^i", "i/n"],
+]
+COUNTS = [
+    *["n!", "(n + 1)!", "(n - k)!", "binomial(n, k)", "binomial(2*n, n)", "2^n", "n^k", "n", "k", "n^2", "log(n + 1)"],
+    *["1", "2", "0", "exp(x)", "1/(1 - x)", "(1 + x)^n", "2*sqrt(n)"],
+]
+
+
+def count(rng):
+    if rng.random() < 0.4:
+        limits = f"{rng.choice(['0', '1', '1', '2', 'k'])}, {rng.choice(['n', 'n', 'n - 1', 'k', '2*n'])}"
+        return f"{rng.choice(['sum', 'sum', 'prod'])}({rng.choice(SUMMANDS)}, i, {limits})"
+    return f" {rng.choice('+-**/')} ".join(rng.sample(COUNTS, rng.choice([1, 1, 2])))
+
+
+@seeded(40)
+@given(st.integers(0, 2**32))
+def test_verdicts_on_generated_sums_agree_with_mpmath(holds, seed):
+    rng = random.Random(seed)
+    claim = f"{count(rng)} {rng.choice(['<', '<=', '>=', '>'])} {count(rng)}"
+    assume = f"n >= {rng.randrange(4)}, {rng.randrange(2)} <= k <= n, {rng.choice(RANGES).format('x')}"
+    decision = prove(claim, assume, integer="n k", seconds=0.5)
+    if decision.verdict == "refuted":
+        assert holds(assume, decision.witness)
+        assert not holds(claim, decision.witness)
+    if decision.verdict == "proved":
+        for n, k, x in product((0, 1, 2, 3, 4, 9), (0, 1, 2, 4), VALUES[1::2]):
+            point = {"n": n, "k": k, "x": x}
+            assert not holds(assume, point) or holds(claim, point), claim
+
+
 # Each is tight at the point, so that any nudge makes it false there.
 TIGHT = [
     ("exp(x) - 1 - x - x^2/2 - x^3/6", "x > -5"),
@@ -97,6 +132,16 @@ TIGHT = [
     ("1 - y*x - (1 - y)^x", "0 < y < 1, 0 <= x <= 1"),
     ("sqrt(x) + sqrt(y) - sqrt(x + y)", "x >= 0, y >= 0"),
     ("2*x - ceil(x)", "x >= 1/2"),
+    ("sin(x) - 2*x/pi", "0 <= x <= pi/2"),
+    ("arctan(x) + 1/x - pi/2", "x > 0"),
+    ("exp(-x^2) - erfc(x)", "x >= 0"),
+    ("log(x) - lambertw(x)", "x >= E"),
+    ("sqrt(x) - gamma(x + 1/2)/gamma(x)", "x > 0"),
+    ("1 + log(n) - sum(1/i, i, 1, n)", "n >= 1, n integer"),
+    ("2 - sum(i/2^i, i, 1, n)", "n >= 0, n integer"),
+    ("1/n - sum(1/i^2, i, n + 1, inf)", "n >= 1, n integer"),
+    ("exp(x) - sum(x^i/i!, i, 0, n)", "x > 0, n >= 0, n integer"),
+    ("binomial(n, k) - (n/k)^k", "1 <= k <= n, k, n integer"),
 ]
 
 
@@ -117,6 +162,14 @@ def test_a_term_in_one_alternative_says_nothing_about_the_other(guard, guarded):
 def goal_of(claim, assume):
     facts, statement = read(claim, assume)
     return Goal.of(Facts.of(map(translate, facts)), conjuncts(translate(statement))[-1])
+
+
+def last(goal, kind=None):
+    return [atom for atom in atoms_of(goal.claim) if atom.kind in ([kind] if kind else (Kind.SUM, Kind.SERIES))][-1]
+
+
+def compared(goal, side, *series):
+    return sums.compare_series(goal, last(goal), side, ONE, *series)
 
 
 @pytest.mark.parametrize(("gap", "assume"), TIGHT)
@@ -141,6 +194,37 @@ def test_a_search_that_is_blind_to_sample_points_proves_nothing_false(monkeypatc
         ("x*(1 - x) > 0", "0 <= x <= 1", lambda goal: calculus.concave(goal, X, End(ZERO), End(ONE), True)),
         ("x >= 1", "x^2 >= 1", lambda goal: rules.both_sides(goal, ONE, 2)),
         ("x >= 0", "x <= 1", lambda goal: rules.scale(goal, X.poly)),
+        ("2^n >= 2*n + 1", "n >= 2, n integer", lambda goal: induction.induction(goal, {N: -1})),  # a false base
+        ("2^n >= 1", "n <= 5, n integer", lambda goal: induction.induction(goal, {N: -1})),  # no base at all
+        (
+            "n >= 1",
+            "n >= k, k, n integer",
+            lambda goal: induction.induction(goal, {N: -1, K: -1}),
+        ),  # a bound that moves
+        ("n <= 3", "n >= 0, n != 4, n integer", lambda goal: induction.induction(goal, {N: -1})),  # over a gap
+        ("1/(3 - n) >= 0", "n >= 0, n integer", lambda goal: induction.induction(goal, {N: -1})),  # over a pole
+        ("x <= 1", "x >= 1", lambda goal: rules.combine(goal, goal.facts.formulas[0], ONE, -ONE)),
+        ("x > 1", "x >= 1", lambda goal: rules.combine(goal, goal.facts.formulas[0], ONE, ONE)),
+        ("x <= y", "x > 0, y > 0", lambda goal: rules.symmetry(goal, X, Y)),
+        ("x*y >= 0", "x >= 0", lambda goal: rules.symmetry(goal, X, Y)),
+        ("(x-y)*(y-z)*(z-x) >= 0", "x + y + z > 0", lambda goal: rules.symmetry(goal, X, Y, Z)),  # only cyclic
+        ("2^n >= 1", "n >= -1, n integer", lambda goal: rules.generalise(goal, last(goal, Kind.EXP))),
+        ("x! <= 2^(x - 1)", "1 <= x <= 3", lambda goal: induction.wendel(goal, last(goal, Kind.FACTORIAL), ONE)),
+        ("sum(1, i, 1, n) >= 1", "n >= 0, n integer", lambda goal: sums.peel(goal, last(goal), 1)),  # empty
+        (
+            "sum(-1, i, 1, n) >= -n",
+            "n >= -2, n integer",
+            lambda goal: sums.telescope(goal, {last(goal): 1}, -INDEX.poly),
+        ),
+        ("sum(1/i^2, i, 1, inf) >= 5", "1 > 0", lambda goal: sums.telescope(goal, {last(goal): 1}, -ONE * 5)),
+        ("sum(2^i, i, 0, inf) == -1", "1 > 0", lambda goal: compared(goal, 1, "geometric", ONE * 2)),
+        ("sum(x^i/i!, i, 0, n) <= exp(x)", "n >= 0, n integer", lambda goal: compared(goal, 1, "exponential", X.poly)),
+        ("sum(1/i!, i, 0, n) >= E", "n >= 0, n integer", lambda goal: compared(goal, -1, "exponential", ONE)),
+        (
+            "prod(i - 3/2, i, 1, n) > 0",
+            "n >= 1, n integer",
+            lambda goal: sums.product_as_sum(goal, last(goal, Kind.PRODUCT)),
+        ),
         ("1/x^2 > 2", "-1 <= x <= 1/2", lambda goal: subdivide(goal, 500)),
     ],
 )
