@@ -90,7 +90,10 @@ def main() -> None:
 def _arguments() -> list[str]:
     """Typer would read the claim "-log(b) <= 1/b" as options, unless a space comes first."""
     given = sys.argv[1:]
-    return [" " + each if given[0] == "prove" and re.match("-(?!-).*[<>=≤≥≠]", each) else each for each in given]
+    return [
+        " " + each if given[0] in ("prove", "tighten") and re.match("-(?!-).*[<>=≤≥≠]", each) else each
+        for each in given
+    ]
 
 
 def _ending(as_json: bool) -> Finished:

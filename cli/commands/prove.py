@@ -9,11 +9,14 @@ from pacproof.cli.options import Html, Json, Junit, Smt, Verbose
 from pacproof.errors import InputError
 from pacproof.prover.verdict import CLAIM_SECONDS
 
+Assumptions = Annotated[list[str] | None, Option(metavar="RELATION", help='Such as "0 < x <= 1". Repeatable.')]
+Integers = Annotated[list[str] | None, Option(metavar="NAME", help="A variable that is an integer.")]
+
 
 def prove(
     claim: Annotated[str | None, Argument(metavar="[CLAIM]", help='An inequality, such as "1 + x <= exp(x)".')] = None,
-    assume: Annotated[list[str] | None, Option(metavar="RELATION", help='Such as "0 < x <= 1". Repeatable.')] = None,
-    integer: Annotated[list[str] | None, Option(metavar="NAME", help="A variable that is an integer.")] = None,
+    assume: Assumptions = None,
+    integer: Integers = None,
     file: Annotated[Path | None, Option(metavar="CLAIMS.jsonl", help="Decide each claim of a file.")] = None,
     explain: Annotated[bool, Option("--explain", help="Print each proof as steps.")] = False,
     smt: Smt = None,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from pacproof.errors import InputError
 from pacproof.outputs import Output
+from pacproof.prover.best_constant import BestConstant
 from pacproof.prover.claims.files import Entry
 from pacproof.prover.decide.batch import Decided, decide_all
 from pacproof.prover.decide.kernel.clock import checked_seconds
@@ -30,6 +31,37 @@ def claims_report(entries: Sequence[Entry], seconds: float, explain: bool, smt: 
     )
     data: dict[str, object] = {"results": [_document(entry, result) for entry, result in pairs]}
     return Report("prove", headline, [_item(*pair, len(pairs) > 1) for pair in pairs], data=data, errors=errors)
+
+
+def best_constant_report(found: BestConstant) -> Report:
+    name, extreme, beyond = found.name, *(("greatest", "above") if found.greatest else ("least", "below"))
+    at = ", ".join(f"{variable} = {value}" for variable, value in found.witness.items())
+    ends = f"proved at {name} = {found.proved} and refuted at {found.refuted}"
+    lines = [f"at {name} = {found.refuted} it is false at {at}"] * bool(at)
+    if found.exact:
+        status, summary = Status.HOLDS, f"the {extreme} {name} is exactly {found.proved}"
+        lines.insert(0, f"it is proved there, and proved to fail at every value {beyond}")
+    elif found.refuted:
+        status = Status.HOLDS if found.narrow else Status.UNDECIDED
+        summary = ends if found.narrow else f"{ends}; between them it is unknown"
+        shown = "it is proved to fail" if found.none_beyond else "it was not shown to fail"
+        lines.append(f"{shown} at every value {beyond} {found.refuted}")
+    elif found.proved:
+        status, summary = Status.UNDECIDED, f"proved at {name} = {found.proved}, and refuted at no value {beyond} that"
+    else:
+        status, summary = Status.UNDECIDED, f"no value of {name} was found at which the claim is proved"
+    result = Result("tighten", name, status, summary, "\n".join(filter(None, [*lines, found.reason])), found.read_as)
+    document = {
+        "name": name,
+        "extreme": extreme,
+        "proved": found.proved or None,
+        "refuted": found.refuted or None,
+        "witness": dict(found.witness),
+        "exact": found.exact,
+        "none_beyond": found.none_beyond,
+        "read_as": found.read_as,
+    }
+    return Report("tighten", f"{summary}: {found.read_as}", [result], data={"constants": [document]})
 
 
 def write_obligations(file: Output, scripts: Iterable[str]) -> None:
