@@ -90,10 +90,8 @@ def main() -> None:
 def _arguments() -> list[str]:
     """Typer would read the claim "-log(b) <= 1/b" as options, unless a space comes first."""
     given = sys.argv[1:]
-    return [
-        " " + each if given[0] in ("prove", "tighten") and re.match("-(?!-).*[<>=≤≥≠]", each) else each
-        for each in given
-    ]
+    takes_a_claim = given[:1] in (["prove"], ["tighten"])
+    return [" " + each if takes_a_claim and re.match("-(?!-).*[<>=≤≥≠]", each) else each for each in given]
 
 
 def _ending(as_json: bool) -> Finished:

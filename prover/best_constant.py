@@ -103,9 +103,8 @@ class _Question:
         good = self._first([*ladder[start::-1], *ladder[start + 1 :]], Verdict.PROVED)
         if good is None:
             found = self.at(Fraction(1))
-            return BestConstant(
-                *self.about, reason=f"at {self.unknown.name} = 1 it is {found.verdict}; {found.reason}".strip("; ")
-            )
+            reasons = [f"at {self.unknown.name} = 1 it is {found.verdict}", found.reason]
+            return BestConstant(*self.about, reason="; ".join(filter(None, reasons)))
         beyond = ladder[ladder.index(good) + 1 :]
         bad = self._first(beyond, Verdict.REFUTED)
         edge = next((value for value in beyond if self.at(value).verdict is not Verdict.PROVED), None)
@@ -172,7 +171,8 @@ class _Question:
             return replace(bracket, exact=bracket.none_beyond and abs(good - bad) == 1)
         for value in list(dict.fromkeys(self._candidates(good, bad, [*_limits(values), witness])))[:MOST_CANDIDATES]:
             if self.at(best := _term(value)).verdict is Verdict.PROVED:
-                points = chain([witness], self._tight_points(best), _limits(values), self._paths(values, best, bad))
+                fixed = chain([witness], self._tight_points(best), _limits(values))
+                points = chain(self._on_bounds(witness), fixed, self._paths(values, best, bad))
                 if any(self._fails(point, self._beyond(best, strictly=True), opposite(from_bad)) for point in points):
                     text = _text(best) if isinstance(best, Fraction) else show(value)
                     return replace(bracket, proved=text, exact=True, reason=self.at(best).reason)
@@ -180,6 +180,15 @@ class _Question:
 
     def _values(self, found: Decision) -> dict[Variable, Poly]:
         return {x: found.point[atom_of(x)] for x in variables(*self._statements) if atom_of(x) in found.point}
+
+    def _on_bounds(self, point: Point) -> Iterator[Point]:
+        """With one variable, such as a sample size, at a bound that the unknown sets."""
+        for x in point:
+            others = {y: value for y, value in point.items() if y != x}
+            with suppress(Intractable):
+                facts = Facts.of(translate(substituted(each, others)) for each in self.reading.assumptions)
+                moving = (bound.value for bound in facts.bounds(atom_of(x)) if bound.value.variables)
+                yield from ({**others, x: _term(value)} for value in moving)
 
     def _tight_points(self, best: Term) -> Iterator[Point]:
         """Where the two sides are equal."""
