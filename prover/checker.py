@@ -19,6 +19,7 @@ from pacproof.prover.flatten import STANDS_FOR, Flat, flatten
 from pacproof.prover.history import is_fixed
 from pacproof.prover.lemma import Goal, Lemma, Misuse, Rule, Step
 from pacproof.prover.models import certain_runs, random_runs
+from pacproof.prover.plain_sums import sums_spelled_out
 from pacproof.prover.premises import Background, Problem, Reach, problem
 from pacproof.prover.printing import show
 from pacproof.prover.rules import at
@@ -300,10 +301,19 @@ class _Check:
             decision = self.settles(asked, quick=quick, pin=reach >= Reach.DEFINITIONS)
             if decision.verdict is Verdict.PROVED:
                 return
+        if self.thorough and self.holds_by_its_sums(goal, facts, background):
+            return
         unused = [
             f"{show(each)} was not used: name or recall a step that shows it to be defined" for each in self.withheld
         ]
         raise _Failure(decision.verdict, goal, "; ".join(filter(None, [decision.reason, *unused])), decision.witness)
+
+    def holds_by_its_sums(self, goal: Goal, facts: Sequence[Term], background: Background) -> bool:
+        """The last resort, since most steps need to know nothing of what is summed."""
+        near = problem(goal, facts, background, Reach.WITHIN)
+        sums = list(sums_spelled_out((*near.facts, near.claim)))
+        asked = (problem(goal, [*facts, *sums], background, reach) for reach, _ in FULL_TRIES[:2] if sums)
+        return any(self.settles(each, quick=False, pin=True).verdict is Verdict.PROVED for each in asked)
 
     def at_the_ends(self, goal: Goal, facts: Sequence[Term]) -> Iterator[Term]:
         """What holds at every index holds at the first and the last, which a step about w(t) may need."""

@@ -7,14 +7,14 @@ from sympy import Add, And, Eq, Ge, Gt, Implies, Lt, Mul, Ne, Not, NumberSymbol,
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
-from pacproof.prover.building import Node
-from pacproof.prover.functions import ceiling, log
+from pacproof.prover.building import Node, build
+from pacproof.prover.functions import LambertW, binomial, ceiling, cos, exp, factorial, gamma, log, tan
 from pacproof.prover.history import known_by
 from pacproof.prover.lemma import Goal, Misuse
 from pacproof.prover.printing import show
 from pacproof.prover.terms import Binder, Defined, Law, Mean, Term
 
-# Of these, only powers and logarithms can be undefined. Anything else could be, unseen, or could bind a symbol.
+# `_own_condition` knows where these are undefined. Anything else could be, unseen, or could bind a symbol.
 _KNOWN = (Symbol, Rational, NumberSymbol, Add, Mul, Pow, BooleanAtom, Relational, And, Or, Not, Implies, Node)
 
 
@@ -53,7 +53,15 @@ def _conditions(statement: Term, supposed: tuple[Term, ...]) -> Iterator[Goal]:
 
 
 def _own_condition(part: Term) -> Term | None:
-    """What a logarithm or a power asks of its arguments."""
+    """What a function or a power asks of its arguments."""
+    if isinstance(part, gamma | factorial):
+        return (Gt if isinstance(part, gamma) else Ge)(part.args[0], 0, evaluate=False)
+    if isinstance(part, binomial):
+        return build(And, [Ge(part.args[1], 0, evaluate=False), Ge(*part.args, evaluate=False)])
+    if isinstance(part, LambertW):
+        return Ge(part.args[0], -exp(-1), evaluate=False)
+    if isinstance(part, tan):
+        return Ne(cos(*part.args), 0, evaluate=False)
     if not isinstance(part, log | Pow) or (part.args[0].is_Rational and part.args[0] > 0):
         return None
     if isinstance(part, log):

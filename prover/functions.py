@@ -10,6 +10,8 @@ from sympy import Mul, Pow, S
 from pacproof.errors import InputError
 from pacproof.prover.building import Function, Term, build, real
 
+LARGEST_COUNT = 10_000  # whose factorial is worked out
+
 
 class exp(Function, original=sympy.exp):
     pass
@@ -35,6 +37,64 @@ class cosh(Function, original=sympy.cosh):
 
 class tanh(Function, original=sympy.tanh):
     pass
+
+
+class sin(Function, original=sympy.sin):
+    pass
+
+
+class cos(Function, original=sympy.cos):
+    pass
+
+
+class atan(Function, original=sympy.atan):
+    pass
+
+
+class erf(Function, original=sympy.erf):
+    pass
+
+
+class erfc(Function, original=sympy.erfc):
+    pass
+
+
+class _Partial(Function):
+    """One that is not defined everywhere. `domain` says where it is."""
+
+    def conditions(self) -> frozenset[Term]:
+        return super().conditions() | {self}
+
+
+class tan(_Partial, original=sympy.tan):
+    pass
+
+
+class LambertW(_Partial, original=sympy.LambertW):
+    def __new__(cls, argument: Term, branch: Term = 0, evaluate: object = None) -> Any:
+        if branch not in (0, S.Zero):
+            raise InputError("only the principal branch of LambertW is known here")
+        return build(cls, [real(argument)])
+
+
+class _ExactOnCounts(_Partial):
+    @classmethod
+    def exactly(cls, *rationals: Term) -> Term | None:
+        small = all(each.is_Integer and int(cls is gamma) <= each <= LARGEST_COUNT for each in rationals)
+        return cls.original(*rationals) if small else None
+
+
+class gamma(_ExactOnCounts, original=sympy.gamma):
+    pass
+
+
+class factorial(_ExactOnCounts, original=sympy.factorial):
+    pass
+
+
+class binomial(_ExactOnCounts, original=sympy.binomial):
+    def __new__(cls, n: Term, k: Term, evaluate: object = None) -> Any:
+        return build(cls, [real(n), real(k)])
 
 
 class _ExactOnRationals(Function):
@@ -75,3 +135,8 @@ class Max(_Extreme, original=sympy.Max):
 
 def sqrt(argument: Term, evaluate: object = None) -> Term:
     return build(Pow, [real(argument), S.Half])
+
+
+def Phi(argument: Term) -> Term:
+    """The standard normal distribution function."""
+    return build(Mul, [S.Half, erfc(build(Mul, [-sqrt(S.Half), real(argument)]))])

@@ -2,7 +2,30 @@
 
 from pacproof.prover.assumption import Assumption
 from pacproof.prover.building import Term
-from pacproof.prover.functions import Abs, Max, Min, ceiling, cosh, exp, floor, log, sinh, sqrt, tanh
+from pacproof.prover.functions import (
+    Abs,
+    LambertW,
+    Max,
+    Min,
+    Phi,
+    atan,
+    binomial,
+    ceiling,
+    cos,
+    cosh,
+    erf,
+    erfc,
+    exp,
+    factorial,
+    floor,
+    gamma,
+    log,
+    sin,
+    sinh,
+    sqrt,
+    tan,
+    tanh,
+)
 from pacproof.prover.inert import And, Eq, Ge, Gt, Implies, Le, Lt, Ne, Not, Or, Rational
 from pacproof.prover.lemma import Lemma, Step, eq, ge, gt, le, lt
 from pacproof.prover.notation import (
@@ -50,9 +73,10 @@ from pacproof.prover.terms import (
 
 __all__ = [
     "Abs", "And", "Assumption", "Binomial", "Constant", "Count", "Dot", "Drawn", "Entry", "Eq", "Exists", "ForAll",
-    "FromClass", "Ge", "Gt", "Implies", "Ind", "Independent", "Index", "IsArgMax", "IsMax", "IsMin", "Le", "Lemma",
-    "Lt", "Max", "Mean", "Min", "Ne", "Norm", "Not", "Or", "Pr", "Product", "Projection", "Rational", "Step", "Term",
-    "Total", "Variance", "at", "averaging", "cases", "ceiling", "cosh", "define", "eq", "every", "exp", "floor", "ge",
-    "gt", "inclusion", "independence", "induction", "le", "log", "lt", "markov", "one_term", "quantity", "sinh", "sqrt",
-    "substituting", "summing", "tanh", "union_bound",
+    "FromClass", "Ge", "Gt", "Implies", "Ind", "Independent", "Index", "IsArgMax", "IsMax", "IsMin", "LambertW", "Le",
+    "Lemma", "Lt", "Max", "Mean", "Min", "Ne", "Norm", "Not", "Or", "Phi", "Pr", "Product", "Projection", "Rational",
+    "Step", "Term", "Total", "Variance", "at", "atan", "averaging", "binomial", "cases", "ceiling", "cos", "cosh",
+    "define", "eq", "erf", "erfc", "every", "exp", "factorial", "floor", "gamma", "ge", "gt", "inclusion",
+    "independence", "induction", "le", "log", "lt", "markov", "one_term", "quantity", "sin", "sinh", "sqrt",
+    "substituting", "summing", "tan", "tanh", "union_bound",
 ]  # fmt: skip

@@ -26,7 +26,7 @@ def prove(
     html: Html = None,
     verbose: Verbose = False,
 ) -> None:
-    """Prove or refute an inequality with exp, log, roots and rounding."""
+    """Prove or refute an inequality with exp, log, powers, factorials and sums."""
     if (claim is None) == (file is None):
         raise InputError('give either one claim, in quotes, or --file: pacproof prove "log(x) < x" --assume "x > 0"')
     if file and (assume or integer):

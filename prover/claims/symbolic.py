@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 
 from pacproof.errors import InputError
-from pacproof.prover.claims.functions import ALSO_VARIABLES, FUNCTIONS, PI, E, function_named
+from pacproof.prover.claims.functions import ALSO_VARIABLES, FUNCTIONS, PI, E, function_named, repeated
 from pacproof.prover.claims.terms import Junction, Statement, Term, Variable, call, opposite, relation
 
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
@@ -115,6 +115,9 @@ def _term(expression: Any, integers: frozenset[str]) -> Term:
         return call("add" if expression.is_Add else "mul" if expression.is_Mul else "pow", *arguments)
     if type(expression).__name__ == "AsWritten":
         return arguments[0]
+    if type(expression).__name__ == "PlainSum":
+        body, index, upto = arguments
+        return repeated("sum", body, index, Fraction(1), upto)
     name = function_named(type(expression).__name__) or ALSO_VARIABLES.get(type(expression).__name__)
     if (
         name not in FUNCTIONS

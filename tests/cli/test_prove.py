@@ -110,3 +110,36 @@ def test_a_solver_that_cannot_start_is_a_set_up_error(tmp_path):
     command = [sys.executable, "-m", "pacproof.cli.main", "prove", "a^2 + 3*b^2 >= 3*a*b"]
     done = subprocess.run(command, env=os.environ | {"PYTHONPATH": str(tmp_path)}, capture_output=True, text=True)
     assert done.returncode == 2 and "libz3 is missing" in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "proved", "refuted", "exact"),
+    [
+        (["exp(-c/32) <= 1/100", "--least", "c"], "64*log(2) + 64*log(5)", "147.36", True),
+        (["exp(-c/32) <= 1/100", "--least", "c", "--integer", "c"], "148", "147", True),
+        (["KL(p, q) >= c(p - q)^2", "--greatest", "c", "--assume", "0 < p < 1, 0 < q < 1"], "2", "2.0001", True),
+        (["-log(x) <= c/x", "--least", "c", "--assume", "x > 0"], "exp(-1)", "0.36787", True),
+        (["exp(-n/2) <= d for 0 < d < 1, n >= c*log(1/d)", "--least", "c"], "2", "1.9999", True),
+        (["x^2 - x > c", "--greatest", "c"], "-0.25001", "-0.25", False),  # there is no greatest
+        (["c^2 >= 4", "--least", "c"], "2", "1.9999", False),  # it holds again at -2
+    ],
+)
+def test_the_best_constant_of_a_claim(pacproof, arguments, proved, refuted, exact):
+    outcome = pacproof("tighten", *arguments, "--seconds", 60, "--json")
+    (found,) = json.loads(outcome.out)["constants"]
+    assert (outcome.status, found["proved"], found["refuted"], found["exact"]) == (0, proved, refuted, exact)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "said"),
+    [
+        (["x >= c", "--greatest", "c"], 3, "no value of c"),
+        (["x^2 >= c", "--least", "c"], 3, "refuted at no value below"),
+        (["x^2 >= c", "--least", "d"], 2, "not a variable"),
+        (["x^2 >= c"], 2, "--least or --greatest"),
+        (["1/2c <= 1", "--least", "c"], 2, "two ways"),
+    ],
+)
+def test_a_claim_with_no_best_constant(pacproof, arguments, status, said):
+    outcome = pacproof("tighten", *arguments)
+    assert outcome.status == status and said in outcome.out + outcome.err
