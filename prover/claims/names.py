@@ -1,6 +1,7 @@
 """What each word of a claim stands for, which depends on the claim's other words: is xy a variable, or x times y?"""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence, Set
 from functools import cache
 from itertools import pairwise
@@ -40,6 +41,8 @@ class Vocabulary:
         self.raised = {each.text for each, after in followed if after in (*POWERS, "!")}
         self.unraised = {each.text for each, after in followed if after not in POWERS}
         self.unapplied = {each.text for each, after in followed if after not in ("(", "[")}
+        counts = Counter(each.text for each, _ in followed)
+        self.applied = {name for name in counts.keys() - self.unapplied if counts[name] > 1}
         self.typeset = {each.text for each, _ in followed if each.typeset}
         self.has_e = any(
             each.text in ("e", "E") and tokens[place + 1].text not in POWERS
@@ -51,6 +54,8 @@ class Vocabulary:
         """The tokens, with what was typed as one but stands for several taken apart."""
         resolved = []
         for place, token in enumerate(tokens):
+            if tokens[place - 1].text in self.applied:  # a space does not make products of H (p + q) and H (2p)
+                token = token._replace(spaced=False)
             pieces = [token.text]
             if token.kind == "gap":
                 pieces = [] if choose(token) else pieces
@@ -119,10 +124,13 @@ class Vocabulary:
         known_enough = (outside or len(left) <= 1) and (inside or len(argument) <= 1)
         if not known_enough or bracketed == bool(digits or argument) or not (left or argument or digits):
             return []
+        wordlike = function[:3] in ("sin", "cos", "tan") and argument not in ("", "x", "y", "θ")  # such as cost
+        if wordlike and not inside:
+            return []
         if function == "log" and digits in ("2", "10") and argument and not choose((name, "base")):
             base, digits = f"_{digits}", ""
         applied = [*(outside or left), function + base, *filter(None, [digits]), *(inside or argument)]
-        usual = name not in self.defined and (inside or not argument)
+        usual = name not in self.defined and not wordlike and (inside or not argument)
         return applied if usual or not choose(name) else [name]
 
     def _factors(self, name: str) -> list[str]:

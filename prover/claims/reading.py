@@ -134,6 +134,7 @@ class _Reader:
             )
         whole = [each for each in assumptions if each.kind == "integer" and each.parts[0].kind == "name"]
         integers = self.integers | {each.parts[0].text for each in whole}
+        integers |= claim.counts - indices if claim and claim.kind == "chain" else set()
         assumptions = [each for each in assumptions if each not in whole and each.kind != "real"]
         facts, texts = [statement_of(each, integers) for each in assumptions], [shown(each, 1) for each in assumptions]
         statement, text = (statement_of(claim, integers), shown(claim)) if claim else (Junction("and", ()), "")

@@ -52,6 +52,17 @@ class Tree(NamedTuple):
         return {part.parts[1].text for part in self.walk() if part.kind in SUMS}
 
     @property
+    def counts(self) -> set[str]:
+        """The names that must be whole for a sum to have a value: those of limits such as n and n - 1."""
+        found = set()
+        for limit in (limit for part in self.walk() if part.kind in SUMS for limit in part.parts[2:]):
+            first, *rest = limit.parts if limit.kind == "+" else (limit,)
+            offsets = (each.parts[0] if each.kind == "-" else each for each in rest)
+            if first.kind == "name" and all(each.kind == "number" and each.text.isdecimal() for each in offsets):
+                found.add(first.text)
+        return found
+
+    @property
     def conjuncts(self) -> list[Tree]:
         return [each for part in self.parts for each in part.conjuncts] if self.kind in ("and", ",") else [self]
 

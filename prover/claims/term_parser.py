@@ -380,7 +380,7 @@ class TermParser:
         power = None
         if self.take(*POWERS):  # log^2 x
             start, power = self.index, self.argument() if self.source.is_latex else self.bare_exponent()
-            if power.kind != "number" or self.has_brackets(start):
+            if power.kind != "number" or any(each.text in ("(", "[") for each in self.tokens[start : self.index]):
                 self.fail(f"this power may be an inverse or an iterate: write {name}(x)^k for a power", token)
         bracket, arguments = self.next, self.arguments(token)
         # A typeset ln(1 + 1/n)^n is often the logarithm of the power.

@@ -34,21 +34,18 @@ from pacproof.prover.verdict import Verdict
 
 NEVER = Junction("or", ())
 FIRST_PATIENCE = 12  # goals searched before the longer hunt for a counterexample: most proofs need fewer
+WITNESS_PATIENCE = 20  # goals searched for each thing that a witness needs, since it may be no witness at all
 ALLOWANCES = (5, 8, 12, 17, 24)  # for the search for a proof; the last is rarely reached within seconds
 _POINTS = "a search for a counterexample"
 _CALCULUS = "derivatives, cases and interval arithmetic"
 _EXTREMES = "extreme sizes at high precision"
 
 
-def entailment(
-    facts: Sequence[Statement], claim: Statement, search: Search, quick: bool = False, refuting: bool = True
-) -> Decision:
+def entailment(facts: Sequence[Statement], claim: Statement, search: Search, quick: bool = False) -> Decision:
     tried: dict[str, None] = {}
     try:
         with np.errstate(all="ignore"):
             for method, attempt in _attempts(facts, claim, search, quick):
-                if not refuting and method in (_POINTS, _EXTREMES):
-                    continue
                 tried[method] = None
                 if (found := attempt()) is None:
                     continue
@@ -81,9 +78,12 @@ def _provably_holds(point: Point, statements: Sequence[Statement]) -> bool:
             return False
         pins.append(Relation(variable, "==", Fraction(value)))
     search, needs = Search(), (need for each in statements for _, need in requirements(each))
-    return all(
-        entailment(pins, each, search, refuting=False).verdict is Verdict.PROVED for each in (*needs, *statements)
-    )
+    for statement in (*needs, *statements):
+        goal = trusted.simplified(trusted.goal_of(pins, statement))
+        proof = search.attempt(goal, ALLOWANCES[1], WITNESS_PATIENCE)
+        if not (proof and trusted.proves(proof, pins, statement)):
+            return False
+    return True
 
 
 def _attempts(

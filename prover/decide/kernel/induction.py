@@ -78,11 +78,11 @@ def stirling(goal: Goal, factorial: Atom, shift: int = 0) -> Step | None:
 
 
 def wendel(goal: Goal, factorial: Atom, u: Poly) -> Step | None:
-    """The logarithm of the factorial is convex: (u + s)^s <= (u + s)!/u! <= (u + 1)^s, for u > 0 and 0 <= s <= 1."""
+    """The logarithm of the factorial is convex: (u + s)^s <= (u + s)!/u! <= (u + 1)^s, for u >= 0 and 0 <= s <= 1."""
     s, signs = factorial.argument - u, goal.facts.signs
     if factorial.kind is not Kind.FACTORIAL or not always_defined(goal, factorial) or domain(u):
         return None
-    if signs.strict_sign(u) <= 0 or signs.weak_sign(s) <= 0 or signs.weak_sign(-s + 1) <= 0:
+    if signs.strict_sign(u + s) <= 0 or any(signs.weak_sign(each) <= 0 for each in (u, s, -s + 1)):
         return None
     r = fresh(goal, Kind.REAL, "r").poly
     added = [compare(r - s * log(u + s, signs), ">="), compare(s * log(u + 1, signs) - r, ">=")]

@@ -169,19 +169,20 @@ def _by_stirling(goal: Goal, factorials: list[Atom]) -> Iterator[Move]:
     real = not all(atom.argument.is_integer for atom in factorials)
     for atom in factorials if real else ():
         low = goal.facts.signs.range(atom.argument).low
-        for u in (*(other.argument for other in factorials if other is not atom), number(floor(max(low, 1)))):
+        for u in (*(other.argument for other in factorials if other is not atom), number(floor(max(low, 0)))):
             yield Move(0, then((), induction.wendel, goal, atom, u))
     for shift in (0, *SHIFTS) if real else (0,):
         yield Move(0, partial(_all_by_stirling, goal, shift))
 
 
 def _all_by_stirling(goal: Goal, shift: int) -> Chain | None:
+    """An argument that may be 0 is taken apart first, while that case is still exact."""
     steps: list[Step] = []
-    while atoms := discrete_atoms(goal):
-        u = atoms[0].argument
-        step = induction.stirling(goal, atoms[0], shift) or rules.split(goal, Literal(-u, ">="))
-        if len(steps) > 2 * MAX_GAP:
+    while (atoms := discrete_atoms(goal)) and len(steps) <= 2 * MAX_GAP:
+        small = [atom.argument for atom in atoms if not shift and goal.facts.signs.strict_sign(atom.argument) <= 0]
+        step = rules.split(goal, Literal(-small[0], ">=")) if small else induction.stirling(goal, atoms[0], shift)
+        if not step:
             return None
         steps.append(step)
         goal = step.premises[-1]
-    return tuple(steps)
+    return None if atoms else tuple(steps)

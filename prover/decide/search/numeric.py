@@ -185,15 +185,16 @@ class Points:
         for x, argument in atom.parameters.items():
             inner.variables[x] = self.value(argument)[0][chosen][owner], self.value(argument)[1][chosen][owner]
         terms, slips = inner.value(atom.body)
+        growth = 8 + counts / 8  # each addition rounds again
 
         def added(parts: Array) -> Array:
             return np.bincount(owner, parts, len(chosen))
 
         if atom.kind is Kind.PRODUCT:
             value[chosen] = np.exp(added(np.log(abs(terms)))) * (-1) ** added(terms < 0)
-            error[chosen] = abs(value[chosen]) * added(slips / (abs(terms) + self._tiny)) * 8
+            error[chosen] = abs(value[chosen]) * added(slips / (abs(terms) + self._tiny)) * growth
         else:
-            value[chosen], error[chosen] = added(terms), added(slips) * 8
+            value[chosen], error[chosen] = added(terms), added(slips) * growth
         if atom.kind is Kind.SERIES:  # Aitken's guess at the tail, and how far the last doubling moved that guess
             blocks = [added(terms * (place >= SERIES_TERMS / n) * (place < 2 * SERIES_TERMS / n)) for n in (8, 4, 2)]
             ratios = [later / (earlier + self._tiny) for earlier, later in pairwise(blocks)]
@@ -207,7 +208,8 @@ class Points:
 
     def _each(self, values: Array, on_float: Callable[[float], float], on_ball: Callable[[Any], Any]) -> Array:
         if self.arithmetic is FLOATS:
-            return floats(np.frompyfunc(on_float, 1, 1)(values))
+            distinct, places = np.unique(values, return_inverse=True)  # the terms of sums share few whole numbers
+            return floats(np.frompyfunc(on_float, 1, 1)(distinct))[places]
         return np.frompyfunc(lambda value: on_ball(arb(value)), 1, 1)(values)
 
     def margin(self, formula: Formula) -> Array:
