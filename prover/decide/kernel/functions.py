@@ -122,7 +122,7 @@ def variable_power(base: Poly, exponent: Poly, signs: Signs) -> Poly:
         return power(base, value, signs)
     if signs.strict_sign(base) > 0:
         return exp(exponent * log(base, signs))
-    if base == ZERO and signs.strict_sign(exponent) > 0:
+    if signs.of(base) == {0} and signs.strict_sign(exponent) > 0:
         return ZERO
     return Atom.of(Kind.POW, base, exponent).poly
 

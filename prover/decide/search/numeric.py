@@ -151,7 +151,9 @@ class Points:
             case Kind.CEIL:
                 return ceil(u - error), error * (floats(error) > 0.1)
             case Kind.POW:
-                return u**v, abs(u**v) * (abs(v) * error / (abs(u) + self._tiny) + other_error)
+                reach = abs(u) + error + self._tiny  # a base that has underflowed may yet have a large root
+                slip = abs(reach**v - abs(u**v)) + abs(u**v) * other_error * abs(np.log(reach))
+                return u**v, slip + abs(u**v * v) * self.arithmetic.epsilon
             case Kind.FACTORIAL:
                 return self._each(u + 1, _log_gamma, arb.lgamma), error * np.log(abs(u) + 2) + self.arithmetic.epsilon
             case Kind.SIN | Kind.COS:

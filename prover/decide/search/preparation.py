@@ -13,9 +13,13 @@ from pacproof.prover.decide.kernel.forms import cleared, growth, subtrahends
 from pacproof.prover.decide.kernel.goal import Facts, Goal, Step, is_simple
 from pacproof.prover.decide.kernel.logic import (
     FALSE,
+    TRUE,
     Literal,
+    Some,
+    all_of,
     atoms_of,
     conjuncts,
+    domain,
     literals,
     variables_of,
 )
@@ -113,12 +117,15 @@ def preparation(goal: Goal, is_easy: Callable[[Goal], object]) -> Step | None:
         return rules.each_part(goal)
     if (step := rules.without_factors(goal)) and variables_of(step.premises[0].claim) < variables_of(goal.claim):
         return step
+    if step := rules.substitute(goal, *sorted(variables_of(goal.claim))):  # as in a*w <= 0, for a > 0 and w >= 0
+        return step
     atoms = atoms_of(goal.claim, *goal.facts.forms)
     powers = [a for a in atoms if a.kind in (Kind.EXP, Kind.POW) and rules.whole_unit(a, goal.facts.signs)]
     if (step := rules.generalise(goal, *powers)) and is_easy(step.premises[0]):
         return step
     for atom in atoms:
-        if atom.variables and (step := _smoothing(goal, atom)):
+        guarded = isinstance(goal.claim, Some) and goal.facts.signs.settle(all_of(domain(atom.poly))) != TRUE
+        if atom.variables and not (guarded and goal.claim != FALSE) and (step := _smoothing(goal, atom)):
             return step
     if discrete_atoms(goal):
         return simplification(goal)
