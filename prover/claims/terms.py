@@ -129,16 +129,20 @@ def has_sums(*statements: Statement) -> bool:
     return any(isinstance(term, Call) and term.operator in REPEATED for term in subterms(*statements))
 
 
-def requirements(statement: Statement) -> Iterator[tuple[Call, Statement]]:
-    """Each term that is not always defined, inner ones first, with what it needs. `a or b` needs b only if a fails."""
+def requirements(statement: Statement, sparing: bool = True) -> Iterator[tuple[Call, Statement]]:
+    """Each term that is not always defined, inner ones first, with what it needs. `a or b` needs b only if a fails.
+
+    Unless `sparing`, only a single relation can excuse another part. That asks more, and is far shorter to say.
+    """
     if isinstance(statement, Relation):
         yield from dict.fromkeys((*_needs(statement.left), *_needs(statement.right)))
         return
     for part in statement.parts:
+        others = [other for other in statement.parts if other is not part and (sparing or isinstance(other, Relation))]
         # To the kernel a sum always has a value, so that two of them could excuse each other.
-        others = [other for other in statement.parts if other is not part and not has_sums(other)]
+        others = [other for other in others if not has_sums(other)]
         excuses = others if statement.connective == "or" else list(map(opposite, others))
-        yield from ((term, Junction("or", (*excuses, need))) for term, need in requirements(part))
+        yield from ((term, Junction("or", (*excuses, need))) for term, need in requirements(part, sparing))
 
 
 def _needs(term: Term) -> Iterator[tuple[Call, Statement]]:

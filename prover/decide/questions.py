@@ -183,7 +183,10 @@ def _first_doubt(statements: Sequence[Statement], search: Search, vouched: Seque
 
 def _doubt(known: Sequence[Statement], statement: Statement, search: Search, quick: bool = False) -> _Doubt:
     """Which term of `statement` may be undefined where `known` holds, if any."""
-    for term, condition in requirements(statement):
+    needs = zip(requirements(statement), requirements(statement, sparing=False), strict=True)
+    for (term, condition), (_, short) in needs:
+        if short != condition and entailment(known, short, search, quick=True).verdict is Verdict.PROVED:
+            continue
         found = entailment(known, condition, search, quick)
         at = ", ".join(f"{name} = {value}" for name, value in found.witness_text.items())
         if found.verdict is Verdict.REFUTED:

@@ -116,9 +116,12 @@ def preparation(goal: Goal, is_easy: Callable[[Goal], object]) -> Step | None:
     if isinstance(goal.claim, Literal) and goal.claim.comparison == "==":
         return rules.each_part(goal)
     if (step := rules.without_factors(goal)) and variables_of(step.premises[0].claim) < variables_of(goal.claim):
-        return step
-    if step := rules.substitute(goal, *sorted(variables_of(goal.claim))):  # as in a*w <= 0, for a > 0 and w >= 0
-        return step
+        may_vanish = any(atom.kind is Kind.POW for atom in atoms_of(goal.claim))  # and then the claim holds as it is
+        if not (may_vanish and step.premises[0].claim == FALSE):
+            return step
+    with suppress(Intractable):
+        if step := rules.substitute(goal, *sorted(variables_of(goal.claim))):  # as a*w <= 0 fixes w >= 0, for a > 0
+            return step
     atoms = atoms_of(goal.claim, *goal.facts.forms)
     powers = [a for a in atoms if a.kind in (Kind.EXP, Kind.POW) and rules.whole_unit(a, goal.facts.signs)]
     if (step := rules.generalise(goal, *powers)) and is_easy(step.premises[0]):

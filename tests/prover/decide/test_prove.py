@@ -53,6 +53,7 @@ TWINS = {
     "induction by differences": ("sum(1/sqrt(t), t, 1, n) <= 2*sqrt(n) - ?", "n >= 1", "1", "1.01"),
     "an integral": ("sum(1/i, i, n + 1, 2*n) < ?", "n >= 1", "log(2)", "0.69"),
     "a closed form": ("sum(i^3, i, ?, n) == sum(i, i, 1, n)^2", "n >= 0", "1", "2"),
+    "bases of 0": ("(w*a + (1 - w)*b)^p <= w*a^p + (1 - w)*b^p", "a >= 0, b >= 0, 0 <= w <= 1, p >= ?", "1", "0.9"),
     "equal terms": ("sum(1/n, i, ?, n) == 1", "n >= 1", "1", "0"),
     "a series": ("sum(1/i^3, i, 1, inf) <= ?", "", "1.21", "1.19"),
     "a known series": ("sum(x^i, i, 0, inf) >= ?", "-1/2 <= x < 1", "2/3", "0.7"),
