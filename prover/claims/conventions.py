@@ -1,8 +1,8 @@
 """Values that the field gives by convention to terms that have none."""
 
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from dataclasses import dataclass
+from fractions import Fraction
 
 from pacproof.prover.claims.terms import (
     REPEATED,

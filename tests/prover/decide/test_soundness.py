@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pacproof.prover.claims.reading import readings
+from pacproof.prover.claims.terms import requirements
 from pacproof.prover.decide import prove
 from pacproof.prover.decide.kernel import calculus, induction, rules, sums
 from pacproof.prover.decide.kernel.boxes import subdivide
@@ -19,6 +20,7 @@ from pacproof.prover.decide.kernel.goal import Facts, Goal, Proof, Step
 from pacproof.prover.decide.kernel.logic import atoms_of, conjuncts
 from pacproof.prover.decide.kernel.poly import INDEX, ONE, ZERO, Atom, Kind, number
 from pacproof.prover.decide.kernel.translate import holds_at, translate
+from pacproof.prover.decide.questions import entailment
 from pacproof.prover.decide.search import numeric, preparation, proofs
 from pacproof.prover.decide.search.proofs import Search
 from pacproof.prover.decide.search.witness import Finder
@@ -234,6 +236,19 @@ def test_a_misapplied_rule_leaves_a_premise_that_cannot_be_proved(claim, assume,
         assert step is None or not all(Search().attempt(premise, 5) for premise in step.premises)
 
 
+@pytest.mark.parametrize(
+    ("body", "exponent", "converges"),
+    [("1/i^2", 2, True), ("1/i", 1, False), ("1/i", 2, False), ("-1/i", 2, False), ("x^i", 2, False)],
+)
+def test_only_a_series_that_decays_is_shown_to_converge(body, exponent, converges):
+    facts, claim = read(f"sum({body}, i, 1, inf) > 0", "0 < x <= 1")
+    *_, (_, need) = requirements(claim)
+    goal = Goal.of(Facts.of(map(translate, facts)), translate(need))
+    step = sums.decays(goal, last(goal, Kind.CONVERGES), number(exponent))
+    with np.errstate(all="ignore"):
+        assert all(Search().attempt(premise, 5) for premise in step.premises) == converges
+
+
 def test_a_witness_is_checked_on_the_claim_as_written():
     assert holds_at({X: ONE}, read("x/x >= 1")[1])
     assert not holds_at({X: ZERO}, read("x/x >= 1")[1])
@@ -258,6 +273,13 @@ def test_the_kernel_rejects_a_forged_proof(monkeypatch, forgery):
     monkeypatch.setattr(Search, "at_once", lambda _, goal: FORGERIES[forgery](goal))
     decision = prove("x > 1")
     assert decision.verdict == "unknown" and "kernel rejected" in decision.reason
+
+
+@pytest.mark.parametrize("point", [{}, {X: ONE}, {X: ZERO}])
+def test_a_witness_that_is_too_long_to_check_needs_a_proof(monkeypatch, point):
+    monkeypatch.setattr(Finder, "glance", lambda _: {N: number(10**6), **point})
+    facts, claim = read("sum(1/i, i, 1, n) <= x + log(n)", "n >= 1, x >= 1")
+    assert entailment(facts, claim, Search()).verdict == "proved"
 
 
 @pytest.mark.parametrize("point", [{}, {X: ONE}, {X: X.poly}])
