@@ -31,6 +31,7 @@ MODULES = {
         "as_written",
         "foreign",
         "unrun",
+        "specification",
     ),
     LINKED_RULES: ("assumption", "lemma", "rules", "citing", "linearity", "binders", "history"),
     "from a step to inequalities": ("domain", "flatten", "plain_sums", "premises", "checker"),
