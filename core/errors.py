@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class SetupError(RuntimeError):
     """Something that we need does not work on this machine. No verdict, not even "unknown", may come of it."""
+
+
+class Misuse(ValueError):
+    """The implementation called the task in a way that has no meaning."""

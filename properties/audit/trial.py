@@ -13,15 +13,12 @@ from typing import Any, NamedTuple, NoReturn, Protocol
 
 import numpy as np
 
+from pacproof.errors import Misuse as Misuse
 from pacproof.properties.audit.evidence import COMPLETES, INTERFACE, Evidence
 from pacproof.properties.subject import Implementation
 
 # Frames of the implementation's own code that a finding shows.
 SHOWN_FRAMES = 3
-
-
-class Misuse(ValueError):
-    """The implementation called the task in a way that has no meaning."""
 
 
 class Stop(BaseException):

@@ -11,20 +11,17 @@ from math import ceil, log
 import numpy as np
 from numpy.typing import NDArray
 
+from pacproof.impl.interface import FLOAT32_ROUNDING, ROUNDING, Classifier, labels_of
 from pacproof.impl.rounds import Floats, Integers
-from pacproof.properties.audit.trial import Misuse
 from pacproof.properties.collaborative.audit import clauses
 from pacproof.properties.collaborative.audit.own_oracle import POINTS
 from pacproof.properties.collaborative.audit.statistical_tests import OUTPUT_THRESHOLD, kl_evidence, power
-from pacproof.properties.collaborative.audit.task import Classifier, TaskState
+from pacproof.properties.collaborative.audit.task import TaskState
 
 # A learner may stack every round's labels. This many cells take 130 MB, and it will make a copy or two.
 MOST_CELLS, MOST_ROWS = 2**24, 2**14
 # Each random order shows a weighted vote with a chance of about a half.
 RANDOM_ORDERS = 16
-# A probability may be rounded to six places or, if it is a float32, be a sum of t rounded terms. One round in t still
-# shows then, at a point where only it says 1.
-CHANCE_TOLERANCE, FLOAT32_TOLERANCE = 1e-6, 1e-3
 # Random labels wanted at each point, and the work that they may cost.
 WANTED_DRAWS, DRAW_WORK = 20_000, 10**8
 
@@ -118,7 +115,7 @@ class OutputCheck:
         chances, points = self._ones / self._t, np.arange(len(self._ones))
         first = self._ask(points)
         if len(self._counts) == 1 or (((first > 0) & (first < 1)).any() and (first == self._ask(points)).all()):
-            tolerance = CHANCE_TOLERANCE + FLOAT32_TOLERANCE * chances * (first == first.astype(np.float32)).all()
+            tolerance = ROUNDING + FLOAT32_ROUNDING * chances * (first == first.astype(np.float32)).all()
             for point in np.flatnonzero(abs(first - chances) > tolerance)[:1]:
                 self._fail(point, f"a chance of {first[point]:.6g}", f"{chances[point]:.6g}")
             return
@@ -171,16 +168,3 @@ class OutputCheck:
         for point in np.flatnonzero(decided & (labels != (chances > 0.5)))[:1]:
             subject = f"the output where {chances[point] * self._t:,.0f} of {self._t:,} rounds say 1"
             self._evidence.depart(clauses.OUTPUT, subject, f"{labels[point]:g}", str(int(chances[point] > 0.5)))
-
-
-def labels_of(output: Classifier, X: Floats) -> Floats:
-    answer = output(X)
-    try:
-        labels = np.asarray(answer, float)
-    except (TypeError, ValueError):
-        raise Misuse(f"the returned classifier gave {answer!r:.60}, which is not an array of labels") from None
-    if labels.shape not in ((len(X),), (len(X), 1)):
-        raise Misuse(f"the returned classifier gave shape {labels.shape} for {len(X)} examples, and not one label each")
-    if len(bad := labels[~((labels > -CHANCE_TOLERANCE) & (labels < 1 + FLOAT32_TOLERANCE))]):
-        raise Misuse(f"the returned classifier gave {bad[0]:g}, which is neither a label, 0 or 1, nor a probability")
-    return labels.reshape(-1).clip(0, 1, dtype=np.float64)

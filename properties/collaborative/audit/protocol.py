@@ -5,10 +5,11 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta
 
+from pacproof.errors import Misuse
+from pacproof.impl.interface import Classifier
 from pacproof.impl.rounds import Floats
 from pacproof.properties.audit.remote import Command, Message
-from pacproof.properties.audit.trial import Misuse
-from pacproof.properties.collaborative.audit.task import Classifier, Hypothesis, Sample, Task
+from pacproof.properties.collaborative.audit.task import Hypothesis, Sample, Task
 
 # Samples are forgotten, oldest first, beyond this many. No round of a sound learner needs more.
 KEPT_SAMPLES = 2**19

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pacproof.errors import Misuse
 from pacproof.impl.rounds import Floats, Integers
-from pacproof.properties.audit.trial import Misuse
 from pacproof.properties.collaborative.audit.recorder import Draw, RoundRecorder
 
 # 24 bytes a row, and a learner makes copies. A case that needs more is given up.

@@ -3,53 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
-from fractions import Fraction
-from math import inf
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pacproof.errors import Misuse
+from pacproof.impl.interface import Classifier, Given, Shared, shares_of, whole
 from pacproof.impl.rounds import Floats, Integers
-from pacproof.properties.audit.trial import Misuse
 from pacproof.properties.collaborative.audit import clauses
 from pacproof.properties.collaborative.audit.own_oracle import OwnOracle
 from pacproof.properties.collaborative.audit.recorder import CALL_WORK, MIXTURE, Draw, RoundRecorder
 from pacproof.properties.collaborative.audit.rows import Rows, as_rows
-from pacproof.spec.schedule import Schedule
-
-Classifier = Callable[[Floats], ArrayLike]
-Learner = Callable[[Any], Classifier]
-
-
-class LostWeights(ValueError):
-    """The learner's weights are not numbers any more."""
-
-
-class Shared:
-    """A copy of a sample or a hypothesis is the same sample or hypothesis."""
-
-    __slots__ = ("__weakref__",)
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
-
-
-class Given:
-    """The part of a task that is only numbers."""
-
-    def __init__(self, schedule: Schedule, seed: int) -> None:
-        given = schedule.parameters
-        self.k, self.d, self.epsilon, self.delta = given.k, given.d, float(given.epsilon), float(given.delta)
-        self.alpha = None if given.alpha is None else float(given.alpha)
-        self.rng = np.random.default_rng(seed)
-        self.schedule = {
-            "rounds": schedule.rounds,
-            "training_samples": schedule.training_samples,
-            "test_samples": schedule.test_samples,
-            **{name: None if value is None else float(value) for name, value in asdict(schedule.update).items()},
-        }
 
 
 class TaskState:
@@ -180,33 +145,3 @@ class Task(Given):
         self._state.own.possible = False
         self._recorder.charge(CALL_WORK)
         return Hypothesis(self._state, self._recorder.train(list(dict.fromkeys(draws)) if draws[1:] else draws))
-
-
-def whole(value: Any, name: str, below: float = 2**63) -> int:
-    try:
-        if value == int(value) and 0 <= value < below:
-            return int(value)
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise Misuse(f"{name} is {value!r:.40}, but must be a whole number from 0 to {below - 1:,}")
-
-
-def shares_of(weights: Any, k: int) -> list[float]:
-    """Weights of any scale and any type of number, as shares of their sum."""
-    try:
-        given = weights.tolist() if isinstance(weights, np.ndarray) else list(weights)
-        if len(given) != k or isinstance(weights, dict | str):
-            raise TypeError
-        largest = max(given)
-        usable = 0 < largest < inf and min(given) >= 0
-        if usable:
-            try:
-                scaled = [float(weight / largest) for weight in given]
-            except (OverflowError, TypeError):  # a mixture of types, of which some outgrow floats
-                scaled = [float(Fraction(weight) / Fraction(largest)) for weight in given]
-    except (TypeError, ValueError):
-        raise Misuse(f"task.draw_mixture takes a list of {k} weights, and was given {weights!r:.80}") from None
-    total = sum(scaled) if usable else 0
-    if not total > 0:  # NaN too
-        raise LostWeights(f"{given!r:.80}")
-    return [weight / total for weight in scaled]

@@ -8,14 +8,16 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
-from pacproof.properties.audit.trial import Link, Misuse, RunRequest, Trial, describe
+from pacproof.errors import Misuse
+from pacproof.impl.interface import Classifier, Learner, LostWeights
+from pacproof.properties.audit.trial import Link, RunRequest, Trial, describe
 from pacproof.properties.collaborative.audit import clauses
 from pacproof.properties.collaborative.audit.evidence import ScriptedEvidence
 from pacproof.properties.collaborative.audit.honest import breach
 from pacproof.properties.collaborative.audit.output import OutputCheck
 from pacproof.properties.collaborative.audit.protocol import Remote
 from pacproof.properties.collaborative.audit.recorder import RoundRecorder
-from pacproof.properties.collaborative.audit.task import Classifier, Learner, LostWeights, Task, TaskState
+from pacproof.properties.collaborative.audit.task import Task, TaskState
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Finite instances and tables, as a user's learner sees them."""
+"""A table, as a user's learner sees it."""
 
 from __future__ import annotations
 
@@ -8,40 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pacproof.impl.instance import Instance
 from pacproof.impl.rounds import Floats, Integers
+from pacproof.impl.sampled_task import Support
 from pacproof.impl.tables.stumps import Stumps
-from pacproof.properties.collaborative.campaign.task import Support
 
 if TYPE_CHECKING:
     from pacproof.impl.tables.table import Table
-
-
-class InstanceExamples:
-    """Example 2x + y is point x with label y. Its one feature is x."""
-
-    def __init__(self, instance: Instance) -> None:
-        self.instance, self.cells = instance, instance.players.reshape(instance.k, -1)
-        points, self.y = np.divmod(np.arange(self.cells.shape[1]), 2)
-        self.X = points.astype(float)[:, None]
-        self.players = [Support.of(player) for player in self.cells]
-
-    def masses(self, shares: Floats) -> Floats:
-        masses: Floats = shares @ self.cells
-        return masses
-
-    def predict(self, classifier: int, X: Floats) -> NDArray[Any]:
-        return np.take(self.instance.classifiers[classifier], X[:, 0].astype(np.int64))
-
-    def fit(self, X: Floats, y: Integers, counts: Floats) -> int:
-        costs = np.bincount(X[:, 0].astype(np.int64), counts * (1 - 2 * y), len(self.y) // 2)
-        return int(np.einsum("hx,x->h", self.instance.classifiers, costs).argmin())
-
-    def knows(self, X: Floats) -> bool:
-        return bool(((X >= 0) & (len(self.y) > 2 * X)).all())
-
-    def errors_of(self, ones: Floats) -> Floats:
-        return self.instance.errors_of((ones[0::2] + ones[1::2]) / 2)
 
 
 class TableExamples:

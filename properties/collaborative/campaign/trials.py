@@ -10,18 +10,17 @@ from typing import TYPE_CHECKING
 import msgspec
 import numpy as np
 
+from pacproof.errors import Misuse
 from pacproof.impl.instance import Instance
+from pacproof.impl.interface import Classifier, labels_of
 from pacproof.impl.loop import count_votes, rounds_of
 from pacproof.impl.problem import outcome_of, require_fit
-from pacproof.properties.audit.trial import Misuse
+from pacproof.impl.sampled_task import Examples, InstanceExamples, Task
 from pacproof.properties.campaign.learner import PortableLearner
 from pacproof.properties.campaign.trials import RunResult, Trials, digest
-from pacproof.properties.collaborative.audit.output import labels_of
 from pacproof.properties.collaborative.audit.scenario import Setting
 from pacproof.properties.collaborative.audit.statistical_tests import kl_evidence
-from pacproof.properties.collaborative.audit.task import Classifier
-from pacproof.properties.collaborative.campaign.problems import InstanceExamples, TableExamples
-from pacproof.properties.collaborative.campaign.task import Examples, Task
+from pacproof.properties.collaborative.campaign.problems import TableExamples
 from pacproof.properties.subject import Implementation
 from pacproof.spec.schedule import Schedule
 

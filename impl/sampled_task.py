@@ -1,8 +1,8 @@
-"""An honest task for a user's learner: real draws from the players, and an exact oracle. Samples are held as counts."""
+"""A task that really samples: draws from the players, held as counts, and an exact oracle."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pacproof.errors import Misuse
+from pacproof.impl.instance import Instance
+from pacproof.impl.interface import Classifier, Given, Shared, labels_of, shares_of, whole
 from pacproof.impl.rounds import Floats, Integers
-from pacproof.properties.audit.trial import Misuse
-from pacproof.properties.collaborative.audit.output import labels_of
-from pacproof.properties.collaborative.audit.task import Classifier, Given, Shared, shares_of, whole
 from pacproof.spec.schedule import Schedule
 
 # sample.X with this many cells takes 800 MB in each worker.
@@ -53,6 +53,33 @@ class Examples(Protocol):
     def errors_of(self, ones: Floats) -> Floats: ...
 
 
+class InstanceExamples:
+    """Example 2x + y is point x with label y. Each of its features is x."""
+
+    def __init__(self, instance: Instance, features: int = 1) -> None:
+        self.instance, self.cells = instance, instance.players.reshape(instance.k, -1)
+        points, self.y = np.divmod(np.arange(self.cells.shape[1]), 2)
+        self.X = np.repeat(points.astype(float)[:, None], features, axis=1)
+        self.players = [Support.of(player) for player in self.cells]
+
+    def masses(self, shares: Floats) -> Floats:
+        masses: Floats = shares @ self.cells
+        return masses
+
+    def predict(self, classifier: int, X: Floats) -> NDArray[Any]:
+        return np.take(self.instance.classifiers[classifier], X[:, 0].astype(np.int64))
+
+    def fit(self, X: Floats, y: Integers, counts: Floats) -> int:
+        costs = np.bincount(X[:, 0].astype(np.int64), counts * (1 - 2 * y), len(self.y) // 2)
+        return int(np.einsum("hx,x->h", self.instance.classifiers, costs).argmin())
+
+    def knows(self, X: Floats) -> bool:
+        return bool(((X >= 0) & (len(self.y) > 2 * X)).all())
+
+    def errors_of(self, ones: Floats) -> Floats:
+        return self.instance.errors_of((ones[0::2] + ones[1::2]) / 2)
+
+
 @dataclass(frozen=True)
 class Hypothesis(Shared):
     number: int
@@ -68,9 +95,9 @@ class Hypothesis(Shared):
 
 
 class Sample(Shared):
-    def __init__(self, problem: Examples, rng: np.random.Generator, support: Support, size: int) -> None:
-        self._problem, self._rng, self._size = problem, rng, size
-        self._examples, self._counts = support.examples, rng.multinomial(size, support.chances)
+    def __init__(self, task: Task, support: Support, size: int) -> None:
+        self._problem, self._rng, self._meter, self._size = task._problem, task._rng, task._meter, size
+        self._examples, self._counts = support.examples, self._rng.multinomial(size, support.chances)
 
     def __len__(self) -> int:
         return self._size
@@ -82,6 +109,7 @@ class Sample(Shared):
                 f"a sample of {self._size:,} examples is too large to give as arrays: "
                 "use sample.error and task.oracle, or raise ε"
             )
+        self._meter(self._size)
         return self._rng.permutation(np.repeat(self._examples, self._counts))
 
     @cached_property
@@ -103,19 +131,26 @@ class Sample(Shared):
 
 
 class Task(Given):
-    def __init__(self, schedule: Schedule, problem: Examples, seed: int) -> None:
+    """`meter` is called for each draw, with 0, and for each sample that is built as arrays, with its size."""
+
+    def __init__(
+        self, schedule: Schedule, problem: Examples, seed: int, meter: Callable[[int], None] = lambda rows: None
+    ) -> None:
         super().__init__(schedule, seed)
+        self._meter = meter
         self._problem, self._rng = problem, np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[0]))
         self._k, self._last = self.k, Hypothesis(0, problem)
 
-    def draw(self, player: int, n: int) -> Sample:
+    def draw(self, player: int, n: int, *, training: bool = False) -> Sample:
         return self._sample(self._problem.players[whole(player, "task.draw's player", below=self._k)], n)
 
     def draw_mixture(self, weights: Iterable[float], n: int) -> Sample:
-        return self._sample(Support.of(self._problem.masses(np.array(shares_of(weights, self._k)))), n)
+        shares = shares_of([1] * self._k if n == 0 else weights, self._k)
+        return self._sample(Support.of(self._problem.masses(np.array(shares))), n)
 
     def _sample(self, support: Support, n: int) -> Sample:
-        return Sample(self._problem, self._rng, support, whole(n, "the size of a sample"))
+        self._meter(0)
+        return Sample(self, support, whole(n, "the size of a sample"))
 
     def oracle(self, *samples: Sample) -> Hypothesis:
         counts = np.zeros(len(self._problem.y))
