@@ -17,7 +17,7 @@ InstanceOption = Annotated[
     Option(
         "--instance",
         metavar="FILE|NAME",
-        help="A JSON file, or a built-in instance: thresholds, intervals, noisy, conflict or outlier.",
+        help="A JSON file, or a built-in instance: thresholds, intervals, noisy, conflict, outlier or minority.",
     ),
 ]
 Players = Annotated[

@@ -55,8 +55,16 @@ def outlier(k: int) -> Instance:
     return _labelled(mass, np.array([1, 0, 0]), np.array([[0, 0, 0], [1, 1, 0]]))
 
 
+def minority(k: int) -> Instance:
+    """What suits the crowd costs player 0 much. OPT is small, and every constant is nearly always wrong for someone."""
+    mass = np.where(np.arange(k)[:, np.newaxis] % 2, [0, 0.06, 0.94, 0], [0, 0.06, 0, 0.94])
+    mass[0] = 0.35, 0, 0, 0.65
+    classifiers = np.arange(8)[:, np.newaxis] >> np.array([0, 0, 1, 2]) & 1  # none tells the first two points apart
+    return _labelled(mass, np.array([1, 0, 0, 1]), classifiers)
+
+
 BUILT_IN: dict[str, Callable[[int], Instance]] = {
-    build.__name__: build for build in (thresholds, intervals, noisy, conflict, outlier)
+    build.__name__: build for build in (thresholds, intervals, noisy, conflict, outlier, minority)
 }
 
 

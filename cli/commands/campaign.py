@@ -82,13 +82,14 @@ def campaign(
     }
     if catalog.is_papers(name):
         from pacproof.properties.collaborative.campaign.results import players_report
-        from pacproof.properties.collaborative.campaign.trials import trials
+        from pacproof.properties.collaborative.campaign.trials import default_instance, trials
         from pacproof.spec.results.coverage import chosen_schedule
         from pacproof.spec.schedule import Parameters
 
         if at:
             raise InputError(f"--at is for a Spec: {name} takes --epsilon, --delta and --alpha")
-        point, problem = p.chosen_point(epsilon, delta, alpha), p.chosen_problem(context.params)
+        default = {} if data or instance else {"instance": default_instance(name)}
+        point, problem = p.chosen_point(epsilon, delta, alpha), p.chosen_problem(context.params | default)
         chosen = chosen_schedule(name, Parameters.of(problem.k, problem.d, *point), schedule, changes)
         announce(seed, as_json)
         players = trials(problem, chosen, seed, learner)

@@ -3,14 +3,19 @@
 import logging
 import pickle
 import queue
+import re
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError
+from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any
 
 from pacproof.errors import InputError
+from pacproof.parallel import in_parallel
+from pacproof.processes import can_fork
+from pacproof.properties.audit.trial import describe
 from pacproof.properties.campaign.batches import Batches, Made, timed
 from pacproof.properties.campaign.learner import TURN
 from pacproof.properties.campaign.trials import RunResult, Trials
@@ -63,6 +68,7 @@ def _make(client: Any, trials: Trials, batches: Batches, record: Callable[[list[
     parcel = client.submit(bytes, dumps(trials), pure=False)
     finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
     running: set[Any] = set()
+    confirmed: set[str] = set()  # the kinds of exception that the learner raises on this machine too
     versions, slots, looked, staffed = _versions(), 0, 0.0, time.monotonic()
     while batches.waiting or running:
         if (now := time.monotonic()) > looked + 1:
@@ -90,7 +96,28 @@ def _make(client: Any, trials: Trials, batches: Batches, record: Callable[[list[
             future.add_done_callback(finished.put)
             continue
         running.discard(future)
-        record(batches.learn_from(made))
+        results = batches.learn_from(made)
+        for result in results:
+            if result.fault and _kind(result) not in confirmed:
+                _require_fault_here(trials, result)
+                confirmed.add(_kind(result))
+        record(results)
+
+
+def _kind(result: RunResult) -> str:
+    return re.sub(r"[\d.]+", "", result.fault)
+
+
+def _require_fault_here(trials: Trials, there: RunResult) -> None:
+    """A run gives the same result anywhere, so an exception that only a worker sees comes from its set-up."""
+    fresh = bool(trials.learner and trials.learner.origin) or not can_fork()
+    for _, ([here], _) in in_parallel(partial(timed, trials), [[there.run]], 1, fresh=fresh):
+        if here.fault.partition(":")[0] != there.fault.partition(":")[0]:
+            raise InputError(
+                f"run {there.run} raised {there.fault} on a worker, but not on this machine: give the workers the "
+                "files, packages and settings that the learner needs. A Dask worker can start processes only with "
+                "--no-nanny"
+            )
 
 
 def _versions() -> dict[str, str]:
@@ -100,13 +127,22 @@ def _versions() -> dict[str, str]:
 _unpacked: dict[str, Trials] = {}  # the latest campaign on this worker
 
 
+def _unpack(parcel: bytes) -> Trials:
+    try:
+        trials: Trials = pickle.loads(parcel)
+        trials.prepare()
+    except Exception as error:
+        cause = error if isinstance(error, InputError) else describe(error)
+        raise InputError(f"a worker cannot set the campaign up ({cause}): give it what this machine has") from None
+    return trials
+
+
 def _on_worker(name: str, parcel: bytes, versions: dict[str, str], runs: list[int]) -> Made:
-    if (own := _versions()) != versions:
-        raise InputError(f"a worker has {own}, but this machine has {versions}: install the same, so that runs agree")
-    with TURN:
+    with TURN:  # loading a learner changes sys.path, on which the versions are looked up
         if name not in _unpacked:
+            if (own := _versions()) != versions:
+                raise InputError(f"a worker has {own}, but this machine has {versions}: install the same on both")
             _unpacked.clear()
-            _unpacked[name] = pickle.loads(parcel)
-            _unpacked[name].prepare()
+            _unpacked[name] = _unpack(parcel)
         trials = _unpacked[name]
     return timed(trials, runs)

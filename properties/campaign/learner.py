@@ -19,6 +19,7 @@ from typing import Any
 from pacproof import processes
 from pacproof.errors import InputError
 from pacproof.properties.audit.trial import describe
+from pacproof.properties.campaign.imports import files_behind, files_of, imported_files, is_installed
 from pacproof.properties.subject import Implementation, Subject
 
 # A learner may use the global random generators and may print, so a process runs one at a time.
@@ -31,30 +32,30 @@ Sources = tuple[tuple[str, bytes], ...]
 class PortableLearner:
     name: str
     function: Implementation
-    sources: Sources  # its own file and those beside it that it imports, by their paths from there
+    sources: Sources  # its own file and the user's code that it imports, by the paths at which workers get them
     origin: str = ""  # the name by which it was given, if it was
 
     @staticmethod
     def of(learner: Implementation | str) -> PortableLearner:
         subject, before = Subject.of(learner), set(sys.modules)
         function, learner = _load(subject), subject.function or subject.name
+        loaded = [module for name, module in list(sys.modules.items()) if name not in before]
         if not isinstance(learner, str):
             source = ""
             with suppress(OSError, TypeError):
                 source += inspect.getsource(function)  # two lambdas have one name
                 source += inspect.getsource(inspect.getmodule(function) or function)
-            return PortableLearner(subject.name, function, (("", source.encode()),))
+            files = imported_files(files_behind(function)) - files_of([inspect.getmodule(function)])
+            return PortableLearner(subject.name, function, (("", source.encode()), *_contents(files, ())))
         place, _, path = learner.rpartition(":")
         is_file = place.endswith(".py") or "/" in place
         own = Path(place if is_file else getattr(sys.modules[place], "__file__", None) or "").resolve()
-        root = own.parent if is_file else Path.cwd()
-        loaded = (getattr(module, "__file__", None) for name, module in list(sys.modules.items()) if name not in before)
-        files = {Path(file).resolve() for file in loaded if isinstance(file, str) and not _is_installed(Path(file))}
-        sources = {str(file.relative_to(root)): file for file in files | {own} if file.is_relative_to(root)}
-        if not own.is_relative_to(root):
-            sources[""] = own  # a module from elsewhere counts for the version, but is not sent
-        contents = tuple(sorted((name, file.read_bytes()) for name, file in sources.items() if file.is_file()))
-        return PortableLearner(f"{own.name}:{path}" if is_file else learner, function, contents, learner)
+        roots = (own.parent, Path.cwd()) if is_file else (Path.cwd(),)
+        files = imported_files({own} | files_of(loaded) | files_behind(function))
+        contents = _contents(files - {own}, roots)
+        if own.is_file():
+            contents.append((_sent_as(own, roots), own.read_bytes()))
+        return PortableLearner(f"{own.name}:{path}" if is_file else learner, function, tuple(sorted(contents)), learner)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self.origin:
@@ -68,10 +69,14 @@ def learners_turn() -> Iterator[None]:
         yield
 
 
-def _is_installed(file: Path) -> bool:
-    return (
-        "site-packages" in file.parts or "dist-packages" in file.parts or file.is_relative_to(Path(os.__file__).parent)
-    )
+def _contents(files: set[Path], roots: tuple[Path, ...]) -> list[tuple[str, bytes]]:
+    return sorted((_sent_as(file, roots), file.read_bytes()) for file in files if file.is_file())
+
+
+def _sent_as(file: Path, roots: tuple[Path, ...]) -> str:
+    """A file from elsewhere has no name: it counts for the version, but is not sent."""
+    inside = (str(file.relative_to(root)) for root in roots if file.is_relative_to(root))
+    return "" if is_installed(file) else next(inside, "")
 
 
 def _load(subject: Subject) -> Implementation:

@@ -17,7 +17,7 @@ from pacproof.text import say, visible
 
 JOURNALS = FOLDER / "campaigns"
 SHOWN_FAILURES = 5
-STATUS = {Verdict.AT_MOST: Status.HOLDS, Verdict.ABOVE: Status.FAILS, Verdict.TOO_FEW: Status.UNDECIDED}
+STATUS = {Verdict.AT_MOST: Status.HOLDS, Verdict.ABOVE: Status.FAILS}
 
 
 def watched_campaign(trials: Trials, journal: Path | None, runs: int, **options: Any) -> Tally:
@@ -55,10 +55,12 @@ def campaign_report(
         Verdict.AT_MOST: ("Holds", f"at most {upper}, within {delta}"),
         Verdict.ABOVE: ("Violated", f"at least {lower}, above {delta}"),
         Verdict.TOO_FEW: ("Too few runs to say", f"at least {lower} and at most {upper}, against {delta}"),
+        Verdict.TOO_EASY: ("Undecided", f"at most {upper}, but {tally.too_easy}"),
     }[tally.verdict]
     rate = f"its failure rate is {shown}"
     more = f"Give more with --runs: it takes {tally.least_runs:,} if none fails."
-    item = Result("campaign", "failure rate", STATUS[tally.verdict], rate, more * (tally.verdict is Verdict.TOO_FEW))
+    status = STATUS.get(tally.verdict, Status.UNDECIDED)
+    item = Result("campaign", "failure rate", status, rate, more * (tally.verdict is Verdict.TOO_FEW))
     if tally.verdict is Verdict.AT_MOST and any(each.status is Status.UNDECIDED for each in coverage):
         verdict = "Not covered by the proof"
     rows = [

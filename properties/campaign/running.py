@@ -65,7 +65,7 @@ def run_trials(
         elif batches.waiting:
             on_cluster(trials, batches, record, dask)
     ordered = [results[run] for run in range(runs)]
-    return Tally(ordered, trials.delta, confidence, resumed, spare)
+    return Tally(ordered, trials.delta, confidence, resumed, spare, trials.too_easy)
 
 
 def _on_cores(trials: Trials, batches: Batches, record: Callable[[list[RunResult]], None], workers: int) -> None:

@@ -15,6 +15,7 @@ class Verdict(StrEnum):
     AT_MOST = "at most δ"
     ABOVE = "above δ"
     TOO_FEW = "too few runs"
+    TOO_EASY = "too easy"
 
 
 def upper_bound(failures: int, runs: int, confidence: float) -> float:
@@ -35,6 +36,7 @@ class Tally:
     confidence: float
     resumed: int = 0  # runs that the journal already had
     spare: int = 0  # runs in the journal beyond those asked for
+    too_easy: str = ""  # why meeting the guarantee shows nothing, if it does not
 
     @cached_property
     def failed(self) -> list[RunResult]:
@@ -54,9 +56,11 @@ class Tally:
 
     @property
     def verdict(self) -> Verdict:
-        if self.upper <= self.delta:
-            return Verdict.AT_MOST
-        return Verdict.ABOVE if self.lower > self.delta else Verdict.TOO_FEW
+        if self.lower > self.delta:
+            return Verdict.ABOVE
+        if self.too_easy:
+            return Verdict.TOO_EASY
+        return Verdict.AT_MOST if self.upper <= self.delta else Verdict.TOO_FEW
 
     @property
     def least_runs(self) -> int:

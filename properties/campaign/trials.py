@@ -45,6 +45,11 @@ class Trials(ABC):
     @abstractmethod
     def judge(self, run: int, seed: int, implementation: Implementation | None) -> RunResult: ...
 
+    @property
+    def too_easy(self) -> str:
+        """Why meeting the guarantee here shows nothing, if it does not."""
+        return ""
+
     def prepare(self) -> None:
         """Do once what every worker would otherwise do for itself."""
         return
@@ -73,6 +78,8 @@ class Trials(ABC):
                 return self.judge(run, seed, self.learner.function)
             except (Misuse, MemoryError, InputError) as error:
                 raise InputError(f"{self.learner.name} cannot be run: {str(error) or 'it ran out of memory'}") from None
+            except ImportError as error:
+                raise InputError(f"{self.learner.name} cannot be run: {describe(error)}. Install it") from None
             except (Exception, SystemExit) as error:
                 return RunResult(run, "missed", fault=describe(error))
 

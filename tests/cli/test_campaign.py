@@ -98,6 +98,19 @@ def test_a_journal_is_not_resumed_once_the_learner_has_changed(pacproof):
     assert "learner's source" in pacproof(*COMMAND, "--journal", "journal").err
 
 
+@pytest.mark.parametrize("algorithm", ["R1", "NR1", "NR1-AVG"])
+@pytest.mark.parametrize("label", [0, 1])
+def test_a_constant_fails_on_the_default_instance(pacproof, algorithm, label):
+    Path("own/learner.py").write_text(f"learn = lambda task: lambda X: [{label}] * len(X)")
+    assert pacproof("campaign", algorithm, *COMMAND[2:], "--runs", 5, "--workers", 1).status == 1
+
+
+def test_a_constant_that_meets_the_guarantee_is_undecided(pacproof):
+    Path("own/learner.py").write_text("learn = lambda task: lambda X: [0] * len(X)")
+    done = pacproof("campaign", "NR1-AVG", *COMMAND[2:], "--instance", "noisy", "--workers", 1)
+    assert done.status == 3 and "always saying 0 meets the guarantee" in done.out
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "kill"])
 def test_a_stopped_campaign_leaves_no_process_and_resumes(pacproof, start, stop):
     running = start("pacproof.cli.main", *COMMAND, "--workers", 2)
@@ -142,6 +155,10 @@ def test_dask_gives_the_same_results_though_a_worker_is_killed(pacproof, start, 
 
     set_odds(0)  # the worker must not keep the old source
     assert pacproof(*COMMAND, "--dask", address).status == 0
+    Path("model.txt").touch()  # where no worker looks
+    for fault, status in (("open('model.txt').close() or 1 / 0", 2), ("1 / 0", 1)):
+        Path("own/learner.py").write_text(f"learn = lambda task: {fault}")
+        assert pacproof(*COMMAND, "--dask", address).status == status
     reference = "campaign", "NR1-AVG", "--epsilon", 0.6, "--delta", 0.1, "--alpha", 0.9, "-k", 2, "--runs", 4
     pacproof(*reference, "--journal", "reference here")
     pacproof(*reference, "--journal", "reference there", "--dask", address)

@@ -16,8 +16,6 @@ def players_report(trials: PlayerTrials, tally: Tally, learner: str | None) -> R
         f"This is about these {problem.k:,} players alone. OPT is {problem.opt:.4g}, and the guarantee is "
         f"{trials.bound:.4g}{seen}."
     ]
-    if trials.bound >= 1:
-        notes.append("No error can be above this guarantee, so only a learner that crashes can miss it.")
     if tally.unclear:
         notes.append(
             f"In {tally.unclear:,} runs the error of random labels was too near the guarantee to tell, and they count "

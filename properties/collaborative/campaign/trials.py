@@ -22,6 +22,7 @@ from pacproof.properties.collaborative.audit.scenario import Setting
 from pacproof.properties.collaborative.audit.statistical_tests import kl_evidence
 from pacproof.properties.collaborative.campaign.problems import TableExamples
 from pacproof.properties.subject import Implementation
+from pacproof.spec.algorithms import algorithm_named
 from pacproof.spec.schedule import Schedule
 
 if TYPE_CHECKING:
@@ -49,6 +50,20 @@ class PlayerTrials(Trials):
     @cached_property
     def examples(self) -> Examples:
         return InstanceExamples(self.problem) if isinstance(self.problem, Instance) else TableExamples(self.problem)
+
+    @cached_property
+    def too_easy(self) -> str:
+        """Each player's error is linear in a constant chance, and all are 1/2 at 1/2, so no other need be tried."""
+        constants = {0.0: "always saying 0", 1.0: "always saying 1"}
+        constants |= {0.5: "tossing a coin"} if self.schedule.algorithm.averages else {}
+        for chance, name in constants.items():
+            error = self.examples.errors_of(np.full(len(self.examples.y), chance)).max()
+            if error <= self.bound + ROUNDING:
+                return (
+                    f"{name} meets the guarantee of {self.bound:.4g} here, with a worst error of {error:.4g}: "
+                    "lower ε or α, or choose players with a smaller OPT"
+                )
+        return ""
 
     @property
     def delta(self) -> float:
@@ -96,6 +111,11 @@ class PlayerTrials(Trials):
             if exact or bound >= 1 or kl_evidence(error, bound, calls) > SURE:
                 return self._judged(run, error)
         return RunResult(run, "unclear", round(error, 12))
+
+
+def default_instance(algorithm: str) -> str:
+    """One on which the guarantee is far below any constant's error."""
+    return "thresholds" if algorithm_named(algorithm).realizable else "minority"
 
 
 def trials(

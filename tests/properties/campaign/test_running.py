@@ -17,6 +17,8 @@ from pacproof.spec.schedule import Parameters, schedule_for
 
 # Each player has a point of its own, and only the last classifier is right for both.
 PAIR = Instance.of([[[0, 1], [0, 0]], [[0, 0], [0, 1]]], [[0, 0], [0, 1], [1, 0], [1, 1]])
+# The same with a label each, so that no constant will do.
+OPPOSED = Instance.of([[[0, 1], [0, 0]], [[0, 0], [1, 0]]], PAIR.classifiers)
 CONFLICT = Instance.of([[[0, 1]], [[0.7, 0.3]]], [[0], [1]])
 TABLE = Table(read_dataset({"x": [1, 2, 3, 4], "c": list("abab")}, [0, 0, 1, 1], [0, 0, 1, 1]))
 
@@ -38,7 +40,7 @@ def by_arrays(task):
     return fitted
 
 
-@pytest.mark.parametrize("problem", [PAIR, TABLE], ids=["instance", "table"])
+@pytest.mark.parametrize("problem", [OPPOSED, TABLE], ids=["instance", "table"])
 @pytest.mark.parametrize("learner", [None, r1, by_samples, by_arrays])
 def test_a_sound_learner_is_shown_to_hold(learner, problem):
     tally = campaign(learner, problem)
@@ -76,6 +78,13 @@ def test_random_labels_are_judged_by_their_expected_error(chance, outcome):
     assert campaign(learner, algorithm="NR1-AVG", runs=1).results[0].outcome == outcome
 
 
+def test_meeting_a_guarantee_that_a_constant_meets_is_undecided():
+    ones = Instance.of([[[0, 1]], [[0.1, 0.9]]], [[0], [1]])
+    tally = campaign(by_samples, ones, "NR1")
+    assert tally.verdict is Verdict.TOO_EASY and "always saying 1" in tally.too_easy
+    assert campaign(lambda task: lambda X: np.zeros(len(X)), ones, "NR1").verdict is Verdict.ABOVE
+
+
 def test_an_exception_is_a_failed_run():
     assert campaign(lambda task: 1 / 0, runs=1).failed[0].fault == "ZeroDivisionError: division by zero"
 
@@ -97,6 +106,7 @@ def test_a_worker_that_dies_once_costs_nothing(tmp_path):
         (lambda task: None, {}, "not a classifier"),
         (lambda task: task.draw(2, 1), {}, "player"),
         (lambda task: task.draw(0, 10**10).X, {}, "too large"),
+        (lambda task: __import__("absent"), {}, "No module named 'absent'"),
         ("absent.py:learn", {}, "no file"),
         ("absent:learn", {}, "could not be loaded"),
         (None, {"problem": CONFLICT}, "OPT = 0"),
