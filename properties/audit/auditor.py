@@ -11,7 +11,7 @@ from pacproof.outputs import FOLDER
 from pacproof.properties.audit.results import audit_report, clause_results, finding_of
 from pacproof.properties.audit.saved import load_failure, save_failure
 from pacproof.properties.audit.session import Coverage, Options, Session
-from pacproof.properties.audit.waivers import Waiver, waivers_for
+from pacproof.properties.audit.waivers import Waiver, reasons_in_force, waivers_for
 from pacproof.properties.catalog import driver_for, spec_of_trace
 from pacproof.properties.subject import Implementation, Subject
 from pacproof.results import Report, Status
@@ -46,6 +46,7 @@ def audit(
     with Session(driver, subject, waived, time_limit) as session:
         driver.search(session)
         failures = dict(session.found)
+        waived = frozenset(reasons_in_force(granted, {name: each.departure for name, each in failures.items()}))
         blamed = any(driver.clauses[name].assumptions for name in failures.keys() - waived)
         breach = driver.breach(session) if blamed else ""
     findings = {}

@@ -13,6 +13,7 @@ class Clause:
     assumptions: tuple[str, ...] = ()  # the theorem's hypotheses that it stands for, by name
     needs: tuple[Clause, ...] = ()  # it can be judged only as far as these hold
     statement: str = ""
+    is_size: bool = False  # its departures have a share, which a waiver can bound
 
 
 INTERFACE = Clause("interface", "calls the task as documented")
@@ -28,6 +29,10 @@ class Departure:
     round: int | None = None
     detail: str = ""
     around: tuple[Any, ...] = ()  # the driver's views of the rounds near it, each of which prints as a line
+    share: float | None = None  # of a size or a count: how much of the required one was observed
+
+    def is_worse_than(self, other: Departure) -> bool:
+        return self.share is not None and other.share is not None and self.share < other.share
 
     def __str__(self) -> str:
         place = f"in round {self.round:,}, " if self.round else ""
@@ -50,11 +55,12 @@ class Evidence:
 
     def depart(
         self, clause: Clause, subject: str, observed: str, required: str, round_: int | None = None, detail: str = "",
-        around: tuple[Any, ...] = (),
+        around: tuple[Any, ...] = (), share: float | None = None,
     ) -> None:  # fmt: skip
         self.reach(clause)
-        if clause.name not in self.departures:
-            self.departures[clause.name] = Departure(clause.name, subject, observed, required, round_, detail, around)
+        departure = Departure(clause.name, subject, observed, required, round_, detail, around, share)
+        if clause.name not in self.departures or departure.is_worse_than(self.departures[clause.name]):
+            self.departures[clause.name] = departure
 
     def include(self, run: Evidence) -> None:
         """Add another run to this total."""

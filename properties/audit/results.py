@@ -10,7 +10,7 @@ import msgspec
 
 from pacproof.properties.audit.evidence import INTERFACE, Departure, Evidence
 from pacproof.properties.audit.session import Coverage, Driver
-from pacproof.properties.audit.waivers import Waiver
+from pacproof.properties.audit.waivers import Waiver, reasons_in_force
 from pacproof.results import Report, Result, Status
 
 NOT_APPLICABLE = "does not apply: "
@@ -67,23 +67,25 @@ def finding_of(
 def clause_results(
     driver: Driver, findings: Mapping[str, Finding], total: Evidence, coverage: Coverage, waivers: Sequence[Waiver]
 ) -> Iterator[Result]:
-    reasons = {waiver.clause: waiver.reason for waiver in waivers}
+    reasons = reasons_in_force(waivers, {name: finding.departure for name, finding in findings.items()})
+    exceeded = {waiver.clause: waiver.at_least for waiver in waivers if waiver.clause not in reasons}
     for name, clause in driver.clauses.items():
         in_the_way = [need.name for need in clause.needs if need.name in findings]
         if name in total.unseen:
             status, summary = Status.NOTED, NOT_APPLICABLE + total.unseen[name]
         elif name in total.reached and name not in coverage.undecided and not in_the_way:
             status, summary = Status.HOLDS, coverage.summaries.get(name, f"it {clause.demand}")
-        elif in_the_way and reasons.keys() >= set(in_the_way):
-            status, summary = Status.NOTED, f"{NOT_APPLICABLE}it cannot be judged while {in_the_way[0]} fails"
         elif in_the_way:
-            status, summary = Status.UNDECIDED, f"it cannot be judged while {in_the_way[0]} fails"
+            remedy = f": mend that, or waive {name} too" * (in_the_way[0] in reasons)
+            status, summary = Status.UNDECIDED, f"it cannot be judged while {in_the_way[0]} fails{remedy}"
         else:
             status, summary = Status.UNDECIDED, coverage.undecided.get(name, f"not reached: {coverage.unreached}")
         result = findings.get(name) or Result(driver.name, name, status, summary, "", clause.statement)
         if name in reasons and result.status in (Status.FAILS, Status.UNDECIDED):
             summary = f"{result.summary} (waived: {reasons[name]})"
             result = Result(driver.name, name, Status.NOTED, summary, "", clause.statement, waived=True)
+        elif name in exceeded:
+            result = replace(result, summary=f"{result.summary} (its waiver asks for {exceeded[name]} of that)")
         yield result
 
 

@@ -118,7 +118,12 @@ class Session:
             self.stuck = f"{evidence.unfinished}, at {request.case}"
         for name, departure in evidence.departures.items():
             case = self.driver.cut(request.case, departure)
-            if name not in self.found or self.driver.size(case) < self.driver.size(self.found[name].case):
+            known = self.found.get(name)
+            if known and name in self.tolerated and departure.share is not None:  # a waiver's bound needs the worst
+                is_better = departure.is_worse_than(known.departure)
+            else:
+                is_better = not known or self.driver.size(case) < self.driver.size(known.case)
+            if is_better:
                 self.found[name] = Failure(case, departure, tuple(self.cases))
         self.cases.append(request.case)
         return evidence

@@ -1,12 +1,14 @@
 """Known departures, each with its reason, from `[[tool.pacproof.waivers]]` in the nearest pyproject.toml."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from pathlib import Path
 
 import msgspec
 
 from pacproof.errors import InputError
 from pacproof.outputs import same_file
+from pacproof.properties.audit.evidence import Departure
 from pacproof.properties.audit.session import Driver
 from pacproof.properties.catalog import spelling
 from pacproof.settings import project_settings
@@ -17,10 +19,25 @@ class Waiver(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     reason: str
     algorithm: str | None = None  # it holds for every algorithm or spec ...
     learner: str | None = None  # ... and for all code, unless one is named as the audit names it
+    at_least: float | str | None = None  # the share of a required size that must still be met, as 0.5 or "85/148"
 
     def __post_init__(self) -> None:
         if not self.reason.strip():
             raise InputError(f"the waiver of {self.clause} has an empty reason: say why the departure is accepted")
+        try:
+            is_share = self.at_least is None or 0 < Fraction(self.at_least) <= 1
+        except (ValueError, ArithmeticError):
+            is_share = False
+        if not is_share:
+            raise InputError(
+                f"the waiver of {self.clause} has at_least = {self.at_least!r}: give the share of the required size "
+                'that must still be met, above 0 and at most 1, as in 0.5 or "85/148"'
+            )
+
+    def admits(self, departure: Departure | None) -> bool:
+        if self.at_least is None or departure is None:
+            return True
+        return departure.share is not None and departure.share >= float(Fraction(self.at_least))
 
     @property
     def staleness(self) -> str:
@@ -49,4 +66,11 @@ def waivers_for(driver: Driver, learner: str, waivers: Iterable[Waiver] | None) 
                 f"{waiver.clause!r} is no clause of {driver.name} that can be waived: choose one of "
                 f"{', '.join(waivable)}, or say which algorithm the waiver is for"
             )
+        if waiver.at_least is not None and not driver.clauses[waiver.clause].is_size:
+            raise InputError(f"{waiver.clause} is no size, so its waiver can have no bound: leave out at_least")
     return granted
+
+
+def reasons_in_force(waivers: Iterable[Waiver], departures: Mapping[str, Departure]) -> dict[str, str]:
+    """Each waived clause with its reason, but for those whose departure is beyond the waiver's bound."""
+    return {waiver.clause: waiver.reason for waiver in waivers if waiver.admits(departures.get(waiver.clause))}

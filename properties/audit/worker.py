@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from mmap import mmap
@@ -44,6 +45,7 @@ class Worker:
         self._patience = min(PATIENCE, (deadline - time.monotonic()) / 2)
         self._child: Child | None = None
         self._where = ""
+        self.watch: Callable[[int], None] = lambda rounds: None  # told of the rounds done since it was last called
 
     def run(self, request: RunRequest, length: int) -> Evidence:
         """`length` is the number of rounds that the case should take."""
@@ -104,6 +106,7 @@ class Worker:
         """The next message that is no heartbeat."""
         assert self._child
         began = heard = time.monotonic()
+        told = 0
         while (left := min(heard + patience, self._deadline) - time.monotonic()) > 0:
             try:
                 _, message = self._inbox.get(timeout=min(left, PULSE))
@@ -117,7 +120,9 @@ class Worker:
             elif message != BUSY:
                 return message
             else:
-                heard = time.monotonic()
+                heard, done = time.monotonic(), self._pulse[0]
+                self.watch(done - told)
+                told = done
                 projected = (heard - began) * length / max(1, self._pulse[0])
                 if heard - began > patience and projected > HOPELESS * (self._deadline - began):
                     return TOO_SLOW
