@@ -36,10 +36,10 @@ def test_constants_that_the_proof_does_not_cover_exit_with_3(pacproof):
     assert result.status == 3 and "not covered by the proof" in result.out
 
 
-def test_a_trace_that_run_wrote_passes(pacproof):
+def test_a_trace_that_run_wrote_is_undecided_only_on_what_never_happened(pacproof):
     assert pacproof("run", "R1", "--epsilon", 0.3, "--delta", 0.1, "--trace", "mine.jsonl").status == 0
     result = pacproof("audit", "--trace", "mine.jsonl")
-    assert result.status == 0 and "a log cannot show" in result.out
+    assert result.status == 3 and result.out.count("\nundecided") == 1 and "no test in this log" in result.out
 
 
 @pytest.mark.parametrize(

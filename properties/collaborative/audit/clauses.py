@@ -5,11 +5,11 @@ from pacproof.properties.audit.evidence import Clause
 
 INTERFACE = Clause(evidence.INTERFACE.name, "calls the task as documented and returns a classifier")
 COMPLETES = evidence.COMPLETES
-ROUNDS = Clause("rounds", "runs at least t rounds", ("rounds",))
-TRAINING_SIZE = Clause("training-size", "draws a large enough S", ("training-size",))
+ROUNDS = Clause("rounds", "runs at least t rounds", ("rounds",), is_size=True)
+TRAINING_SIZE = Clause("training-size", "draws a large enough S", ("training-size",), is_size=True)
 FRESH_TRAINING = Clause("fresh-training", "trains on fresh examples, as they were drawn", ("fresh-training",))
 ORACLE = Clause("oracle", "takes each classifier from the oracle", ("from-class", "consistent", "near-minimiser"))
-TEST_SIZE = Clause("test-size", "draws a large enough T_i", ("test-size",))
+TEST_SIZE = Clause("test-size", "draws a large enough T_i", ("test-size",), is_size=True)
 FRESH_TESTS = Clause("fresh-tests", "tests on examples that it has not used before", ("fresh-tests",))
 TESTED_PLAYERS = Clause("tested-players", "tests every player on that player's examples", ("fresh-tests",))
 TESTED_CLASSIFIER = Clause("tested-classifier", "tests the round's own classifier", ("fresh-tests",))
@@ -18,7 +18,7 @@ UPDATE = Clause(
     "update",
     "draws S by weights that follow the update rule",
     ("step", "update", "mixture"),
-    needs=(START, FRESH_TRAINING, FRESH_TESTS, TESTED_PLAYERS, TESTED_CLASSIFIER),
+    needs=(TESTED_PLAYERS, TESTED_CLASSIFIER),
 )
 WEIGHT_RANGE = Clause(
     "weight-range", "keeps its weights through a long lopsided run", ("update", "mixture"), (UPDATE, *UPDATE.needs)

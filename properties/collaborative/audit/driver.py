@@ -13,7 +13,7 @@ from pacproof.properties.audit.session import Coverage, Driver, Options, Session
 from pacproof.properties.collaborative.audit import clauses
 from pacproof.properties.collaborative.audit.evidence import ScriptedEvidence
 from pacproof.properties.collaborative.audit.generate import PROFILES, CaseGenerator
-from pacproof.properties.collaborative.audit.judge import LOPSIDED
+from pacproof.properties.collaborative.audit.judge import LOPSIDED, beyond_reach
 from pacproof.properties.collaborative.audit.scenario import Case, Setting
 from pacproof.properties.collaborative.audit.search import FULL_WORK, Search, cells
 from pacproof.properties.collaborative.audit.statistical_tests import MISS
@@ -27,6 +27,19 @@ from pacproof.spec.schedule import Parameters
 
 # Each tuned schedule has to be searched for and certified, so a tuned audit keeps to these (k, d, ε, δ, α).
 TUNED_POINTS = ((2, 1, 0.4, 0.9, 0.99), (8, 4, 0.1, 0.1, 0.5), (40, 2, 0.3, 0.01, 0.8))
+# The logarithm of the ratio at which a normalised double is lost.
+LEAST_DOUBLE = -log(ulp(0))
+
+OWN_ESTIMATOR = "no call shows whether its own estimator always makes the fewest mistakes on the whole of S"
+CHEAPER = "A learner that passes samples to task.oracle and sample.error, and builds no arrays, can afford it"
+UNMOVED = (
+    "no test in this log visibly changed the mixture of a later round: "
+    "record a run in which some players fail and others pass, or audit the code"
+)
+UNSTRAINED = (
+    "no two weights in this log were a factor of 2^20 apart: "
+    "record a more lopsided run, audit the code, or waive the clause"
+)
 
 
 class ScriptedDriver(Driver):
@@ -36,45 +49,55 @@ class ScriptedDriver(Driver):
         self.algorithm, self.options = algorithm_named(name), options
         self.name = self.locator = self.algorithm.name
         self.seen = ScriptedEvidence()
+        self._own_estimator: bool | None = None  # known once a saved case has turned out to be of the other kind
 
     def search(self, session: Session) -> None:
-        self.generator = CaseGenerator(
-            self.algorithm, self._settling(), PROFILES[self.options.profile], self.options.seed
-        )
+        generator = CaseGenerator(self.algorithm, self._settling(), PROFILES[self.options.profile], self.options.seed)
         if clauses.UPDATE.name in session.tolerated:  # a rule that is known to be wrong must not stop the lopsided run
             session.tolerated |= {clauses.WEIGHT_RANGE.name}
-        self.searched = Search(session, self.generator)
+        self.searched = Search(session, generator)
         self.searched.run()
         if clauses.UPDATE.name in session.found:  # a wrong rule also shows in lopsided runs, and is one fault
             session.found.pop(clauses.WEIGHT_RANGE.name, None)
 
     def coverage(self, session: Session) -> Coverage:
-        total = session.total
-        unreached = (
-            session.stuck or total.unfinished or "it takes a long run, which waits until the findings are mended"
+        total, generator = session.total, self.searched.generator
+        unreached = session.stuck or (
+            "it takes a long run, which waits until the findings are mended"
+            if session.failed
+            else f"{total.unfinished or 'the runs that exercise it are beyond the budget'}. {CHEAPER}"
         )
         undecided = {clauses.COMPLETES.name: session.stuck} if session.stuck else {}
+        for clause, is_exercised in ((clauses.UPDATE, self.seen.moved), (clauses.OUTPUT, self.seen.voters)):
+            if not is_exercised:
+                undecided[clause.name] = f"not reached: {unreached}"
         if total.unfinished:  # what only a full run can show is not settled by the prefixes
             undecided |= {clause.name: f"not reached: {unreached}" for clause in (clauses.ROUNDS, clauses.WEIGHT_RANGE)}
-        elif not session.stuck and not session.failed:  # every case ran, so what is left never arises
-            if total.rounds == len(session.cases):
-                total.unseen |= dict.fromkeys(
-                    self.clauses.keys() - total.reached, "these schedules have a single round"
-                )
-            elif clauses.WEIGHT_RANGE.name not in total.reached:
-                total.unseen.setdefault(clauses.WEIGHT_RANGE.name, "no run was long enough to strain the weights")
+        elif self.searched.late_unfinished and self.seen.depth < LEAST_DOUBLE:
+            why = f"the weights were not taken beyond the range of doubles: {self.searched.late_unfinished}"
+            undecided[clauses.WEIGHT_RANGE.name] = f"{why}. {CHEAPER}, and --profile quick asks for less"
+        if not session.stuck and not session.failed:  # every case ran, so these schedules are all that there are
+            schedules = {case.setting.schedule for case in session.cases}
+            lacking = beyond_reach(schedules, self.seen.rounds)
+            total.unseen |= {name: why for name, why in lacking.items() if name not in total.reached}
+        if generator.own_estimator:
+            total.unseen[clauses.ORACLE.name] = OWN_ESTIMATOR
         notes = self._notes(total)
         if self.searched.skipped and not session.failed:
             notes.append(f"{self.searched.skipped} cases were left out as too large for this learner's way of working.")
         points = TUNED_POINTS if self.options.schedule == "tuned" else ()
-        settings = [self.generator.setting(k) for k, *_ in points] or [self.generator.cheapest]
+        settings = [generator.setting(k) for k, *_ in points] or [generator.cheapest]
         covered = [result for setting in settings for result in coverage_items(setting.schedule)]
         return Coverage(unreached, undecided, others=sorted(covered, key=lambda each: not each.detail)[:1], notes=notes)
 
     def read_trace(self, file: Path) -> tuple[Evidence, Coverage]:
         self.seen, schedule, unreached = judge_trace(file, self.algorithm, self.options)
         self.seen.depth = 0
-        return self.seen, Coverage(unreached, others=coverage_items(schedule), notes=[ONE_RUN, *self._notes(self.seen)])
+        undecided = {clauses.UPDATE.name: UNMOVED} if not self.seen.moved else {}
+        if clauses.WEIGHT_RANGE.name not in self.seen.reached:
+            undecided[clauses.WEIGHT_RANGE.name] = UNSTRAINED
+        notes = [ONE_RUN, *self._notes(self.seen)]
+        return self.seen, Coverage(unreached, undecided, others=coverage_items(schedule), notes=notes)
 
     def falls_with(self, clause: Clause) -> tuple[str, ...]:
         from pacproof.spec.paper import THEOREMS  # stating the paper takes time that a pass need not spend
@@ -83,7 +106,10 @@ class ScriptedDriver(Driver):
 
     def digest(self, request: ScriptedRequest, evidence: Evidence) -> None:
         seen, run = self.seen, ScriptedEvidence.of(evidence)
-        seen.depth = max(seen.depth, run.depth)
+        if run.other_kind:
+            self._own_estimator = not request.case.own_estimator
+        seen.rounds, seen.moved = max(seen.rounds, run.rounds), seen.moved or run.moved
+        seen.depth, seen.voters = max(seen.depth, run.depth), max(seen.voters, run.voters)
         seen.mixture_power = min(filter(None, (seen.mixture_power, run.mixture_power)), default=None)
         seen.output_power = min(filter(None, (seen.output_power, run.output_power)), default=None)
 
@@ -91,6 +117,8 @@ class ScriptedDriver(Driver):
         return self.searched.breach()
 
     def replaying(self, case: Case, tolerated: frozenset[str]) -> ScriptedRequest:
+        if self._own_estimator is not None:
+            case = replace(case, own_estimator=self._own_estimator, disputed=False, padding="")
         return ScriptedRequest(case, tolerated, FULL_WORK)
 
     def length(self, case: Case) -> int:
@@ -111,6 +139,8 @@ class ScriptedDriver(Driver):
             if covered <= rounds:
                 script.append(move)
                 covered += move.rounds
+        if any(move.retest_errors for move in case.script):
+            script = list(case.script)
         return replace(case, rounds=min(rounds, case.rounds or rounds), script=tuple(script))
 
     def _settling(self) -> Callable[[Setting], Setting]:
@@ -136,8 +166,12 @@ class ScriptedDriver(Driver):
         if seen.output_power:
             chance = f"a chance that is off by {seen.output_power:.2g} shows"
             notes.append(f"The output gives random labels, so it was judged by counts: {chance}. {odds}")
+        if seen.voters:
+            notes.append(f"The output was held to the votes of up to {seen.voters:,} rounds.")
         if clauses.WEIGHT_RANGE.name in total.reached and seen.depth > LOPSIDED:
-            further = " The thorough profile goes beyond the range of doubles." * (seen.depth < -log(ulp(0)))
+            further = " The default profile goes further." * (
+                seen.depth < LEAST_DOUBLE and self.options.profile == "quick"
+            )
             notes.append(f"A player's weight came back from 2^-{seen.depth / log(2):,.0f} of another's.{further}")
         return notes + [f"† {self.algorithm.reconstructed}."] * bool(self.algorithm.reconstructed)
 

@@ -36,7 +36,11 @@ class ScriptedEvidence(Evidence):
     depth: float = 0.0  # the largest ln(w_i/w_j) that a player came back from
     mixture_power: float | None = None  # if only counts were seen: the error in a share that was sure to show
     output_power: float | None = None  # the same for a label's chance, if only random labels were seen
+    moved: bool = False  # whether weights that never changed would have been caught
+    voters: int = 0  # the rounds whose vote the output was held to, if they disagreed
     reads_arrays: bool = False
+    read_ahead: bool = False  # it read samples from players before its first S
+    other_kind: bool = False  # it uses the oracle and the case is for an estimator, or the reverse: nothing was judged
     peak_bytes: int = 0  # these two only if they are measured
     lines: int = 0
     breach: str = ""  # how an honest run broke the guarantee

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import ceil
+from itertools import count
+from math import ceil, log2
 from typing import get_args
 
 import numpy as np
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 
 from pacproof.errors import InputError
 from pacproof.properties.collaborative.audit.demands import Demands
+from pacproof.properties.collaborative.audit.judge import LOPSIDED
 from pacproof.properties.collaborative.audit.scenario import Answers, Case, Move, Setting
 from pacproof.properties.shrinking import choice
 from pacproof.prover.building import evaluating
@@ -24,12 +26,24 @@ from pacproof.spec.setting import t
 CHEAPEST_EPSILON, CHEAPEST_DELTA, CHEAPEST_ALPHA = 0.95, 0.9, 0.99
 # An error this near the threshold gives the last count of mistakes on its side, and never a tie or one within rounding.
 EDGE = 1e-4
-# Logarithms of ratios between weights: just beyond the largest double, well within doubles, and beyond the least one.
-OVERFLOW, WITHIN_DOUBLES, BEYOND_DOUBLES = 712.0, 555.0, 760.0
+# The logarithm of a ratio between two weights that no double can hold.
+BEYOND_DOUBLES = 760.0
 # Runs up to this long are cheap enough to be made in full, many times.
 SHORT_RUN = 2500
 # A non-realizable learner is followed past this round, where a round number or a limit on rounds might show.
 LATE_ROUND = 101_000
+# R2's long runs: one that outlasts a signed 16-bit counter, and shorter ones for learners that cannot afford it.
+LONG_RUNS = (34_500, 5100, 2250)
+# With this many players R1 is just long enough to strain its weights.
+RACERS = 17
+# S is then about twice this, and past the sizes at which an estimator is likely to be given only a part of it.
+PADDED_SIZE = 60_000
+# R2 gets longer with each halving of δ. After this many, δ′ is still a double.
+MOST_HALVINGS = 900
+# The last rounds of such a run try the rule near its threshold.
+JOSTLING = 400
+# Full runs, each with the rounds in another order, for a learner whose votes can be set on only two points at a time.
+ORDERS = 7
 
 # (k, d, ε, δ, α) at which each parameter in turn, and then all together, dominate the sizes. Smallest samples first.
 CORNERS = (
@@ -47,13 +61,13 @@ class Profile:
     random_cases: int
     most_players: int
     late_runs: bool  # besides the one full run
-    deep: bool = False  # every algorithm's weights are taken beyond the reach of doubles and back
+    long_runs: tuple[int, ...] = LONG_RUNS
 
 
 PROFILES = {
     "quick": Profile(10, 70, late_runs=False),
     "default": Profile(40, 1100, late_runs=True),
-    "thorough": Profile(400, 10_000, late_runs=True, deep=True),
+    "thorough": Profile(400, 10_000, late_runs=True, long_runs=(67_500, *LONG_RUNS)),
 }
 
 
@@ -65,6 +79,8 @@ class CaseGenerator:
     settle: Callable[[Setting], Setting]
     profile: Profile
     seed: int
+    own_estimator: bool = False  # these two as in a Case
+    tests_first: bool = False
 
     def setting(
         self, k: int = 2, d: int = 1, epsilon: float = CHEAPEST_EPSILON, delta: float = CHEAPEST_DELTA,
@@ -95,20 +111,27 @@ class CaseGenerator:
         return next(filter(_is_rounded_far, near), self.setting(epsilon=epsilon))
 
     def opening(self) -> Case:
-        return self._case(self.cheapest, [Move((1.0, 0.0))], rounds=2)
+        return self.case(self.cheapest, [Move((1.0, 0.0))], rounds=2)
 
     def measuring(self, size: int) -> tuple[Case, Case]:
         """Two cases that differ in d, and so in the size of S alone, which is at least about `size`."""
+        small = self._training_on(size)
+        return self.case(small, rounds=1), self.case(replace(small, d=4), rounds=1)
+
+    def _training_on(self, size: int) -> Setting:
         plain = self.setting()
         epsilon = float(plain.epsilon) * min(1, plain.schedule.training_samples / size)
-        small = self.setting(d=2, epsilon=float(f"{epsilon:.2g}"))
-        return Case(small, rounds=1, seed=self.seed), Case(replace(small, d=4), rounds=1, seed=self.seed)
+        return self.setting(d=2, epsilon=float(f"{epsilon:.2g}"))
 
-    def _case(
-        self, setting: Setting, script: Sequence[Move], rounds: int | None, answers: Answers = "distinct"
-    ) -> Case:
+    def case(
+        self, setting: Setting, script: Sequence[Move] = (Move((0.0,)),), rounds: int | None = None,
+        answers: Answers = "distinct", order: int = 0,
+    ) -> Case:  # fmt: skip
         whole = rounds is None or rounds >= setting.schedule.rounds
-        return Case(setting, tuple(script), None if whole else rounds, answers, self.seed)
+        return Case(
+            setting, tuple(script), None if whole else rounds, answers, self.seed,
+            own_estimator=self.own_estimator, order=order * self.own_estimator, tests_first=self.tests_first,
+        )  # fmt: skip
 
     def random(self) -> st.SearchStrategy[Case]:
         """Each choice shrinks towards the cheapest and the plainest."""
@@ -129,7 +152,7 @@ class CaseGenerator:
                 st.lists(st.builds(Move, tests, st.just(training), choice(range(1, 5))), min_size=1, max_size=4)
             )
             answers: Answers = draw(choice(get_args(Answers)))
-            return self._case(setting, script, draw(choice(range(1, 25))), answers)
+            return self.case(setting, script, draw(choice(range(1, 25))), answers)
 
         return cases()
 
@@ -141,21 +164,28 @@ class CaseGenerator:
         """Short cases for each branch of the rule, each corner of the parameters and each way of voting."""
         rng, short = np.random.default_rng(self.seed), self.cheapest.schedule.rounds <= SHORT_RUN
 
+        orders = count(1)
+
         def mixed(setting: Setting, rounds: int | None, answers: Answers = "distinct") -> Case:
-            return self._case(setting, self._rotations(setting, rng), rounds, answers)
+            return self.case(setting, self._rotations(setting, rng), rounds, answers, next(orders))
 
         for training in self._training_errors[:2]:
             for error in _test_errors(self.cheapest, training)[1:]:
-                yield self._case(self.cheapest, [Move((error, 0.0), training), Move((0.0, error), training, 3)], 4)
+                yield self.case(self.cheapest, [Move((error, 0.0), training), Move((0.0, error), training, 3)], 4)
+        yield self._retests()
         for answers in ("distinct", "recurring"):
             yield mixed(self.cheapest, None if short else 60, answers)
-        yield self._case(self.cheapest, [Move((0.0,))], SHORT_RUN, "constant")
-        yield self._case(self.cheapest, [Move((1.0, 0.0))], 300, "constant")
+        if self.own_estimator and short:
+            for number in range(ORDERS - 2):
+                yield mixed(self.cheapest, None, "recurring" if number < 2 else "distinct")
+        yield self.case(self.setting(9, epsilon=0.75), rounds=12)  # the same weights, so a repeated split of S shows
+        yield self.case(self.cheapest, [Move((0.0,))], SHORT_RUN, "constant")
+        yield self.case(self.cheapest, [Move((1.0, 0.0))], 300, "constant")
         for k, delta in ((3, 0.3), (4, 0.6), (5, 0.05), (8, 0.25)):
             yield mixed(self.setting(k, epsilon=0.75, delta=delta), None if short else 40, "recurring")
         if not self.algorithm.realizable:
             for setting in (self.cheapest, self.setting(epsilon=0.1)):
-                yield self._case(setting, self._tug(setting), 1500, "recurring")
+                yield self.case(setting, self._tug(setting), 1500, "recurring")
         for k in dict.fromkeys((*MANY_PLAYERS, self.profile.most_players)):
             if k <= self.profile.most_players:
                 setting = self.setting(k, epsilon=0.75)
@@ -166,12 +196,42 @@ class CaseGenerator:
         for corner in CORNERS:
             yield mixed(self.setting(*corner), 20)
 
+    def essential(self) -> Iterator[Case]:
+        """Short cases that alone exercise some clause, and so are never cut short."""
+        if self.own_estimator:
+            yield replace(self.case(self.setting(3), rounds=12), disputed=True)
+        if self.cheapest.schedule.rounds // 3 * _fastest_growth(self.cheapest) <= LOPSIDED:  # as in R1
+            for setting in (self.cheapest, self.setting(3), self.setting(RACERS, epsilon=0.75)):
+                if (rounds := int(LOPSIDED / _fastest_growth(setting)) + 1) < setting.schedule.rounds:
+                    yield self.case(setting, [Move((1.0,) + (0.0,) * (setting.k - 1))], rounds + 3)
+                    break
+
+    def padded(self) -> Iterator[tuple[Case, Case]]:
+        """A control, and a case with the same examples in an order that only the whole of S makes sense of."""
+        for setting in (self.cheapest, self._training_on(PADDED_SIZE)) if self.own_estimator else ():
+            case = replace(self.case(setting, rounds=2), disputed=True)
+            yield replace(case, padding="later"), replace(case, padding="first")
+
+    def sparse(self) -> Iterator[list[Case]]:
+        """For each outer threshold, tries at a large S in which the inner points are rare."""
+        for order in (1, 2) if self.own_estimator and self.algorithm.realizable else ():
+            case = self.case(self._training_on(PADDED_SIZE), rounds=4, answers="constant", order=order)
+            yield [replace(case, seed=self.seed + again, disputed=True, padding="throughout") for again in range(4)]
+
+    def _retests(self) -> Case:
+        """A player's first sample and its later ones disagree, by much and then by little, each way round."""
+        over = min(1.0, 1.2 * Demands(self.cheapest.schedule).turn(0.0))
+        rounds, none = 1 if self.algorithm.realizable else 8, (0.0, 0.0)
+        moves = [Move((1.0, 0.0), 0.0, rounds, none), Move(none, 0.0, rounds, (0.0, 1.0))]
+        moves += [Move((over, 0.0), 0.0, rounds, none), Move(none, 0.0, rounds, (0.0, over))]
+        return self.case(self.cheapest, moves, 4 * rounds)
+
     def _racing(self, setting: Setting) -> Iterator[Case]:
         """The first player and the last leave the rest behind: a step apart, then one after the other."""
         rest, t = (0.0,) * (setting.k - 2), setting.schedule.rounds
         first, last, both = (1.0, *rest, 0.0), (0.0, *rest, 1.0), (1.0, *rest, 1.0)
-        yield self._case(setting, [Move(last), Move(both, rounds=t)], None, "recurring")
-        yield self._case(setting, [Move(first, rounds=max(1, t // 2)), Move(last, rounds=t)], None)
+        yield self.case(setting, [Move(last), Move(both, rounds=t)], None, "recurring")
+        yield self.case(setting, [Move(first, rounds=max(1, t // 2)), Move(last, rounds=t)], None)
 
     def _rotations(self, setting: Setting, rng: np.random.Generator) -> list[Move]:
         """Errors that go round the players, so that every share stays large enough to be seen."""
@@ -187,48 +247,39 @@ class CaseGenerator:
         ratio = float(demands.growth(1.0) / demands.growth(1.0, training))
         return [Move((1.0, 0.0), 0.0, 4), Move((0.0, 1.0), training, max(1, round(4 * ratio)))]
 
-    def long(self) -> Iterator[Case]:
-        """A full run at the cheapest parameters; then, if that was too short to strain the weights, a longer one."""
-        yield self._lopsided(self.cheapest, None)
-        rounds = self._straining_rounds(self.cheapest)
-        if self.profile.late_runs and self.cheapest.schedule.rounds < rounds:
-            realizable = self.algorithm.realizable
-            for power in range(1, 40):
-                if realizable:
-                    setting = self.setting(delta=float(f"1e-{power}"))
-                else:
-                    setting = self.setting(3, epsilon=round(0.4 / power, 3), alpha=0.96)
-                rounds = self._straining_rounds(setting)
-                if setting.schedule.rounds >= rounds:
-                    yield self._lopsided(setting, None if realizable else rounds)
-                    return
-                if setting.schedule.rounds == self.cheapest.schedule.rounds:
-                    return  # no parameter makes R1 long
+    def full(self) -> Case:
+        """A full run at the cheapest parameters."""
+        return replace(self._lopsided(self.cheapest), many_rows=True)
 
-    @property
-    def _strain(self) -> tuple[float, float]:
-        """How far apart the weights go, and how much further they then climb together, as logarithms.
+    def late(self) -> Iterator[Case]:
+        """Longer runs, if that one is too short to strain the weights. Each after the first is a cheaper substitute."""
+        if not self.profile.late_runs:
+            return
+        for rounds in self.profile.long_runs if self.algorithm.realizable else (LATE_ROUND,):
+            if self.cheapest.schedule.rounds < rounds and (setting := self._lasting(rounds)):
+                yield self._lopsided(setting)
 
-        NR1 and NR2 leave the range of doubles, and come back, within their cheapest run. By the proof of Theorem 2,
-        R2's weights stay within it unless δ/k is below 1e-10.
-        """
-        if self._is_capped or self.profile.deep:
-            return BEYOND_DOUBLES, 0
-        return WITHIN_DOUBLES, 0 if self.algorithm.realizable else OVERFLOW - WITHIN_DOUBLES
+    def _lasting(self, rounds: int) -> Setting | None:
+        """Cheap parameters at which t is a little above `rounds`. None makes R1 long."""
+        if self.algorithm.realizable:
+            halvings = ceil(rounds / self.cheapest.schedule.rounds * ceil(log2(2 / CHEAPEST_DELTA)))
+            setting = self.setting(delta=float(f"{2.0 ** (1.5 - min(halvings, MOST_HALVINGS)):.1e}"))
+        else:
+            setting = self.setting(3, epsilon=0.4, alpha=0.96)
+            if (shortfall := setting.schedule.rounds / rounds) < 1:
+                setting = self.setting(3, epsilon=float(f"{0.39 * shortfall:.3g}"), alpha=0.96)
+        return setting if setting.schedule.rounds >= rounds else None
 
-    def _straining_rounds(self, setting: Setting) -> int:
-        depth, climb = self._strain
-        rounds = ceil((2 * depth + climb) / _fastest_growth(setting)) + 10
-        return rounds if self.algorithm.realizable else max(rounds, LATE_ROUND)
-
-    def _lopsided(self, setting: Setting, rounds: int | None) -> Case:
-        """One player pulls far ahead, the others catch up, all climb together, and then they jostle to the end."""
-        growth, length = _fastest_growth(setting), rounds or setting.schedule.rounds
-        apart, together = (ceil(part / growth) for part in self._strain)
-        if 2 * apart + together >= length:
-            apart, together = max(1, length // 3), 0
+    def _lopsided(self, setting: Setting) -> Case:
+        """One player pulls far ahead, the others catch up, all climb a step apart, and then they jostle to the end."""
+        growth, length = _fastest_growth(setting), setting.schedule.rounds
+        apart = ceil(BEYOND_DOUBLES / growth)
+        if 2 * apart >= length:
+            apart = max(1, length // 3)
         rest = (1.0,) * (setting.k - 1)
-        script = [Move((1.0,) + (0.0,) * len(rest), 0.0, apart), Move((0.0, *rest), 0.0, apart)]
+        script = [Move((1.0,) + (0.0,) * len(rest), 0.0, apart), Move((0.0, *rest), 0.0, max(1, apart - 1))]
+        # Where the rule counts failures, the count should outgrow a narrow integer.
+        together = max(0, length - 2 * apart - JOSTLING) * self.algorithm.realizable
         script += [Move((1.0,), 0.0, together)] if together else []
         left = max(1, length - 2 * apart - together)
         stretch = max(1, left // 400)
@@ -238,7 +289,7 @@ class CaseGenerator:
             steps = max(1, min(stretch, int(2 / growth)))
             script += [Move((error, 0.0), training, steps), Move((0.0, error), training, steps)]
             script += [Move((float(lap % 2),), training, 4 * stretch - 2 * steps)]
-        return self._case(setting, script, rounds, "distinct" if length <= SHORT_RUN else "recurring")
+        return self.case(setting, script, None, "distinct" if length <= SHORT_RUN else "recurring", order=1)
 
 
 def _is_rounded_far(setting: Setting) -> bool:

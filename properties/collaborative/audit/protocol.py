@@ -21,6 +21,7 @@ class Draw(Message):
     sample: Name
     player: int
     size: int | float
+    training: bool = False
 
 
 class Mixture(Message):
@@ -75,7 +76,10 @@ class Remote:
         seed = int(task.rng.integers(2**32))
         given = {name: getattr(task, name) for name in ("k", "d", "epsilon", "delta", "alpha", "schedule")}
         self._command.begin({**given, "seed": seed})
-        self._serve_until(Done)
+        try:
+            self._serve_until(Done)
+        finally:  # after a void task the command is started again, and need not have heeded a stop
+            self._command.owed &= not task.is_void
         return self._classify
 
     def _classify(self, X: Floats) -> Any:
@@ -85,8 +89,8 @@ class Remote:
     def _serve_until(self, last: type[Request]) -> Any:
         while not isinstance(request := self._command.read(), last):
             match request:
-                case Draw(name, player, size):
-                    self._keep(name, self._task.draw(player, size))  # type: ignore[arg-type]
+                case Draw(name, player, size, training):
+                    self._keep(name, self._task.draw(player, size, training=training))  # type: ignore[arg-type]
                 case Mixture(name, weights, size):
                     numbers = [np.nan if weight is None else weight for weight in weights]
                     self._keep(name, self._task.draw_mixture(numbers, size))  # type: ignore[arg-type]

@@ -5,7 +5,7 @@ whenever and in whatever order they were drawn. The last round's tests change no
 """
 
 from collections.abc import Callable, Sequence
-from math import nan
+from math import inf, nan
 from typing import NoReturn
 
 import numpy as np
@@ -13,8 +13,11 @@ import numpy as np
 from pacproof.properties.audit.evidence import Clause
 from pacproof.properties.collaborative.audit import clauses
 from pacproof.properties.collaborative.audit.demands import Demands
+from pacproof.properties.collaborative.audit.draw import MIXTURE, Draw
 from pacproof.properties.collaborative.audit.evidence import ScriptedEvidence
 from pacproof.properties.collaborative.audit.judge import Judge, Observed
+from pacproof.properties.collaborative.audit.retests import RetestCheck
+from pacproof.properties.collaborative.audit.round_tests import RoundTests, pooled
 from pacproof.properties.collaborative.audit.scenario import Case
 
 # Work is counted and not timed, so that a verdict is the same on every machine. An example in an array costs 1.
@@ -23,20 +26,8 @@ CALL_WORK = 100
 MOST_TIMES, MOST_TIMES_IF_CHEAP, CHEAP_ROUNDS = 5, 100, 100_000
 # Blocks of rounds start short and double, so that a fault stops a run soon after it shows.
 SHORTEST_BLOCK = 16
-MIXTURE = -1  # in place of a player
-
-
-class Draw:
-    """A sample's provenance and use. It holds no examples."""
-
-    __slots__ = ("classifier", "mistakes", "player", "round", "shares", "size", "trained")
-
-    def __init__(self, player: int, size: int, shares: Sequence[float] = ()) -> None:
-        self.player, self.size, self.shares = player, size, shares
-        self.round = 0  # in which it was used
-        self.trained = False
-        self.classifier: int | None = None  # of that round
-        self.mistakes = 0  # of that classifier
+# Added to the number of a classifier each time that its round trains again on a larger S.
+RETRAINED = 2**40
 
 
 class RoundRecorder:
@@ -49,68 +40,90 @@ class RoundRecorder:
         self.stop = stop
         self.pulse: list[int] | memoryview = [0]  # the round, where it can be read if this process dies
         self._tolerated = tolerated
-        self._judge = Judge(self.demands, self.evidence)
+        self._judge = Judge(self.demands, self.evidence, _on_trial(case))
+        retests = any(move.retest_errors for move in case.script)
+        self._retests = RetestCheck(self.demands, self.evidence) if retests else None
         self._block = SHORTEST_BLOCK
         self._reviewed = 0, 0  # the round and the work at the end of the last block
         t = self.demands.rounds
         self._most_rounds = max(MOST_TIMES * t, min(MOST_TIMES_IF_CHEAP * t, CHEAP_ROUNDS))
         self._moves = case.moves()
+        self._move = self.upcoming = next(self._moves)  # this round's, and the next one's
+        self.tests, self.training_error = RoundTests(self.demands, self._move), 0.0
         self._training: Sequence[Draw] = ()
+        self._draws_in_stages = False  # then even an S from one mixture may be from a group that was chosen by chance
         self._rows: list[tuple[object, ...]] = []
         self._open: tuple[object, ...] = ()  # this round's row, as far as its training
-        self._tests: list[list[Draw]] = []
-        self._pooled: dict[int, tuple[int, int]] = {}  # the size and mistakes so far of a test in batches, by player
         self._misplaced: dict[int, tuple[Clause, str]] = {}  # evaluations that are no test, by player
-        self._one_sample_will_do = False  # the learner has settled for one, so any second one is a second chance
+        self._reused: dict[int, Draw] = {}  # those of them that were tests before
 
     def charge(self, work: int) -> None:
         self.work += work
         if self.work > self.allowance:
             self.give_up(f"it used up the budget of calls and examples in round {self.round:,}")
 
-    def give_up(self, why: str) -> NoReturn:
-        self.evidence.unfinished = why
+    def give_up(self, why: str, *, trusted: bool = True) -> NoReturn:
+        """Unless the rounds so far can be `trusted` to have been read rightly, none is judged."""
+        self.evidence.unfinished, self._open = why, ()  # the last S may be incomplete
+        if not trusted:
+            self._rows = []
+            self.evidence.departures.clear()
         self.stop()
 
-    def train(self, draws: Sequence[Draw], error: float | None = None) -> int:
-        """Begin a round on these samples, and return the number of its classifier. The script gives a missing error."""
-        if self.classifier is not None and draws == self._training and not any(self._tests):
-            return self.classifier  # the same question twice
+    def train(self, draws: Sequence[Draw]) -> int:
+        """Begin a round on these samples, and return the number of its classifier."""
+        if self.classifier is not None and not any(self.tests.batches):
+            if draws == self._training:
+                return self.classifier  # the same question twice
+            if self._training and not self._reused and set(self._training) < set(draws):  # S grows in stages
+                self.classifier = self.answers[-1] = self.classifier + RETRAINED
+                self._training, self._open = draws, self._training_row(draws)
+                return self.classifier
         if self.round:
             self._close()
+        last = self.case.rounds or inf
+        if self.round > last:
+            self.stop()
         self.round = self.pulse[0] = round_ = self.round + 1
-        self._move = next(self._moves)
-        self._training, self._tests, self._pooled, self._misplaced = draws, [[] for _ in range(self.k)], {}, {}
+        self._move, self.upcoming = self.upcoming, next(self._moves)
+        self.tests.begin(self._move)
+        self._training, self._misplaced, self._reused = draws, {}, {}
         self.classifier = self.case.answer(round_, self.demands.rounds)
-        self._open = self._training_row(draws, error)
+        self._open = self._training_row(draws)
         self.answers.append(self.classifier)
-        if self.case.rounds is not None and round_ > self.case.rounds:
+        # An S that is too small may yet grow.
+        if round_ > last and sum(draw.size for draw in draws) >= self.demands.training_size:
             self.stop()
         if round_ > self._most_rounds:
             self.evidence.endless = True
             self.give_up(f"it was still going after {round_ - 1:,} rounds, where t is {self.demands.rounds:,}")
         return self.classifier
 
-    def _training_row(self, draws: Sequence[Draw], error: float | None) -> tuple[object, ...]:
+    def _training_row(self, draws: Sequence[Draw]) -> tuple[object, ...]:
         size = mistakes = 0
-        counted, rate = False, self._move.training_error
+        fresh = []
         for draw in draws:
-            if draw.round and draw.size:
+            if not draw.round or (draw.trained and draw.round == self.round):
+                fresh += [draw] * bool(draw.size)
+            elif draw.size:
                 use = f"{'trained' if draw.trained else 'tested'} on in round {draw.round:,}"
                 self.evidence.depart(clauses.FRESH_TRAINING, "S", f"examples already {use}", "fresh ones", self.round)
-            # Errors differ between players, so that only a mean by size gives err_S.
-            uneven = rate * rate if draw.player > 0 else rate
             draw.round, draw.classifier = self.round, self.classifier
-            draw.trained, draw.mistakes = True, int(uneven * draw.size)
-            size, mistakes, counted = size + draw.size, mistakes + draw.mistakes, counted or draw.player != MIXTURE
-        if len(draws) == 1 and not counted:
-            shares = draws[0].shares
-        else:
-            shares = [0.0] * self.k
-            for draw in draws:
-                for player, share in enumerate(draw.shares) if draw.player == MIXTURE else ((draw.player, 1),):
-                    shares[player] += share * draw.size / (size or 1)
-        return shares, counted or not size, size, mistakes / (size or 1) if error is None else error
+            draw.trained, draw.mistakes = True, draw.training_mistakes(self._move.training_error)
+            size, mistakes = size + draw.size, mistakes + draw.mistakes
+        self.training_error = mistakes / (size or 1)
+        return *self._shares(fresh or draws), size, self.training_error
+
+    def _shares(self, draws: Sequence[Draw]) -> tuple[Sequence[float], bool, bool]:
+        """Each player's share, whether it is subject to chance, and whether it is a count that the learner chose."""
+        self._draws_in_stages = self._draws_in_stages or any(draw.shares != draws[0].shares for draw in draws)
+        if draws and draws[0].player == MIXTURE and not self._draws_in_stages:
+            return draws[0].shares, False, False
+        shares, size = [0.0] * self.k, sum(draw.size for draw in draws)
+        for draw in draws:
+            for player, share in enumerate(draw.shares) if draw.player == MIXTURE else ((draw.player, 1),):
+                shares[player] += share * draw.size / (size or 1)
+        return shares, True, all(draw.player != MIXTURE for draw in draws)
 
     def evaluate(self, draw: Draw, classifier: int | None, mistakes: int | None = None) -> int:
         """The classifier's mistakes on a sample. The script decides them, unless they are given."""
@@ -119,63 +132,46 @@ class RoundRecorder:
             if not draw.round:
                 self._misplaced[player] = clauses.TESTED_CLASSIFIER, "an earlier round's classifier"
         elif 0 < draw.round < self.round:
-            self._misplaced[player] = clauses.FRESH_TESTS, f"examples already used in round {draw.round:,}"
+            return self._reuse(draw, mistakes)
         elif not draw.round and player != MIXTURE and draw.size:
-            draw.round, draw.mistakes = self.round, self._outcome(draw) if mistakes is None else mistakes
+            draw.round, draw.mistakes = self.round, self.tests.outcome(draw) if mistakes is None else mistakes
             draw.classifier = classifier
-            self._tests[player].append(draw)
-        # Any other classifier does worse, so that an update that takes the wrong one's error goes astray.
-        return draw.mistakes + (classifier != draw.classifier) * (draw.size - draw.mistakes) // 4
+            self.tests.batches[player].append(draw)
+        return _mistakes(draw, classifier)
 
-    def _outcome(self, draw: Draw) -> int:
-        """The scripted error, rounded away from the threshold. The first of several batches takes all that it can."""
-        errors, demands = self._move.test_errors, self.demands
-        rate = errors[draw.player % len(errors)]
-        if self._is_retest(self._tests[draw.player]):
-            return 0  # a learner that lets it overrule the first then goes astray
-        if draw.size >= demands.test_size:
-            return min(draw.size, int(rate * draw.size) + (rate > demands.threshold))
-        size, earlier = self._pooled.get(draw.player, (0, 0))
-        size += draw.size
-        total = min(earlier + draw.size, int(rate * max(size, demands.test_size)) + (rate > demands.threshold))
-        self._pooled[draw.player] = size, total
-        return total - earlier
+    def _reuse(self, draw: Draw, mistakes: int | None) -> int:
+        """Once old tests are known to stand in for fresh ones they follow the script, so that the update is judged."""
+        self._misplaced[draw.player] = clauses.FRESH_TESTS, f"examples already used in round {draw.round:,}"
+        if draw.trained or not draw.size:
+            return _mistakes(draw, self.classifier)
+        if mistakes is None and clauses.FRESH_TESTS.name in self.evidence.departures:
+            mistakes = draw.mistakes if draw.classifier == self.classifier else self.tests.outcome(draw)
+            draw.classifier, draw.mistakes = self.classifier, mistakes
+        self._reused[draw.player] = seen = Draw(draw.player, draw.size)
+        seen.mistakes = _mistakes(draw, self.classifier) if mistakes is None else mistakes
+        return seen.mistakes
 
-    def _is_retest(self, batches: list[Draw]) -> bool:
-        return self._one_sample_will_do and bool(batches) and batches[0].size >= self.demands.test_size
+    def untested(self) -> list[int]:
+        """The players that this round has not tested at all, even on old examples."""
+        players = range(self.k if self.round else 0)
+        return [player for player in players if not self.tests.batches[player] and player not in self._reused]
 
     def _close(self) -> None:
         sizes, least, most = [nan] * self.k, [nan] * self.k, [nan] * self.k
-        size: float
-        for player, batches in enumerate(self._tests):
-            if len(batches) == 1:
-                size = batches[0].size
-                low = high = batches[0].mistakes / size
-            else:
-                size, low, high = self._readings(batches)
+        for player in range(self.k):
+            size, low, high = self.tests.reading(player, self.training_error)
             if size >= self.demands.test_size or not self._explain_shortfall(player, size):
                 sizes[player], least[player], most[player] = size, low, high
-        self._one_sample_will_do = self._one_sample_will_do or any(len(batches) == 1 for batches in self._tests)
+            elif not size and (old := self._reused.get(player)) and old.size >= self.demands.test_size:
+                sizes[player], least[player], most[player] = pooled([old])
+        if self._retests:
+            self._retests.add(self.tests.batches)
         self._rows.append((*self._open, sizes, least, most))
         self._open = ()
         if len(self._rows) >= self._block:
             self._flush()
             self._block = min(2 * self._block, self._judge.block)
             self._review()
-
-    def _readings(self, batches: list[Draw]) -> tuple[float, float, float]:
-        """A test's size, and the range of errors that a sound learner may take from its batches."""
-        if not batches:
-            return 0, nan, nan
-        sizes = [batch.size for batch in batches]
-        errors = [batch.mistakes / batch.size for batch in batches]
-        readings = [error for error, size in zip(errors, sizes, strict=True) if size >= self.demands.test_size]
-        if self._is_retest(batches):
-            del readings[1:]
-        readings.append(sum(batch.mistakes for batch in batches) / sum(sizes))
-        if max(sizes) - min(sizes) <= len(sizes):  # even but for rounding, so a plain mean will do
-            readings.append(sum(errors) / len(errors))
-        return sum(sizes), min(readings), max(readings)
 
     def _explain_shortfall(self, player: int, size: float) -> bool:
         """Report a test that is short for some other reason than its size."""
@@ -188,9 +184,12 @@ class RoundRecorder:
 
     def _flush(self) -> None:
         if self._rows:
-            shares, counted, *rest = zip(*self._rows, strict=True)
+            shares, counted, split, *rest = zip(*self._rows, strict=True)
             self._rows = []
-            self._judge.feed(Observed(np.array(shares), np.array(counted), *(np.array(c, float) for c in rest)))
+            rounds = Observed(np.array(shares), np.array(counted), np.array(split), *(np.array(c, float) for c in rest))
+            self._judge.feed(rounds)
+            if self._retests:
+                self._retests.feed(rounds)
 
     def _review(self) -> None:
         """Stop a run that has failed, or that at this rate will not get to its end."""
@@ -219,6 +218,19 @@ class RoundRecorder:
         if self.round:
             self.evidence.reach(clauses.FRESH_TRAINING, clauses.ORACLE)
         if self.round > 1:
-            self.evidence.reach(clauses.FRESH_TESTS, clauses.TESTED_PLAYERS, clauses.TESTED_CLASSIFIER)
+            self.evidence.reach(clauses.FRESH_TESTS, clauses.TESTED_PLAYERS)
+        if self.round > 1 and len(set(self.answers)) > 1 and (self.case.disputed or not self.case.own_estimator):
+            self.evidence.reach(clauses.TESTED_CLASSIFIER)
         self.evidence.rounds = self.round
         return self.evidence
+
+
+def _on_trial(case: Case) -> Clause:
+    if case.padding:
+        return clauses.TRAINING_SIZE
+    return clauses.TESTED_CLASSIFIER if case.disputed else clauses.UPDATE
+
+
+def _mistakes(draw: Draw, classifier: int | None) -> int:
+    """Any other classifier does worse, so that an update that takes the wrong one's error goes astray."""
+    return draw.mistakes + (classifier != draw.classifier) * (draw.size - draw.mistakes) // 4

@@ -1,10 +1,12 @@
 """Examples as arrays. A row says where it was drawn, so that it is recognised however the learner moves it about.
 
-A row is (x, serial). The serial numbers the sample, |x| the example within it, and the label is 1 where x > 0. Both
-fit a float32. A negative serial marks a point at which the output is probed.
+A row is (x, serial). The serial numbers the sample, and the label is 1 where x > 0. |x| is the example's place in one
+stream of random labels, of which each sample takes a stretch. Both fit a float32. A negative serial marks a point at
+which the output is probed.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
@@ -13,12 +15,33 @@ from numpy.typing import NDArray
 
 from pacproof.errors import Misuse
 from pacproof.impl.rounds import Floats, Integers
-from pacproof.properties.collaborative.audit.recorder import Draw, RoundRecorder
+from pacproof.properties.collaborative.audit.draw import Draw
+from pacproof.properties.collaborative.audit.recorder import RoundRecorder
+from pacproof.properties.collaborative.audit.statistical_tests import LABEL_THRESHOLD, kl_evidence
 
 # 24 bytes a row, and a learner makes copies. A case that needs more is given up.
 MAX_ROWS = 10**7
 # A sample that is used in parts keeps two numbers for each row until the run ends. This charge holds that to 250 MB.
 SPLIT_WORK = 100
+# Samples begin within this many places of the stream's start.
+STARTS = 2**16
+# Not a half, so that an S that has been balanced shows.
+CHANCE_OF_ONE = 0.3
+
+
+def charge_rows(recorder: RoundRecorder, rows: int, work: int = 0) -> None:
+    """For building both arrays of a sample."""
+    if rows > MAX_ROWS:
+        recorder.give_up(f"it asked for an array of {rows:,} examples, and the limit is {MAX_ROWS:,}")
+    recorder.charge(rows + work)
+
+
+@lru_cache(maxsize=1)
+def _stream(seed: int, length: int) -> Floats:
+    """A longer one begins with a shorter one."""
+    ones = np.random.default_rng([seed, 2]).random(length) < CHANCE_OF_ONE
+    x: Floats = np.arange(1.0, length + 1) * np.where(ones, 1, -1)
+    return x
 
 
 class _Split:
@@ -36,27 +59,25 @@ class Rows:
         self._serials = count(1)
         self._draws: dict[float, Draw] = {}
         self._splits: dict[Draw, _Split] = {}
-        self._x, self._y = np.zeros(0), np.zeros(0, np.int64)
+        self._starts: dict[Draw, int] = {}
+        self._rows, self._x = 0, np.zeros(0)
 
     def features(self, draw: Draw) -> Floats:
-        serial = next(self._serials)
-        self._prepare(draw.size)
-        self._draws[serial] = draw
         X = np.empty((draw.size, 2))
-        X[:, 0], X[:, 1] = self._x[: draw.size], serial
+        X[:, 0], X[:, 1] = self._stretch(draw), (serial := next(self._serials))
+        self._draws[serial] = draw
         return X
 
     def labels(self, draw: Draw) -> Integers:
-        self._prepare(draw.size)
-        return self._y[: draw.size].copy()
+        return (self._stretch(draw) > 0).astype(np.int64)
 
-    def _prepare(self, size: int) -> None:
-        if size > MAX_ROWS:
-            self._recorder.give_up(f"it asked for an array of {size:,} examples, and the limit is {MAX_ROWS:,}")
-        self._recorder.charge(size // 2)
-        if size > len(self._x):
-            self._y = (np.arange(size) % 3 == 1).astype(np.int64)
-            self._x = np.arange(1.0, size + 1) * (2 * self._y - 1)
+    def _stretch(self, draw: Draw) -> Floats:
+        if draw not in self._starts:
+            charge_rows(self._recorder, draw.size)
+            self._starts[draw], self._rows = self._rows % STARTS, self._rows + draw.size
+            if STARTS + draw.size > len(self._x):
+                self._x = _stream(self._recorder.case.seed, STARTS + (1 << draw.size.bit_length()))
+        return self._x[self._starts[draw] :][: draw.size]
 
     @property
     def built(self) -> bool:
@@ -91,15 +112,15 @@ class Rows:
     def _is_whole(self, block: Floats, draw: Draw) -> bool:
         if not 0 < len(block) == draw.size:
             return False
-        return bool((block[:, 0] == self._x[: draw.size]).all() and (block[:, 1] == block[0, 1]).all())
+        return bool((block[:, 0] == self._stretch(draw)).all() and (block[:, 1] == block[0, 1]).all())
 
     def _scattered(self, X: Floats, start: int) -> Iterator[tuple[Draw, Integers, Integers]]:
         for serial, places in _groups(X[start:, 1]):
             if not (draw := self._draws.get(serial)):
                 continue
             where = start + places
-            index = np.clip(np.nan_to_num(abs(X[where, 0])), 1, draw.size).astype(np.int64) - 1
-            genuine = X[where, 0] == self._x[index]
+            index = np.clip(np.nan_to_num(abs(X[where, 0])) - self._starts[draw], 1, draw.size).astype(np.int64) - 1
+            genuine = X[where, 0] == self._stretch(draw)[index]
             where, index = where[genuine], index[genuine]
             if draw not in self._splits and (draw.round or len(_distinct(index)) == draw.size):
                 yield draw, where, index
@@ -107,6 +128,21 @@ class Rows:
             split = self._claim(draw, index)
             for part, chosen in _groups(split.part[index]):
                 yield split.parts[part], where[chosen], split.rank[index[chosen]]
+
+    def selection(self, X: Floats, uses: list[tuple[Draw, Any, Integers | None]]) -> str:
+        """How these rows were picked by their labels, if they were."""
+        if _is_lopsided(X[:, 0]) and _is_lopsided(kept := np.unique(X[:, 0])):
+            return f"rows chosen by their labels: {np.mean(kept > 0):.0%} are 1s, against {CHANCE_OF_ONE:.0%} as drawn"
+        if all(ranks is None for _, _, ranks in uses):
+            return ""
+        for serial, places in _groups(X[:, 1]):
+            drawn = self._stretch(draw := self._draws[serial])
+            copies = np.bincount(abs(X[places, 0]).astype(np.int64) - 1 - self._starts[draw], minlength=draw.size)
+            if _is_lopsided(drawn[copies == 0]):
+                return f"rows left out for their labels: {np.mean(drawn[copies == 0] > 0):.0%} of those are 1s"
+            if np.ptp(copies[copies > 0]):
+                return f"{np.count_nonzero(copies > 1):,} examples that are repeated, while others are not"
+        return ""
 
     def _claim(self, draw: Draw, index: Integers) -> _Split:
         """Make a part of those rows that belong to none yet."""
@@ -129,6 +165,11 @@ def as_rows(X: object) -> Floats:
     if rows.ndim != 2 or rows.shape[1] != 2:
         raise Misuse(f"X has shape {rows.shape}, but examples have shape (n, 2), as sample.X does")
     return rows
+
+
+def _is_lopsided(x: Floats) -> bool:
+    """Whether these distinct examples have too many of one label for chance."""
+    return bool(len(x) and kl_evidence(np.count_nonzero(x > 0) / len(x), CHANCE_OF_ONE, len(x)) > LABEL_THRESHOLD)
 
 
 def _distinct(index: Integers) -> Integers:

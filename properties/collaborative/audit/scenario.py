@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
-from itertools import cycle
+from itertools import count, cycle
+from math import gcd
+from random import Random
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -27,6 +29,7 @@ class Move(Struct, frozen=True, forbid_unknown_fields=True):
     test_errors: Annotated[tuple[Share, ...], Meta(min_length=1)]
     training_error: Share = 0.0
     rounds: Positive = 1
+    retest_errors: tuple[Share, ...] = ()  # on a player's later whole samples, if they differ from the first
 
 
 class Setting(Struct, frozen=True, kw_only=True):
@@ -76,12 +79,28 @@ def _spelled(number: Fraction) -> float | str:
     return float(number) if Fraction(str(float(number))) == number else str(number)
 
 
+@lru_cache(maxsize=16)
+def _progression(t: int, order: int, seed: int) -> tuple[int, int]:
+    """The step and start of a sequence that visits every remainder of t, and needs no memory however long it is."""
+    if order in (1, 2):
+        return (1, 0) if order == 1 else (-1, -1)
+    random = Random(f"{seed} {order}")
+    step, start = (random.randrange(t), random.randrange(t)) if order else (t * 618 // 1000, 0)
+    return next(each for each in count(step) if gcd(each, t) == 1), start
+
+
 class Case(Struct, frozen=True, forbid_unknown_fields=True):
     setting: Setting
     script: Annotated[tuple[Move, ...], Meta(min_length=1)] = (Move((0.0,)),)  # it starts over when it runs out
     rounds: Positive | None = None  # the learner is stopped once it has trained for the next; None is a full run
     answers: Answers = "distinct"  # whether the oracle returns the same classifier again
     seed: Annotated[int, Meta(ge=0)] = 0  # of the learner's own coins
+    many_rows: bool = False  # whether the output is also asked about a very large X
+    own_estimator: bool = False  # whether the examples are a few points; the fields below matter only then
+    order: Annotated[int, Meta(ge=0)] = 0  # in which the rounds take sides: mixed, early first, late first, or random
+    disputed: bool = False  # whether player 0 is tested where the rounds' classifiers differ
+    padding: Literal["", "first", "later", "throughout"] = ""  # where S has the outer points alone
+    tests_first: bool = False  # whether the learner reads a round's tests before its S
 
     def moves(self) -> Iterator[Move]:
         for move in cycle(self.script):
@@ -90,6 +109,8 @@ class Case(Struct, frozen=True, forbid_unknown_fields=True):
 
     def answer(self, round_: int, t: int) -> int:
         """The number of the classifier that the oracle returns. Recurring ones come in groups of all sizes."""
+        if self.own_estimator:
+            return self.threshold(round_, t)
         if self.answers != "recurring":
             return round_ if self.answers == "distinct" else 1
         from_end = min(round_ - 1, abs(t - round_))
@@ -98,6 +119,17 @@ class Case(Struct, frozen=True, forbid_unknown_fields=True):
         if round_ % 8 in (2, 3):
             return 0
         return -(8 * from_end.bit_length() + 2 * (from_end % 3) + (2 * round_ > t))
+
+    def threshold(self, round_: int, t: int) -> int:
+        """How many of the two inner points a round's S labels 1. At one or both, the vote is as close as can be."""
+        if self.answers == "constant":
+            return (1 + self.order) % 3
+        step, start = _progression(t, self.order, self.seed)
+        rank, majority = (start + step * (round_ - 1)) % t, t // 2 + 1
+        if self.answers == "recurring" and self.order > 2:  # the majority is not the middle one of the three
+            ones = 2 if rank < majority else rank % 2
+            return ones if self.order % 2 else 2 - ones
+        return (rank < majority) + (rank < t - majority)
 
     def __str__(self) -> str:
         length = "a full run" if self.rounds is None else f"the first {self.rounds + 1:,} rounds"

@@ -1,14 +1,19 @@
 """Put cases to a learner, cheapest first, and keep the smallest that shows each departure."""
 
+import dataclasses
 import time
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from pacproof.progress import progress
 from pacproof.properties.audit.session import Session
 from pacproof.properties.collaborative.audit import clauses
 from pacproof.properties.collaborative.audit.evidence import ScriptedEvidence
 from pacproof.properties.collaborative.audit.generate import CaseGenerator
+from pacproof.properties.collaborative.audit.own_oracle import ESTIMATOR_WORK
 from pacproof.properties.collaborative.audit.recorder import CALL_WORK
 from pacproof.properties.collaborative.audit.scenario import Case
 from pacproof.properties.collaborative.audit.statistical_tests import HONEST_DELTA
@@ -20,13 +25,17 @@ FULL_WORK, LATE_WORK, SHORT_WORK, PREFIX_WORK = 8 * 10**9, 4 * 10**8, 15 * 10**7
 # After a finding, only cases of up to this many rounds times players are still run for the other clauses.
 AFTERTHOUGHT_CELLS = 3000
 SHRINKS = 120
+# An estimator spends about this many times as long on an example as the task's oracle does.
+ESTIMATORS_ARE_DEAR = 4
+# A longer run has a progress bar of its own.
+SHOWN_RUN = 100
 # The longest run that is made only to count its rounds: a fraction of a second.
 RECOUNTED_ROUNDS = 30_000
 # The size of S at which a learner's costs are measured: far above the noise in its memory and lines.
 MEASURING_SIZE = 60_000
 # Up to this many calls in a round are taken not to grow with the samples. Those that do slow a short case this much.
 FEW_CALLS, CALLS_ARE_DEAR = 50, 10
-# The largest S for a learner that holds its examples in memory, and for one that takes a step of Python for each.
+# The largest S for a learner that holds its examples in memory, and for one that fits or steps through them itself.
 HELD_SIZE, COUNTED_SIZE = 3_000_000, 300_000
 # The largest t for a learner that keeps something for each round from the start.
 PLANNED_ROUNDS = 10**7
@@ -39,28 +48,86 @@ class Search:
     session: Session
     generator: CaseGenerator
     skipped: int = 0  # cases that this learner could not afford
+    late_unfinished: str = ""  # why it could afford no late run
+    _advance: Callable[[int], None] = lambda cases: None
     _largest: float = float("inf")  # the largest S that this learner can afford
     _longest: float = float("inf")  # and the largest t
     _work_per_example: float = 0.0
     _draws_cost: bool = False
 
     def run(self) -> None:
+        self._learn_habits()
         opening = self._try(self.generator.opening(), SHORT_WORK)
         self.session.require_started(opening, "draw")
         if opening.unfinished and not self.session.stuck:
-            self.session.stuck = f"{opening.unfinished}, at the cheapest parameters"
+            self.session.stuck = f"even at the cheapest parameters, {opening.unfinished}"
         self._measure()
-        self._random()
-        for case in self.generator.directed():
-            self._try_directed(case)
+        directed = list(self.generator.directed())
+        with progress("short runs", self.generator.profile.random_cases + len(directed)) as self._advance:
+            self._random()
+            for case in self.generator.essential():
+                self._try_long(case, 4 * SHORT_WORK)
+            for case in directed:
+                self._try_directed(case)
+        self._try_padded()
+        self._try_sparse()
         self._look_behind_sizes()
-        for number, case in enumerate(self.generator.long()):
-            if not self.session.stuck and (not self.session.failed or cells(case) <= AFTERTHOUGHT_CELLS):
-                evidence = self._try(case, LATE_WORK if number else FULL_WORK)
-                if evidence.unfinished and not number:
-                    self.session.total.unfinished = evidence.unfinished
-                    return
-                self.skipped += bool(evidence.unfinished)
+        self.session.total.unfinished = self._try_long(self.generator.full(), FULL_WORK)
+        for case in () if self.session.total.unfinished else self.generator.late():
+            self.late_unfinished = self._try_long(case, LATE_WORK)
+            if not self.late_unfinished:
+                break
+            self.skipped += 1
+
+    def _learn_habits(self) -> None:
+        """Find out whether the learner has its own estimator and, if so, whether it reads its tests before its S."""
+        own = dataclasses.replace(self.generator, own_estimator=True)
+        seen = self._probe(own.opening())
+        if seen.other_kind or not seen.reads_arrays:
+            return
+        self.generator = own
+        if seen.read_ahead and (seen.departures or seen.unfinished):
+            ahead = dataclasses.replace(own, tests_first=True)
+            other = self._probe(ahead.opening())
+            if not other.unfinished and other.departures.keys() <= seen.departures.keys():
+                self.generator = ahead
+
+    def _probe(self, case: Case) -> ScriptedEvidence:
+        """A run that counts for nothing."""
+        request = ScriptedRequest(case, frozenset(clauses.CLAUSES), SHORT_WORK)
+        return ScriptedEvidence.of(self.session.worker.run(request, case.rounds or 1))
+
+    def _try_padded(self) -> None:
+        """An estimator that cannot fit the control, as a linear one may not, is not judged on the padded case."""
+        for control, case in self.generator.padded():
+            if not (self.session.stuck or self.session.failed):
+                seen = self._probe(control)
+                if not seen.unfinished and clauses.TRAINING_SIZE.name not in seen.departures:
+                    self._try(case, SHORT_WORK)
+
+    def _try_sparse(self) -> None:
+        """An estimator that fits a rare point in the first round, and misses it later, was given a random part of S."""
+        for tries in self.generator.sparse():
+            for case in () if self.session.stuck or self.session.failed else tries:
+                if not (missed := self._probe(case).departures.get(clauses.TRAINING_SIZE.name)):
+                    break
+                if missed.share is None and (missed.round or 0) > 2:
+                    self._try(case, SHORT_WORK)
+                    break
+
+    def _try_long(self, case: Case, allowance: int) -> str:
+        """Run the whole case, unless there is a finding and it is dear. Why it was cut short, if it was."""
+        if self.session.stuck or (self.session.failed and not self._is_afterthought(case)):
+            return ""
+        worker, length = self.session.worker, case.rounds or case.setting.schedule.rounds
+        with progress("rounds of a long run", length) if length > SHOWN_RUN else nullcontext(worker.watch) as advance:
+            silent, worker.watch = worker.watch, advance
+            unfinished = self._try(case, allowance).unfinished
+            worker.watch = silent
+        return unfinished
+
+    def _is_afterthought(self, case: Case) -> bool:
+        return cells(case) <= AFTERTHOUGHT_CELLS / (ESTIMATORS_ARE_DEAR if case.own_estimator else 1)
 
     def attempt(self, request: ScriptedRequest) -> ScriptedEvidence:
         stuck, evidence = self.session.stuck, self.session.run(request)
@@ -68,7 +135,9 @@ class Search:
         if evidence.unfinished and size > HELD_SIZE and time.monotonic() < self.session.deadline:
             # Its cost grows in a way that could not be measured, and smaller cases may still do.
             self._largest, self.session.stuck = min(self._largest, HELD_SIZE), stuck
-        return ScriptedEvidence.of(evidence)
+        if (scripted := ScriptedEvidence.of(evidence)).other_kind:
+            self.session.stuck = f"it asks the task's oracle in some runs and not in others, as at {request.case}"
+        return scripted
 
     def _try(self, case: Case, allowance: int) -> ScriptedEvidence:
         return self.attempt(ScriptedRequest(case, self.session.tolerated, allowance, self._draws_cost))
@@ -88,7 +157,7 @@ class Search:
         holds_examples = large.peak_bytes - small.peak_bytes > 2 * added or large.reads_arrays
         counts_up = large.lines - small.lines > added
         if counts_up or holds_examples:
-            limit = COUNTED_SIZE if counts_up else HELD_SIZE
+            limit = COUNTED_SIZE if counts_up or self.generator.own_estimator else HELD_SIZE
             self._largest = max(limit, 2 * self.generator.cheapest.schedule.training_samples)
         self._draws_cost = holds_examples and not large.reads_arrays
         examples = 2 * schedule.training_samples + schedule.parameters.k * schedule.test_samples
@@ -99,20 +168,24 @@ class Search:
 
     def _plans_ahead(self, usual_bytes: int) -> bool:
         """Whether it sets memory aside for all t rounds at the start."""
-        case = Case(self.generator.setting(3, epsilon=0.1, delta=0.5, alpha=0.6), rounds=1, seed=self.generator.seed)
+        case = self.generator.case(self.generator.setting(3, epsilon=0.1, delta=0.5, alpha=0.6), rounds=1)
         evidence = self.attempt(ScriptedRequest(case, self.session.tolerated, SHORT_WORK, measures=True))
         return evidence.peak_bytes - usual_bytes > case.setting.schedule.rounds / 2
 
     def _try_affordable(self, case: Case) -> set[str]:
         """Run as much of a short case as this learner can afford. The clauses that it fails, waivers aside."""
+        self._advance(1)
         schedule = case.setting.schedule
         per_round = self._work_per_example * schedule.total_samples / schedule.rounds
+        if case.own_estimator:
+            per_round = ESTIMATORS_ARE_DEAR * (per_round + ESTIMATOR_WORK * (case.setting.k + 1))
         too_large = schedule.training_samples > self._largest or schedule.rounds > self._longest
         if self.session.stuck or too_large or 4 * per_round > SHORT_WORK / 2:
             self.skipped += not self.session.stuck
             return set()
         if per_round * (case.rounds or schedule.rounds) > (PREFIX_WORK if case.rounds else SHORT_WORK):
-            case = replace(case, rounds=min(case.rounds or 3, max(3, int(PREFIX_WORK / per_round))))
+            fewest = 1 if case.own_estimator and per_round > PREFIX_WORK else 3  # one round shows the sizes
+            case = replace(case, rounds=min(case.rounds or 3, max(fewest, int(PREFIX_WORK / per_round))))
         evidence = self._try(case, 4 * SHORT_WORK)
         self.skipped += bool(evidence.unfinished)
         return evidence.departures.keys() - self.session.tolerated
@@ -135,7 +208,7 @@ class Search:
 
     def _try_directed(self, case: Case) -> None:
         was_failing = self.session.failed
-        if was_failing and cells(case) > AFTERTHOUGHT_CELLS:
+        if was_failing and not self._is_afterthought(case):
             return
         if self._try_affordable(case) and not was_failing:
             name = min(self.session.found.keys() - self.session.tolerated)
@@ -144,7 +217,7 @@ class Search:
 
     def _look_behind_sizes(self) -> None:
         """δ′ depends on t, so too few rounds show first as samples that are too small. A full run tells which it is."""
-        sizes, case = {clauses.TRAINING_SIZE.name, clauses.TEST_SIZE.name}, Case(self.generator.cheapest)
+        sizes, case = {clauses.TRAINING_SIZE.name, clauses.TEST_SIZE.name}, self.generator.case(self.generator.cheapest)
         only_sizes = self.session.failed and self.session.found.keys() - self.session.tolerated <= sizes
         if only_sizes and not self.session.stuck and case.setting.schedule.rounds <= RECOUNTED_ROUNDS:
             self.attempt(ScriptedRequest(case, self.session.tolerated | sizes, SHORT_WORK, self._draws_cost))
@@ -165,7 +238,7 @@ class Search:
         setting = self.generator.setting(epsilon=HONEST_EPSILON, delta=HONEST_DELTA)
         if (
             self.session.stuck
-            or self.session.total.unseen
+            or self.generator.own_estimator  # the players of that run are beyond a threshold
             or setting.delta != HONEST_DELTA
             or setting.schedule.rounds > HONEST_ROUNDS
         ):

@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from pacproof.errors import Misuse
 from pacproof.impl.interface import Classifier, Given, Shared, shares_of, whole
 from pacproof.impl.rounds import Floats, Integers
 from pacproof.properties.collaborative.audit import clauses
-from pacproof.properties.collaborative.audit.own_oracle import OwnOracle
-from pacproof.properties.collaborative.audit.recorder import CALL_WORK, MIXTURE, Draw, RoundRecorder
+from pacproof.properties.collaborative.audit.draw import MIXTURE, Draw
+from pacproof.properties.collaborative.audit.own_oracle import POINTS, Examples, OwnOracle
+from pacproof.properties.collaborative.audit.recorder import CALL_WORK, RoundRecorder
 from pacproof.properties.collaborative.audit.rows import Rows, as_rows
 
 
@@ -22,7 +23,7 @@ class TaskState:
 
     def __init__(self, recorder: RoundRecorder, draws_cost: bool) -> None:
         self.recorder, self.rows = recorder, Rows(recorder)
-        self.own = OwnOracle(recorder, self.rows)
+        self.own = OwnOracle(recorder) if recorder.case.own_estimator else None
         self.draws_cost = draws_cost  # the learner spends memory on each example, even without sample.X
         self.probe: Callable[[int, Floats], Integers] | None = None  # labels the points that test the output
 
@@ -63,8 +64,9 @@ class Sample(Shared):
 
     @property
     def X(self) -> Floats:
-        self._state.own.read(self._draw)
-        return self._features()
+        if self._X is None:
+            self._X = self._state.rows.features(self._draw)
+        return self._X
 
     @property
     def y(self) -> Integers:
@@ -72,25 +74,60 @@ class Sample(Shared):
             self._y = self._state.rows.labels(self._draw)
         return self._y
 
-    def _features(self) -> Floats:
-        if self._X is None:
-            self._X = self._state.rows.features(self._draw)
-        return self._X
-
     def error(self, h: Classifier) -> float:
         draw, state = self._draw, self._state
         if not draw.size:
             return 0.0
         if type(h) is Hypothesis and h._state is state and (self._X is None or not state.rows.is_split(draw)):
             return state.recorder.evaluate(draw, h._number) / draw.size
-        if not callable(h):
-            raise Misuse(f"sample.error takes a classifier, and was given a {type(h).__name__}")
-        labels = np.asarray(h(self._features())).reshape(-1)
-        if len(labels) != draw.size:
-            raise Misuse(f"the classifier given to sample.error gave {len(labels):,} labels for {draw.size:,} examples")
-        if state.own.possible:
-            self._y = state.own.test(draw, h, labels, self._y)
-        return float(np.mean(labels != self.y))
+        return float(np.mean(_labels(h, self.X) != self.y))
+
+
+class PinnedSample(Sample):
+    """A sample for a learner with its own estimator."""
+
+    __slots__ = ("_examples", "_own", "_training")
+
+    def __init__(self, state: TaskState, own: OwnOracle, draw: Draw, training: bool) -> None:
+        super().__init__(state, draw)
+        self._own, self._training = own, training
+        self._examples: Examples | None = None
+
+    def _fixed(self, read: bool) -> Examples:
+        if self._examples is None:
+            self._examples = self._own.examples(self._draw, training=self._training, read=read)
+        return self._examples
+
+    @property
+    def X(self) -> Floats:
+        points, _ = self._fixed(read=True)
+        self._own.read(self._draw, training=self._training, again=self._X is not None)
+        if self._X is None:
+            self._X = POINTS.take(points, axis=0)
+        return self._X
+
+    @property
+    def y(self) -> Integers:
+        if self._y is None:
+            self._y = self._fixed(read=True)[1].copy()
+        return self._y
+
+    def error(self, h: Classifier) -> float:
+        if not self._draw.size:
+            return 0.0
+        points, y = examples = self._fixed(read=False)
+        if not self._training:
+            self._own.evaluated(self._draw, examples)
+        return float(np.mean(_labels(h, POINTS.copy()).take(points) != y))
+
+
+def _labels(h: Classifier, X: Floats) -> NDArray[Any]:
+    if not callable(h):
+        raise Misuse(f"sample.error takes a classifier, and was given a {type(h).__name__}")
+    labels = np.asarray(h(X)).reshape(-1)
+    if len(labels) != len(X):
+        raise Misuse(f"the classifier given to sample.error gave {len(labels):,} labels for {len(X):,} examples")
+    return labels
 
 
 class Task(Given):
@@ -98,26 +135,38 @@ class Task(Given):
         super().__init__(state.recorder.demands.schedule, state.recorder.case.seed)
         self._state, self._recorder, self._k = state, state.recorder, self.k
 
-    def draw(self, player: int, n: int) -> Sample:
+    def draw(self, player: int, n: int, *, training: bool = False) -> Sample:
         if type(player) is not int or not 0 <= player < self._k:
             player = whole(player, "task.draw's player", below=self._k)
-        return self._sample(player, n)
+        draw, own = self._draw(player, n), self._state.own
+        return PinnedSample(self._state, own, draw, training) if own else Sample(self._state, draw)
 
     def draw_mixture(self, weights: Iterable[float], n: int) -> Sample:
-        shares = shares_of(weights, self._k)
-        if shares.count(0) == self._k - 1:
-            return self._sample(shares.index(1), n)  # which may as well be a test
-        if self._state.own.possible:
-            self._state.own.next_mixture()
-        return self._sample(MIXTURE, n, shares)
+        shares, own = shares_of([1] * self._k if n == 0 else weights, self._k), self._state.own
+        is_one_player = shares.count(0) == self._k - 1  # then it may as well be a test
+        draw = self._draw(shares.index(1), n) if is_one_player else self._draw(MIXTURE, n, shares)
+        if own:
+            return PinnedSample(self._state, own, draw, not is_one_player or own.is_training(draw))
+        return Sample(self._state, draw)
 
-    def _sample(self, player: int, n: int, shares: Any = ()) -> Sample:
+    def _draw(self, player: int, n: int, shares: Any = ()) -> Draw:
         if type(n) is not int or n < 0:
             n = whole(n, "the size of a sample")
         self._recorder.charge(CALL_WORK + n if self._state.draws_cost and self._recorder.round else CALL_WORK)
-        return Sample(self._state, Draw(player, n, shares))
+        return Draw(player, n, shares)
+
+    @property
+    def is_void(self) -> bool:
+        """Whether it was staged for the other kind of learner."""
+        return self._recorder.evidence.other_kind
+
+    def _require_no_estimator(self) -> None:
+        if self._state.own:
+            self._recorder.evidence.other_kind = True
+            self._recorder.stop()
 
     def oracle(self, *samples: Sample) -> Hypothesis:
+        self._require_no_estimator()
         draws = []
         for sample in samples:
             if type(sample) is not Sample:
@@ -131,6 +180,7 @@ class Task(Given):
         return self._train(draws)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Hypothesis:
+        self._require_no_estimator()
         rows, labels, recorder = as_rows(X), np.asarray(y).reshape(-1), self._recorder
         if len(labels) != len(rows):
             raise Misuse(f"task.fit was given {len(rows):,} examples and {len(labels):,} labels")
@@ -138,10 +188,12 @@ class Task(Given):
         strange = len(rows) - sum(draw.size if ranks is None else len(ranks) for draw, _, ranks in uses)
         if changed := strange or np.count_nonzero(labels != (rows[:, 0] > 0)):
             observed = f"{changed:,} {'rows that were never drawn' if strange else 'examples with changed labels'}"
+        else:
+            observed = self._state.rows.selection(rows, uses)
+        if observed:
             recorder.evidence.depart(clauses.FRESH_TRAINING, "S", observed, "examples as drawn", recorder.round + 1)
         return self._train([draw for draw, _, _ in uses])
 
     def _train(self, draws: list[Draw]) -> Hypothesis:
-        self._state.own.possible = False
         self._recorder.charge(CALL_WORK)
         return Hypothesis(self._state, self._recorder.train(list(dict.fromkeys(draws)) if draws[1:] else draws))

@@ -19,7 +19,7 @@ from pacproof.properties.audit.session import Options
 from pacproof.properties.collaborative.audit import clauses
 from pacproof.properties.collaborative.audit.demands import Demands
 from pacproof.properties.collaborative.audit.evidence import ScriptedEvidence
-from pacproof.properties.collaborative.audit.judge import Judge, Observed
+from pacproof.properties.collaborative.audit.judge import Judge, Observed, beyond_reach
 from pacproof.properties.collaborative.audit.scenario import Setting
 from pacproof.spec.algorithms import Algorithm, algorithm_named
 from pacproof.spec.schedule import Schedule
@@ -93,17 +93,19 @@ def judge_trace(file: Path, algorithm: Algorithm, options: Options) -> tuple[Scr
         schedule = reader.schedule(algorithm, options)
         evidence = _judged(reader, schedule)
     evidence.unseen = {clause.name: why for clause, why in UNSEEN.items()}
-    if clauses.WEIGHT_RANGE.name not in evidence.reached:
-        evidence.unseen[clauses.WEIGHT_RANGE.name] = "the weights never moved far apart in this run"
+    if evidence.rounds:
+        lacking = beyond_reach([schedule], evidence.rounds)
+        evidence.unseen |= {name: why for name, why in lacking.items() if name not in evidence.reached}
     ending = "" if reader.ended else ', with no {"end": true}'
     return evidence, schedule, f"the log stops after round {evidence.rounds:,}{ending}"
 
 
 def _judged(reader: "_Reader", schedule: Schedule) -> ScriptedEvidence:
     evidence = ScriptedEvidence()
-    judge, rounds = Judge(Demands(schedule), evidence), reader.rounds(schedule)
+    demands = Demands(schedule)
+    judge, rounds = Judge(demands, evidence), reader.rounds(schedule)
     while block := list(islice(rounds, judge.block)):
-        first, observed = evidence.rounds + 1, reader.observed(block, schedule.parameters.k)
+        first, observed = evidence.rounds + 1, reader.observed(block, demands)
         judge.feed(observed)
         evidence.rounds += len(block)
         for row in np.flatnonzero(observed.training_error > 0)[:1].tolist() if schedule.algorithm.realizable else ():
@@ -164,14 +166,16 @@ class _Reader:
         if line.training_mistakes is None and needs_err_S and mistakes is not None:
             raise self._refuse("training_mistakes is missing, and the update depends on it")
 
-    def observed(self, block: list[Line], k: int) -> Observed:
+    def observed(self, block: list[Line], demands: Demands) -> Observed:
+        k = demands.k
         unseen = [nan] * k
         weights = np.array([line.weights or line.counts for line in block])
         size = np.array([line.training_size for line in block])
         on_S = np.array([line.training_mistakes or 0.0 for line in block])
         on_T = np.array([line.test_mistakes or unseen for line in block])
         sizes: Floats = np.empty_like(on_T)
-        if any(type(line.test_size) is list for line in block):
+        listed = np.array([type(line.test_size) is list for line in block])
+        if listed.any():
             sizes[:] = [line.test_size if type(line.test_size) is list else [line.test_size] * k for line in block]
         else:
             sizes[:] = np.array([line.test_size for line in block], float)[:, None]
@@ -186,4 +190,8 @@ class _Reader:
         weights /= top[:, None]
         counted, errors = np.array([not line.weights for line in block]), on_T / np.maximum(sizes, 1)
         shares = weights / weights.sum(axis=1, keepdims=True)
-        return Observed(shares, counted, size, on_S / np.maximum(size, 1), sizes, errors, errors)
+        err_S = on_S / np.maximum(size, 1)
+        if listed.any():  # one size for all the players was not chosen by their results
+            stopped = listed[:, None] & demands.is_certain(sizes, on_T, err_S[:, None])
+            sizes = np.where(stopped, np.maximum(sizes, float(demands.test_size)), sizes)
+        return Observed(shares, counted, counted, size, err_S, sizes, errors, errors)

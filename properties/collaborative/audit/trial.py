@@ -19,6 +19,11 @@ from pacproof.properties.collaborative.audit.protocol import Remote
 from pacproof.properties.collaborative.audit.recorder import RoundRecorder
 from pacproof.properties.collaborative.audit.task import Task, TaskState
 
+# The output's check has limits of its own, which come to less than this.
+OUTPUT_WORK = 4 * 10**9
+# Rounds times rows of the largest X that is sent to a command, which gets every label as text.
+REMOTE_CELLS = 2**20
+
 
 @dataclass(frozen=True)
 class ScriptedRequest(RunRequest):
@@ -51,15 +56,19 @@ class ScriptedTrial(Trial):
         with self._measuring() if self.request.measures else nullcontext():
             output = implementation(Task(self.state))
         if not self.over:
-            self._judge_return(output)
+            self._judge_return(output, remote=isinstance(implementation, Remote))
 
     def close(self) -> None:
         self.recorder.allowance = -1
         evidence = self.recorder.settle()
-        evidence.unseen = self.state.own.unseen()
-        if evidence.rounds:
+        if own := self.state.own:
+            evidence.unfinished = own.unfinished(evidence.unfinished)
+        if evidence.other_kind:
+            evidence.departures.clear()
+            evidence.reached.clear()
+        elif evidence.rounds:
             evidence.reach(clauses.INTERFACE, clauses.COMPLETES)
-        evidence.reads_arrays = self.state.rows.built
+        evidence.reads_arrays = own.built if own else self.state.rows.built
         if self.request.measures:
             evidence.peak_bytes = tracemalloc.get_traced_memory()[1]
 
@@ -73,17 +82,18 @@ class ScriptedTrial(Trial):
         else:
             super().blame(error, where)
 
-    def _judge_return(self, output: Classifier) -> None:
+    def _judge_return(self, output: Classifier, *, remote: bool) -> None:
         recorder, own = self.recorder, self.state.own
         if not callable(output):
             raise Misuse(f"the learner returned {output!r:.60}, which is not a classifier: return a function of X")
-        if own.hidden:
-            own.finish_hidden_round()
-        if not recorder.round and own.has_read:
-            recorder.give_up("it has an oracle of its own, and its calls do not show where a round begins")
+        if own:
+            own.finish()
+        elif not recorder.round and self.state.rows.built:
+            self.evidence.other_kind = True
         recorder.count_rounds()
-        if recorder.round and not own.hidden:
-            OutputCheck(self.state, output).judge()
+        if recorder.round:
+            recorder.allowance = recorder.work + OUTPUT_WORK
+            (OutputCheck(self.state, output, REMOTE_CELLS) if remote else OutputCheck(self.state, output)).judge()
 
     @contextmanager
     def _measuring(self) -> Iterator[None]:

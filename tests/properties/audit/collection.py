@@ -78,8 +78,36 @@ RANDOM_LABELS = RETURN, "return task.rng.random(len(X)) < mean"
 ROW_BY_ROW = output("[fs[task.rng.integers(len(fs))](X[j : j + 1])[0] for j in range(len(X))]")
 STACKED = output("np.array([h(X) for h in fs])[task.rng.integers(len(fs), size=len(X)), np.arange(len(X))]")
 ONE_COIN = output("fs[task.rng.integers(len(fs))](X)")
-OWN_ORACLE = "f = task.oracle(S)", "f = (lambda cut: lambda X: (X[:, 0] > cut) * 1)(S.X[S.y == 0, 0].max())"
+MULTINOMIAL = "task.rng.multinomial(m, np.array(p) / sum(p))"
+STUMP = "def learn(", """def stump(X, y):
+    cuts = np.unique(X[:, 0])
+    cut = min(cuts, key=lambda cut: np.count_nonzero((X[:, 0] > cut) != y))
+    return lambda X: (X[:, 0] > cut) * 1
+
+def learn("""  # fmt: skip
+OWN_ORACLE = *STUMP, "f = task.oracle(S)", "f = stump(S.X, S.y)"
+ESTIMATOR = *OWN_ORACLE, "S.error(f)", "np.mean(f(S.X) != S.y)", *ARRAYS[2:]
+OWN_BY_PLAYER = *STUMP, *PLAYER_BY_PLAYER, "task.oracle(*parts)", "stump(np.vstack([q.X for q in parts]), np.hstack([q.y for q in parts]))"  # fmt: skip
+UNMARKED = *OWN_BY_PLAYER, "len(part) * part.error(f)", "np.sum(f(part.X) != part.y)", *ARRAYS[2:]
+MARKED = *UNMARKED, "draw(i, c)", "draw(i, c, training=True)"
+TESTS_FIRST = *ESTIMATOR, *before("S = task", "Ts = [(T.X, T.y) for T in (task.draw(i, n) for i in range(k))]"), ARRAYS[3], "errs = [np.mean(f(X) != y) for X, y in Ts]"  # fmt: skip
+CURTAILED = TEST, lines(
+    "def test(i, mistakes=0, left=n):",
+    "    while left and step(mistakes / n, err_S) != step((mistakes + left) / n, err_S):",
+    "        mistakes, left = mistakes + round(task.draw(i, b := min(left, n // 9)).error(f) * b), left - b",
+    "    return mistakes / n",
+    "errs = list(map(test, range(k)))",
+)  # fmt: skip
+TWO_TESTS = TEST, "errs = [CHOICE([task.draw(i, n).error(f), task.draw(i, n).error(f)]) for i in range(k)]"
+NORMALISED = plain_weights(shares="p = w = [x / sum(w) for x in w]")
 DROP_LAST = VOTES, "fs.pop(); votes = Counter(fs)"
+
+
+def chosen_rows(rows):
+    return TRAIN, lines(
+        "S = task.draw_mixture(p, 4 * m)", f"rows = {rows}", "f = task.fit(S.X[rows], S.y[rows])", "err_S = 0"
+    )
+
 
 # fmt: off
 SOUND = [Variant(*entry) for entry in (
@@ -115,8 +143,6 @@ SOUND = [Variant(*entry) for entry in (
     ("player by player", ALL, PLAYER_BY_PLAYER),
     ("a player for each example", (*R, "NR1-AVG"), (*PLAYER_BY_PLAYER, "task.rng.multinomial(m, np.array(p) / sum(p))",
         "np.bincount(task.rng.choice(k, m, p=np.array(p) / sum(p)), minlength=k)")),
-    ("shares rounded up", ALL, (*PLAYER_BY_PLAYER, "task.rng.multinomial(m, np.array(p) / sum(p))",
-        "np.ceil(m * np.array(p) / sum(p)).astype(int)", "for part in parts) / m", "for part in parts) / sum(counts)")),
     ("arrays", (*R, "NR1-AVG"), ARRAYS),
     ("shuffled float32 arrays", R, ("f = task.oracle(S)", "order = task.rng.permutation(m); f = task.fit(S.X[order].astype('f4'), list(S.y[order]))")),
     ("arrays, player by player", R, (*PLAYER_BY_PLAYER, "task.oracle(*parts)", "task.fit(np.vstack([q.X for q in parts]), np.hstack([q.y for q in parts]))")),
@@ -124,7 +150,21 @@ SOUND = [Variant(*entry) for entry in (
         "errs = (f(np.vstack([T.X for T in Ts])) != np.hstack([T.y for T in Ts])).reshape(k, n).mean(axis=1)"))),
     ("a wrapped hypothesis", R, (".error(f) for", ".error(lambda X: f(X) == 1) for")),
     ("an oracle of its own", R, OWN_ORACLE),
-    ("an oracle of its own, and arrays", R, (*OWN_ORACLE, "err_S = S.error(f)", "err_S = 0", *ARRAYS[2:])),
+    ("an estimator", (*R, "NR1-AVG"), ESTIMATOR),
+    ("an estimator, player by player", R, OWN_BY_PLAYER),
+    ("an estimator, player by player, that looks at all its tests first", R, (*OWN_BY_PLAYER, "sum(len(part) * part.error(f) for part in parts) / m", "0",
+        TEST, lines("Ts = [task.draw(i, n + i) for i in range(k)]", "assert all(len(T.X) == len(T.y) for T in Ts)", "errs = [T.error(f) for T in Ts]"))),
+    ("an estimator, with S marked", R, MARKED),
+    ("an estimator, with tests read first", R, TESTS_FIRST),
+    ("an estimator, with curtailed tests", R, (*OWN_ORACLE, *CURTAILED)),
+    ("an estimator, with a held-out log", R, (*ESTIMATOR, "{}  #", "task.draw(0, 100).X  #", *before("fs.append(f)", "f(kept)"))),
+    ("curtailed tests", ALL, CURTAILED),
+    ("the mean of two tests", ALL, (*TWO_TESTS, "CHOICE", "np.mean")),
+    ("the second of two tests", ALL, (*TWO_TESTS, "CHOICE", "list.pop")),
+    ("S in two stages", ALL, (*PLAYER_BY_PLAYER, f"counts = {MULTINOMIAL}", "groups = [[x * (i % 2 == j) for i, x in enumerate(p)] for j in (0, 1)]",
+        "[task.draw(i, c) for i, c in enumerate(counts)]", "list(map(task.draw_mixture, groups, task.rng.multinomial(m, np.sum(groups, axis=1) / sum(p))))")),
+    ("S grown between two fits", R, (TRAIN, lines("half = task.draw_mixture(p, m // 2)", "task.oracle(half)", "f = task.oracle(half, task.draw_mixture(p, m - m // 2))", "err_S = 0"))),
+    ("a random part of a larger S", ("R1",), chosen_rows("task.rng.permutation(4 * m)[:m]")),
     ("tiny weights", ALL, ("math.exp(x - top)", "1e-200 * math.exp(x - top)")),
     ("huge weights", ALL, ("math.exp(x - top)", "1.7e308 * math.exp(x - top)")),
     ("shares in float32", ALL, ("(p, m)", "(np.float32(p) / np.float32(sum(p)), m)")),
@@ -132,9 +172,9 @@ SOUND = [Variant(*entry) for entry in (
     ("whole weights", R, (*plain_weights("[1] * k"), "1.0 if err", "1 if err", "else 0.0", "else 0")),
     ("weights as fractions", R, (*plain_weights("[Fraction(1, k)] * k"), "1 + step(err, err_S)", "1 + int(step(err, err_S))",
         "import math", "import math\nfrom fractions import Fraction")),
-    ("plain floats", R, plain_weights()),
-    ("passing players halved", R, (*plain_weights(), "*= 1 + step(err, err_S)", "*= (1 + step(err, err_S)) / 2")),
-    ("normalised weights", (*R, *AVG), plain_weights(shares="p = w = list(np.array(w) / sum(w))")),
+    ("plain floats", ("R1",), plain_weights()),
+    ("passing players halved", ("R1",), (*plain_weights(), "*= 1 + step(err, err_S)", "*= (1 + step(err, err_S)) / 2")),
+    ("normalised weights", ("R1",), NORMALISED),
     ("catches everything", R, (TRAIN, lines("try: S = task.draw_mixture(p, m); f = task.oracle(S); err_S = 0", "except BaseException: continue"))),
     ("a record of all rounds, set aside at the start", NR, (*before("fs.append(f)", "kept[r] = err_S"), "{}  #", "[None] * t  #")),
     ("prints", R, before(TEST, "print('round', r)")),
@@ -143,6 +183,13 @@ SOUND = [Variant(*entry) for entry in (
     ("random labels from a stack", AVG, STACKED),
     ("one coin for each call", AVG, ONE_COIN),
     ("chances in float32", AVG, (MEAN, "mean = sum(np.float32(h(X)) / np.float32(t) for h in fs)")),
+)]
+
+# These are sound too, but their calls do not show it.
+UNREADABLE = [Variant(*entry) for entry in (
+    ("an estimator, with S unmarked", R, UNMARKED),
+    ("an estimator, with one array sliced into tests", R, (*ESTIMATOR, "{}  #", "[task.draw(i, n * t) for i in range(k)]  #", ARRAYS[3],
+        "errs = [np.mean(f(T.X[r * n : r * n + n]) != T.y[r * n : r * n + n]) for T in kept]")),
 )]
 
 FAULTY = [Variant(name, algorithms, edits, clause) for clause, entries in {
@@ -169,6 +216,9 @@ FAULTY = [Variant(name, algorithms, edits, clause) for clause, entries in {
         ("closed form without δ", NR, (*CLOSED_FORM, " + math.log(1 / d1)", "")),
         ("closed form with C = 8", NR, (*CLOSED_FORM, "16 * (d", "8 * (d")),
         ("the same S twice", R, ("(p, m)", "(p, m // 2 + 1)", "oracle(S)", "oracle(S, S)")),
+        ("an estimator on half of S", R, (*ESTIMATOR, "stump(S.X, S.y)", "stump(S.X[: m // 2], S.y[: m // 2])")),
+        ("an estimator on 100,000 rows", R, (*ESTIMATOR, "stump(S.X, S.y)", "stump(S.X[:100_000], S.y[:100_000])")),
+        ("an estimator on 2,000 random rows", R, (*ESTIMATOR, "stump(S.X, S.y)", "stump(S.X[rows := task.rng.permutation(m)[:2000]], S.y[rows])")),
         ("half of the array", R, (*ARRAYS, "fit(S.X, S.y)", "fit(S.X[::2], S.y[::2])")),
         ("shares rounded down", R, (*PLAYER_BY_PLAYER, "task.rng.multinomial(m, np.array(p) / sum(p))", "(m * np.array(p) / sum(p)).astype(int)")),
     ),
@@ -181,6 +231,9 @@ FAULTY = [Variant(name, algorithms, edits, clause) for clause, entries in {
         ("T short for the last player", ALL, ("(i, n)", "(i, n - (i == k - 1))")),
         ("T short at large k", ALL, ("(i, n)", "(i, n if k < 1000 else n // 2)")),
         ("T short late in the run", ("R2", "NR1-AVG"), ("(i, n)", "(i, n if r < 0.9 * t else n // 2)")),
+        ("a test stopped while it looks clean", R, (*CURTAILED, "while left and", "while left and (mistakes or left > n / 2) and")),
+        ("a test stopped while it looks bad", R, (*CURTAILED, "while left and", "while left and not step(mistakes / (n - left or 1), 0) and")),
+        ("T halved, by an estimator", R, (*ESTIMATOR, "(i, n)", "(i, n // 2)")),
         ("a batch forgotten", R, (*BATCHES, ", n - n // 3 - n // 2]", "]")),
         ("half of the test array", R, (*ARRAYS, "f(T.X) != T.y", "f(T.X[: n // 2]) != T.y[: n // 2]")),
     ),
@@ -188,15 +241,24 @@ FAULTY = [Variant(name, algorithms, edits, clause) for clause, entries in {
         ("S drawn once", ALL, ("S = task.draw_mixture(p, m)", "S = kept.setdefault(0, task.draw_mixture(p, m))")),
         ("S accumulates", ALL, ("f = task.oracle(S)", "kept[r] = S; f = task.oracle(*kept.values())")),
         ("S kept while weights rest", R, ("S = task.draw_mixture(p, m)", "S = kept.setdefault(tuple(p), task.draw_mixture(p, m))")),
+        ("only the 1s of S", R, chosen_rows("np.flatnonzero(S.y)")),
+        ("S balanced", R, chosen_rows("np.hstack([np.flatnonzero(S.y == y)[: m // 2 + 1] for y in (0, 1)])")),
+        ("a few 1s dropped from S", R, chosen_rows("np.delete(np.arange(4 * m), np.flatnonzero(S.y)[:99])")),
+        ("a few 1s repeated in S", R, chosen_rows("np.append(np.arange(4 * m), np.flatnonzero(S.y)[:9])")),
+        ("shares rounded up", ALL, (*PLAYER_BY_PLAYER, MULTINOMIAL, "np.ceil(m * np.array(p) / sum(p)).astype(int)", "for part in parts) / m", "for part in parts) / sum(counts)")),
+        ("shares rounded up, by an estimator", R, (*MARKED, MULTINOMIAL, "np.ceil(m * np.array(p) / sum(p)).astype(int)")),
+        ("one seed for every split", ALL, (*PLAYER_BY_PLAYER, "task.rng", "np.random.default_rng(0)")),
         ("labels flipped", R, (*ARRAYS, "fit(S.X, S.y)", "fit(S.X, 1 - S.y)")),
     ),
     "fresh-tests": (
         ("T drawn once", ALL, ("task.draw(i, n).e", "kept.setdefault(i, task.draw(i, n)).e")),
         ("T renewed every other round", ALL, ("task.draw(i, n).e", "kept.setdefault((i, r // 2), task.draw(i, n)).e")),
+        ("T drawn once, by an estimator", R, (*ESTIMATOR, "(task.draw(i, n) for", "(kept.setdefault(i, task.draw(i, n)) for")),
         ("arrays of T drawn once", R, (*ARRAYS, "(task.draw(i, n) for", "(kept.setdefault(i, task.draw(i, n)) for")),
     ),
     "tested-players": (
         ("the last player skipped", ALL, ("for i in range(k)]", "for i in range(k - 1)]")),
+        ("the last player skipped, by an estimator", R, (*ESTIMATOR, "for i in range(k))]", "for i in range(k - 1))]")),
         ("always player 0", ALL, ("draw(i, n)", "draw(0, n)")),
         ("tests from the mixture", ALL, ("task.draw(i, n)", "task.draw_mixture(p, n)")),
         ("tests on S", ALL, ("task.draw(i, n)", "S")),
@@ -206,6 +268,8 @@ FAULTY = [Variant(name, algorithms, edits, clause) for clause, entries in {
     ),
     "tested-classifier": (
         ("the last round's classifier", ALL, (".error(f) for", ".error(fs[max(r - 1, 0)]) for")),
+        ("the last round's estimator", (*R, "NR1-AVG"), (*ESTIMATOR, "f(T.X)", "fs[max(r - 1, 0)](T.X)")),
+        ("the estimators' vote", R, (*ESTIMATOR, "f(T.X)", "(np.mean([h(T.X) for h in fs], axis=0) > 0.5)")),
         ("the first classifier, on arrays", R, (*ARRAYS, "f(T.X)", "fs[0](T.X)")),
     ),
     "start": (("a head start", ALL, ("[0.0] * k", "[0.01] + [0.0] * (k - 1)")),),
@@ -214,6 +278,15 @@ FAULTY = [Variant(name, algorithms, edits, clause) for clause, entries in {
         ("never updated", ALL, (UPDATE, "pass")),
         ("never updated, player by player", ALL, (*PLAYER_BY_PLAYER, UPDATE, "pass")),
         ("never updated, own oracle", R, (*OWN_ORACLE, UPDATE, "pass")),
+        ("never updated, by an estimator", (*R, "NR1-AVG"), (*ESTIMATOR, UPDATE, "pass")),
+        ("never updated, with S marked", R, (*MARKED, UPDATE, "pass")),
+        ("never updated, with tests read first", R, (*TESTS_FIRST, UPDATE, "pass")),
+        ("threshold ε′, by an estimator", R, (*ESTIMATOR, "3 * e1 / 4", "e1")),
+        ("threshold ε′, by an estimator, player by player", R, (*OWN_BY_PLAYER, "3 * e1 / 4", "e1")),
+        ("B without 3α′, by an estimator", AVG, (*ESTIMATOR, "(1 + 3 * a1) * err_S", "(1 + 2 * a1) * err_S")),
+        ("the better of two tests", ALL, (*TWO_TESTS, "CHOICE", "min")),
+        ("the worse of two tests", R, (*TWO_TESTS, "CHOICE", "max")),
+        ("the better of two tests, by an estimator", R, (*OWN_ORACLE, *TWO_TESTS, "CHOICE", "min")),
         ("the neighbour's test", ALL, ("draw(i, n)", "draw((i + 1) % k, n)")),
         ("the test inverted", R, ("err > 3", "err <= 3")),
         ("threshold ε′", R, ("3 * e1 / 4", "e1")),
@@ -240,11 +313,13 @@ FAULTY = [Variant(name, algorithms, edits, clause) for clause, entries in {
         ("small errors ignored", NR, (UPDATE, f"{UPDATE} * (err > 0.002)")),
     ),
     "weight-range": (
-        ("weights overflow", NR, plain_weights()),
+        ("weights overflow", ("R2", *NR), plain_weights()),
         ("exp overflows", NR, ("x - top", "x")),
         ("weights in int64", ("R2",), (*plain_weights("np.ones(k, np.int64)"), "1.0 if err", "1 if err", "else 0.0", "else 0")),
         ("weights in float32", ("R2", "NR1-AVG"), plain_weights("np.ones(k, 'f4')", "p = w = w / w.sum()")),
-        ("a player lost for good", CAPPED, plain_weights(shares="p = w = [x / sum(w) for x in w]")),
+        ("a player lost for good", ("R2", *NR), NORMALISED),
+        ("a player lost for good, by an estimator", ("R2",), (*ESTIMATOR, *NORMALISED)),
+        ("failures counted up to 32,767", ("R2",), (UPDATE, f"{UPDATE}; w[i] = min(w[i], 32767 * math.log(2))")),
         ("a floor under the weights", ("R2", *NR), (SHARES, lines("top = max(w)", "w = [max(x, top - 100) for x in w]", "p = [math.exp(x - top) for x in w]"))),
         ("weights clipped", ALL, (UPDATE, f"{UPDATE}; w[i] = min(w[i], 15)")),
         ("weights reset", ("R2", *NR), before(SHARES, "if max(w) > 300: w = [0.0] * k")),
@@ -253,6 +328,17 @@ FAULTY = [Variant(name, algorithms, edits, clause) for clause, entries in {
         ("the last classifier", ALL, (VOTES, "votes = Counter(fs[-1:])")),
         ("the last round dropped", ("R1", *AVG), DROP_LAST),
         ("the first round dropped", ("R1", *AVG), (VOTES, "votes = Counter(fs[1:])")),
+        ("the last estimator", R, (*ESTIMATOR, VOTES, "votes = Counter(fs[-1:])")),
+        ("the last estimator dropped", ("R1",), (*ESTIMATOR, *DROP_LAST)),
+        ("later estimators weigh more", R, (*ESTIMATOR, VOTES, "votes = Counter({h: 1 + 3 * r / t for r, h in enumerate(fs)})")),
+        ("equal estimators dropped", R, (*ESTIMATOR, VOTES, "votes = Counter({tuple(h(S.X[:64])): h for h in fs}.values())")),
+        ("wrong for one row", ALL, (MEAN, f"{MEAN} if len(X) > 1 else fs[0](X)")),
+        ("wrong for one row, by an estimator", R, (*ESTIMATOR, MEAN, f"{MEAN} if len(X) > 1 else fs[0](X)")),
+        ("wrong past 100,000 rows", ALL, (MEAN, f"{MEAN}; mean[100_000:] = 0")),
+        ("wrong past 65,536 rows, by an estimator", R, (*ESTIMATOR, MEAN, f"{MEAN}; mean[65_536:] = 0")),
+        ("the last 10,000 rounds", ("R2", *NR), (VOTES, "votes = Counter(fs[-10_000:])")),
+        ("the first 4,096 estimators", ("R2",), (*ESTIMATOR, VOTES, "votes = Counter(fs[:4096])")),
+        ("votes counted in int16", ("R2", *CAPPED), output("sum(h(X).astype(np.int16) for h in fs) > t / 2")),
         ("two rounds dropped", ALL, (VOTES, "votes = Counter(fs[2:])")),
         ("the first half dropped", ALL, (VOTES, "votes = Counter(fs[t // 2 :])")),
         ("duplicates dropped", ALL, (VOTES, "votes = Counter(set(fs))")),

@@ -1,4 +1,5 @@
 import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,6 @@ def own_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def variant():
-    """`variant("never updated", "R1")` is that learner from the collection."""
-    named = {each.name: each for each in (*COLLECTION["SOUND"], *COLLECTION["FAULTY"])}
-    return lambda name, algorithm="R1": named[name].learner(algorithm)
+    """`variant("never updated", "R1")` is that learner from the collection. Any further arguments are more edits."""
+    named = {each.name: each for kind in ("SOUND", "FAULTY", "UNREADABLE") for each in COLLECTION[kind]}
+    return lambda name, algorithm="R1", *edits: replace(named[name], edits=named[name].edits + edits).learner(algorithm)

@@ -7,13 +7,15 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from pacproof import progress
 from pacproof.errors import InputError
 from pacproof.impl.learners import learn
 from pacproof.properties.audit import Kind, Waiver, audit, replay
 from pacproof.properties.audit.saved import load_failure
 from pacproof.properties.audit.session import Options
 from pacproof.properties.catalog import driver_for
-from pacproof.properties.collaborative.audit import clauses
+from pacproof.properties.collaborative.audit import clauses, search
+from pacproof.properties.collaborative.audit.generate import PROFILES, Profile
 from pacproof.properties.collaborative.statements import assumptions_of
 from pacproof.spec.algorithms import ALGORITHMS
 from pacproof.spec.paper import THEOREMS
@@ -71,10 +73,47 @@ def test_statistical_judgements_state_their_power(variant):
     assert any("judged by counts" in note and "1e-09" in note for note in result.notes)
 
 
-def test_a_learner_with_its_own_oracle_is_told_what_was_not_checked(variant):
-    ruled = standings(quick(variant("an oracle of its own, and arrays")))
-    assert ruled["test-size"] == ruled["rounds"] == "holds"
-    assert ruled["update"] == ruled["oracle"] == ruled["output"] == "not applicable"
+def test_a_learner_with_its_own_estimator_is_held_to_every_clause_but_the_oracle(variant):
+    ruled = standings(quick(variant("an estimator")))
+    assert ruled.pop("oracle") == "not applicable" and set(ruled.values()) == {"holds"}
+
+
+def test_an_estimator_whose_rounds_cannot_be_told_apart_is_undecided_and_told_what_to_do(variant):
+    result = quick(variant("an estimator, with S unmarked"))
+    assert not result.findings and "training=True" in result["update"].summary
+
+
+def test_an_estimator_whose_tests_are_slices_is_undecided(variant):
+    result = quick(variant("an estimator, with one array sliced into tests"))
+    assert not result.findings and "a sample of its own" in result["update"].summary
+
+
+def test_weights_that_a_learner_cannot_afford_to_strain_are_undecided(variant, monkeypatch):
+    monkeypatch.setitem(PROFILES, "default", Profile(1, 2, late_runs=True))
+    monkeypatch.setattr(search, "LATE_WORK", 10**5)
+    assert audit(variant("plain", "R2"), "R2").undecided == ["weight-range"]
+
+
+def test_a_case_saved_for_the_oracle_replays_on_an_estimator(variant):
+    assert replay(SAMPLES / "failure-1.json", variant("threshold ε′, by an estimator")).findings
+    assert replay(SAMPLES / "failure-1.json", variant("an estimator")).passed
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["the last round's estimator", "the better of two tests", "shares rounded up", "an estimator on half of S"],
+)
+def test_a_finding_that_needs_a_case_of_its_own_replays(variant, name):
+    (finding,) = quick(variant(name)).findings
+    assert [each.clause for each in replay(finding.saved, variant(name)).findings] == [finding.clause]
+
+
+def test_a_long_audit_shows_its_progress(variant, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "LOG_EVERY", 0)
+    shown = progress.is_shown.set(True)
+    quick(variant("plain"))
+    progress.is_shown.reset(shown)
+    assert "short runs: 20 of " in capsys.readouterr().err
 
 
 def test_a_learner_that_cannot_finish_is_undecided_on_what_it_did_not_reach(variant):
@@ -87,6 +126,12 @@ def test_a_saved_failure_replays_until_the_learner_is_mended():
     (finding,) = quick("mine.py:learn").findings
     assert str(replay(finding.saved).findings[0].departure) == str(finding.departure)
     assert replay(finding.saved, f"{EXAMPLES}/mended.py:learn").passed
+
+
+@pytest.mark.parametrize("name", ["threshold a little low", "inverted"])
+def test_a_mended_learner_passes_a_saved_case_however_little_it_exercises(variant, name):
+    (finding,) = quick(variant(name)).findings
+    assert replay(finding.saved, variant("plain")).passed
 
 
 def test_a_waived_case_still_fails_when_replayed():
@@ -140,8 +185,38 @@ def test_a_waived_clause_does_not_hide_a_later_fault(variant):
 
 
 @pytest.mark.parametrize(
+    ("name", "waived"), [("a head start", "start"), ("T drawn once", "fresh-tests"), ("T rounded down", "test-size")]
+)
+def test_a_waiver_leaves_the_update_in_force(variant, name, waived):
+    waivers = [Waiver(waived, "known")]
+    assert quick(variant(name), waivers=waivers).passed
+    wrong = quick(variant(name, "R1", "3 * e1 / 4", "0.8 * e1"), waivers=waivers)
+    assert [finding.clause for finding in wrong.findings] == ["update"]
+
+
+def test_a_clause_that_is_hidden_behind_a_waiver_is_undecided(variant):
+    result = quick(variant("never updated"), waivers=[Waiver("update", "known")])
+    assert result.undecided == ["weight-range"] and "waive weight-range too" in result["weight-range"].summary
+
+
+@pytest.mark.parametrize(("size", "passes"), [("n", True), ("1", False), ("n if k < 9 else n - 2", False)])
+def test_a_waiver_of_a_size_holds_only_as_far_as_its_bound(variant, size, passes):
+    waiver = 'clause = "test-size"\nreason = "exact tails"\nat_least = "20/32"'
+    Path("pyproject.toml").write_text(f"[[tool.pacproof.waivers]]\n{waiver}")
+    result = quick(variant("plain", "R1", "32 / e1", "20 / e1", "(i, n)", f"(i, {size})"))
+    assert result.passed if passes else "asks for 20/32" in result["test-size"].summary and result.findings[0].saved
+
+
+@pytest.mark.parametrize(
     ("table", "message"),
-    [('clause = "update"', "reason"), ('clause = "updat"\nreason = "x"', "choose one of"), ("clause = 1", "clause")],
+    [
+        ('clause = "update"', "reason"),
+        ('clause = "updat"\nreason = "x"', "choose one of"),
+        ("clause = 1", "clause"),
+        ('clause = "update"\nreason = "x"\nat_least = 0.5', "no size"),
+        ('clause = "test-size"\nreason = "x"\nat_least = 85', "at most 1"),
+        ('clause = "test-size"\nreason = "x"\nat_least = "1/0"', "at most 1"),
+    ],
 )
 def test_a_malformed_waiver_is_refused(variant, table, message):
     Path("pyproject.toml").write_text(f"[[tool.pacproof.waivers]]\n{table}\n")

@@ -62,7 +62,7 @@ def test_a_trace_in_version_1_passes_and_says_what_a_log_cannot_show():
 
 def test_a_written_run_passes_and_one_changed_count_is_caught():
     lines = recorded("NR1-AVG", (2, 1, 0.95, 0.9, 0.99), training_mistakes=500)
-    assert audited(lines).passed
+    assert audited(lines).undecided == ["weight-range"]
     lines[4096]["test_mistakes"][0] += 100  # the last round of a block
     assert failures(audited(lines)) == [("update", 4097)]
 
@@ -80,7 +80,6 @@ def test_ties_may_go_either_way_and_hide_no_later_fault():
 @pytest.mark.parametrize(
     ("round_", "change", "clause"),
     [
-        (1, {"weights": [1, 2]}, "start"),
         (2, {"training_size": 100}, "training-size"),
         (3, {"test_size": [900, 100]}, "test-size"),
         (3, {"weights": None, "counts": [100, 4900], "training_size": None}, "update"),
@@ -91,6 +90,42 @@ def test_a_departure_is_found_in_its_round(round_, change, clause):
     lines = lines_of(SAMPLE)
     lines[round_] |= change
     assert failures(audited(lines)) == [(clause, round_)]
+
+
+def test_after_a_wrong_start_the_update_is_followed_from_there():
+    header, *rounds = lines_of(SAMPLE)[:4]
+    for line in rounds:
+        line["weights"][0] *= 3
+    assert failures(audited([header, *rounds])) == [("start", 1)]
+    rounds[2]["weights"][0] *= 2
+    assert failures(audited([header, *rounds])) == [("start", 1), ("update", 3)]
+
+
+@pytest.mark.parametrize("mistakes", [0, 900])
+def test_an_update_that_never_moved_the_mixture_is_undecided(mistakes):
+    header, first, *_, end = lines_of(SAMPLE)
+    rounds = [first | {"round": number, "test_mistakes": [mistakes] * 2} for number in range(1, 6)]
+    assert audited([header, *rounds, end]).undecided == ["update"]
+
+
+def test_a_schedule_of_one_round_has_no_update_to_exercise():
+    header, first, *_, end = lines_of(SAMPLE)
+    result = audited([header | {"constants": {"r1.rounds": 1}}, first, end])
+    assert result.data["clauses"]["update"] == "not applicable"
+
+
+def test_a_test_may_stop_once_its_result_is_certain():
+    lines = lines_of(SAMPLE)
+    lines[1]["test_size"] = [900, 120]
+    assert audited(lines).passed
+    lines[1] |= {"test_size": [900, 60], "test_mistakes": [0, 60]}
+    assert failures(audited(lines)) == [("test-size", 1)]
+
+
+def test_sizes_beyond_a_double_are_no_crash():
+    header, first, *_ = lines_of(SAMPLE)
+    header |= {"algorithm": "NR2", "epsilon": 1e-200, "alpha": 1e-190}
+    assert ("training-size", 1) in failures(audited([header, first | {"training_mistakes": 0}]))
 
 
 def test_a_short_run_fails_but_a_cut_log_is_undecided():
