@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: check test lint wheel benchmark
+.PHONY: check test planted lint wheel benchmark
 
 check: .venv/has-core
 	$(BIN)/pacproof check
 
 test: .venv/has-test
 	$(BIN)/pytest -q -n auto
+
+planted: .venv/has-test
+	PACPROOF_PLANTED=all $(BIN)/pytest -q -n auto tests/properties/audit/test_collection.py
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
