@@ -13,8 +13,6 @@ from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
 
-import pacproof
-
 # These import or run whatever they are given.
 _LOADERS = ("import_module", "__import__", "run_module", "run_path", "spec_from_file_location")
 # In place of a module that is found but has no file: nothing under the standard library's folder is the user's.
@@ -69,11 +67,9 @@ def _is_the_users(file: Path) -> bool:
 @cache
 def _our_folders() -> list[Path]:
     """An editable install has them outside site-packages."""
-    specs = (
-        find_spec(f"pacproof.{name}") for name in ("cli", "impl", "library", "properties", "prover", "report", "spec")
-    )
-    files = [pacproof.__file__, *(spec.origin for spec in specs if spec and spec.origin)]
-    return [Path(file).resolve().parent for file in files]
+    names = "errors", "cli", "impl", "library", "properties", "prover", "report", "spec"
+    specs = (find_spec(f"pacproof.{name}") for name in names)
+    return [Path(spec.origin).resolve().parent for spec in specs if spec and spec.origin]
 
 
 @cache
