@@ -14,7 +14,7 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ from sympy.core.relational import Relational
 
 from pacproof.properties import extended_float as wide
 from pacproof.properties.extended_float import Array, ExtendedFloat, Number
-from pacproof.prover.building import AsWritten
+from pacproof.prover.building import AsWritten, Function
 from pacproof.prover.functions import Abs, Max, Min, ceiling, exp, floor, log
 from pacproof.prover.terms import Constant, Defined, ForAll, Ind, Index, Quantity, Term, Total
 
@@ -146,6 +146,10 @@ class Evaluator:
     def _arithmetic(self, term: Term) -> Number:
         kind = type(term)
         if kind not in (Add, Mul, Min, Max, Pow, Abs, exp, log, floor, ceiling):
+            if isinstance(term, Function):
+                return np.real(
+                    _numeric(term.original, len(term.args))(*(wide.narrowed(self.value(arg)) for arg in term.args))
+                )
             raise Unbound(f"{term} cannot be worked out from one run")
         args = [self.value(arg) for arg in term.args]
         if kind in (Add, Mul, Min, Max):
@@ -297,6 +301,12 @@ def _fold(kind: type, args: list[Number]) -> Number:
     rest = sorted((arg for arg in args if not isinstance(arg, Fraction)), key=lambda a: wide.widened(a).mantissa.size)
     operands = [reduce(EXACTLY[kind], exact), *rest] if exact else rest
     return reduce(wide.times if kind is Mul else lambda a, b: wide.combined(SCALING[kind], a, b), operands)
+
+
+@cache
+def _numeric(function: Any, count: int) -> Any:
+    arguments = sympy.symbols(f"x:{count}")
+    return sympy.lambdify(arguments, function(*arguments), "scipy")
 
 
 @lru_cache(maxsize=4096)

@@ -32,8 +32,8 @@ Values = dict[Kind, Array]  # each with an axis for outcomes last
 PATTERNS, COINS, EIGHTHS, FINE, CLOSE = 16, 34, 48, 54, 58
 # The last this many of the coins become copies of a fixed array with one entry changed, if there is such an array.
 ECHOES = 16
-# The fine levels are moved to the edge of any joint hypothesis, by this many halvings.
-HALVINGS = 24
+# From this one to the near ties, moves go to the edge of any joint hypothesis, found on ever finer grids.
+EDGES, GRID, REFINEMENTS = 40, 16, 5
 # NumPy's binomial is measurably wrong from 1e15 trials.
 MAX_TRIALS = 10**14
 
@@ -76,7 +76,7 @@ def candidates(
         for kind in (kind for kind in kinds if not (domains[kind].values or domains[kind].whole)):
             with suppress(Unbound):
                 values[kind] = values[kind] * _scaling(limit, kind, values, solving)
-    return _to_edges(values, limits, solving)
+    return values
 
 
 def _echo(values: Array, kind: Kind, solver: Solver) -> None:
@@ -90,24 +90,27 @@ def _echo(values: Array, kind: Kind, solver: Solver) -> None:
             values[..., COINS - ECHOES : COINS] = np.where(changed, np.where(original == high, low, high), original)
 
 
-def _to_edges(values: Values, limits: Sequence[Conjunct], solving: Callable[[Values], Solver]) -> Values:
+def to_edges(values: Values, limits: Sequence[Conjunct], solving: Callable[[Values], Solver]) -> Values:
     """Each of some legal moves goes towards a random point, as far as it can: to a margin, say."""
     solver = solving(values)
     smooth = [kind for kind, each in values.items() if each.dtype.kind == "f" and each.ndim > 1]
     joint = [each for each in limits if len(set(atoms_in(each.claim)) & {*values, *solver.model.fixed}) > 1]
     if not (smooth and joint) or (legal := np.flatnonzero(np.resize(feasible(solver, limits), POOL))).size < 2:
         return values
-    starts = np.resize(legal[::-1], FINE - EIGHTHS)
+    starts = np.resize(legal[::-1], FINE - EDGES)
     own = {kind: each[..., starts] for kind, each in values.items()}
-    towards = {kind: values[kind][..., EIGHTHS:FINE] * (-1) ** np.arange(len(starts)) for kind in smooth}
-    for _ in range(HALVINGS):
-        middle = {kind: (own[kind] + towards[kind]) / 2 for kind in smooth}
-        good = feasible(solving(own | middle), limits)
-        towards = {kind: np.where(good, towards[kind], middle[kind]) for kind in smooth}
-        own |= {kind: np.where(good, middle[kind], own[kind]) for kind in smooth}
-    return {
-        kind: np.concatenate([each[..., :EIGHTHS], own[kind], each[..., FINE:]], -1) for kind, each in values.items()
-    }
+    aims = {kind: values[kind][..., EDGES:FINE] for kind in smooth}
+    signs = np.where(feasible(solving(own | aims), joint), -1, 1)  # a legal aim has no edge before it
+    steps = {kind: aims[kind] * signs - own[kind] for kind in smooth}
+    shares = np.arange(GRID) / GRID
+    for _ in range(REFINEMENTS):
+        tried = {kind: np.repeat(each, GRID, -1) for kind, each in own.items()}
+        tried |= {kind: tried[kind] + (steps[kind][..., None] * shares).reshape(tried[kind].shape) for kind in smooth}
+        good = np.resize(feasible(solving(tried), limits), (len(starts), GRID))
+        furthest = np.maximum(np.cumprod(good, 1).sum(1) - 1, 0) / GRID
+        own |= {kind: own[kind] + steps[kind] * furthest for kind in smooth}
+        steps = {kind: each / GRID for kind, each in steps.items()}
+    return {kind: np.concatenate([each[..., :EDGES], own[kind], each[..., FINE:]], -1) for kind, each in values.items()}
 
 
 def _levels(cells: int, follows: bool, coins: Coins) -> Array:

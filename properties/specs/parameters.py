@@ -59,7 +59,7 @@ class Parameters:
         self.sizes = atoms_in(*(index.size for index in model.indices))
         terms = [each.conjunct.claim for each in model.demands if not each.is_conclusion]
         terms += [term for each in model.definitions.values() for term in each.terms]
-        terms += [term for each in model.claims for term in each.terms] + [
+        terms += [term for each in model.claims if not each.is_conclusion for term in each.terms] + [
             t for law in model.laws.values() for t in law.terms
         ]
         felt = atoms_in(*(part for term in terms for part in _outside_logarithms(term)))

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from pacproof.errors import InputError
 from pacproof.properties.audit.session import Session
+from pacproof.properties.specs.candidates import EDGES, FINE
 from pacproof.properties.specs.case import MAX_ROUNDS, POOL, Case, Phase, Play
 from pacproof.properties.specs.model import NUMBER_RANGE
 from pacproof.properties.specs.monitor import SpecEvidence
@@ -70,7 +71,7 @@ class Search:
         self._spans = cycle(SPANS)
         self.spent = 0
         self.unstrained = ""  # why numbers that can leave their range were not made to
-        self.plays: list[Play] = ["repeat", "alternate", "random", "random"]
+        self.plays: list[Play] = ["repeat", "alternate", "random", "edges"]
         self.plays += ["chase", "flee"] if reacting(self.model) else []
         if not self.points:
             raise InputError(
@@ -179,16 +180,19 @@ class Search:
         for number in range(self.effort.short_cases):
             if number < 10 or (not self.has_failed and self.spent < 3 * self.effort.work):
                 yield self._any(self.points)
-        for name in self.points[0]:
-            for extreme in (min, max):
-                value = extreme(point[name] for point in self.points)
-                yield self._any([point for point in self.points if point[name] == value])
+        for _ in range(1 if self.has_failed else 3):
+            yield from self._extremes(self.points)
         for premises in dict.fromkeys(each.conjunct.premises for each in self.model.demands):
             if (narrower := self.parameters.meeting(premises)) and (points := narrower.points(self.rng, tries=512)):
                 yield from (points[0], self._any(points), self._any(points))
         for size in self._widths():
             for width in self.effort.widths[: 1 if self.has_failed else None]:
                 yield from self._pinned({size: width}, self._rounds_at(20))[1::97][:2]
+
+    def _extremes(self, points: Sequence[Point]) -> Iterator[Point]:
+        for name, extreme in product(points[0], (min, max)):
+            value = extreme(point[name] for point in points)
+            yield self._any([point for point in points if point[name] == value])
 
     def _any(self, points: Sequence[Point]) -> Point:
         return points[int(self.rng.integers(len(points)))]
@@ -298,11 +302,18 @@ class Search:
         """What shows only after many rounds or many changes, such as a narrow counter. Pilots find a lively case."""
         if not self.model.has_rounds or self.has_failed:
             return
-        points = self._pinned(self._rounds_at(100), dict.fromkeys(self._widths(), 3)) or self.points
-        pilots = [
-            self._case(self._any(points), Phase("random", 100))
-            for _ in range(1 if self.careful else self.effort.short_cases // 8)
+        points = [
+            point
+            for width in (2, 3)
+            for point in self._pinned(self._rounds_at(100), dict.fromkeys(self._widths(), width))
+        ] or self.points
+        chosen = [
+            self._any(points),
+            *self._extremes(points),
+            *(self._any(points) for _ in range(self.effort.short_cases // 10)),
         ]
+        plays = cycle(self.plays[2:4])
+        pilots = [self._case(point, Phase(next(plays), 100)) for point in chosen[: 1 if self.careful else None]]
         start = len(self.tried)
         for case in pilots:
             self.attempt(case, self.work // 16)
@@ -313,14 +324,16 @@ class Search:
         pause = Phase("repeat", max(1, rounds // 8), 2)
         for point, length, phases in (
             (lively.parameters, rounds * (1 if self.model.is_cyclic else 3), lively.phases),
-            (lively.parameters, rounds // 4, (pause, Phase("random", 1))),
+            (lively.parameters, rounds // 4, (pause, *lively.phases)),
             (self._everyday(points), rounds // 2, (Phase(self.plays[-2], 1),)),
         ):
             longer = replace(lively, parameters=self._lasting(point, length), phases=phases, rounds=None)
             self.attempt(longer, 4 * self.work)
         for size in self._widths()[: None if self.model.moves else 0]:
-            for point in self._pinned({size: 71}, lively.parameters)[:1]:
-                self.attempt(replace(lively, parameters=point), self.work // 4)
+            for point, start in product(
+                self._pinned({size: 71}, lively.parameters)[:1], (lively.start, EDGES, FINE - 1)
+            ):
+                self.attempt(replace(lively, parameters=point, start=start), self.work // 4)
 
     def _everyday(self, points: Sequence[Point]) -> Point:
         """Away from the edges, where most algorithms do nothing or ignore their inputs."""

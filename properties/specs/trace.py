@@ -25,7 +25,7 @@ from pacproof.properties.specs.monitor import Monitor, SpecEvidence
 from pacproof.properties.specs.record import Inbox, Record
 from pacproof.properties.specs.run import WHOLE_RUN_CELLS, stretch_of
 from pacproof.properties.specs.solver import Solver, number, table_of
-from pacproof.properties.specs.strain import Strain, growing
+from pacproof.properties.specs.strain import DOUBLE, Strain, growing
 from pacproof.properties.specs.timeline import atom_name, is_general, new_kind
 from pacproof.properties.specs.wagers import Wager
 from pacproof.prover.functions import Abs
@@ -53,6 +53,10 @@ def judge_trace(file: Path, model: Model, tally: Tally) -> tuple[SpecEvidence, C
     coverage = tally.coverage(evidence)
     coverage.unreached = "the log has no end" if not reader.has_ended else "the log does not come that far"
     coverage.notes, coverage.exhibits = [ONE_RUN, *coverage.notes], list(evidence.curves.values())
+    if growing(model) and evidence.depth < DOUBLE:
+        coverage.undecided[NUMBER_RANGE.name] = (
+            "the theorem's numbers stayed within doubles: audit the code, or waive it"
+        )
     if evidence.unmet or evidence.tied:
         cause = f"its inputs break {evidence.unmet}" if evidence.unmet else "a comparison in it is too close to call"
         coverage.others = [

@@ -13,7 +13,7 @@ from pacproof.properties import extended_float as wide
 from pacproof.properties.audit.trial import Misuse
 from pacproof.properties.evaluator import Table, Unbound
 from pacproof.properties.extended_float import Array
-from pacproof.properties.specs.candidates import Coins, Unbuilt, Values, candidates, drawn
+from pacproof.properties.specs.candidates import EDGES, FINE, Coins, Unbuilt, Values, candidates, drawn, to_edges
 from pacproof.properties.specs.case import POOL, Case, Phase
 from pacproof.properties.specs.equations import reachable
 from pacproof.properties.specs.model import Channel, Demand, Model
@@ -88,7 +88,7 @@ class World:
     def pool(self, bindings: Bindings) -> Deck:
         """A move that breaks a hypothesis gives way to the next that does not."""
         if self._pool is None or any(kind in self.model.laws for kind in self.model.fixed):
-            values, legal = self._moves(bindings)
+            values, legal = self._moves(bindings, edges=True)
             self._pool = Deck(self.model, bindings, {kind: each[..., legal] for kind, each in values.items()}, POOL)
         return self._pool
 
@@ -107,13 +107,14 @@ class World:
                 return chosen
         return {kind: each[..., last, None] for kind, each in values.items()}
 
-    def _moves(self, bindings: Bindings) -> tuple[Values, Array]:
+    def _moves(self, bindings: Bindings, *, edges: bool = False) -> tuple[Values, Array]:
         def solving(values: Values) -> Solver:
             return Solver(self.model, bindings, rows=as_rows(values))
 
         limits = self.model.limits_on("start", "move")
         conjuncts = [limit.conjunct for limit in limits]
         values = candidates(self.choices, conjuncts, solving, Coins(self.case.seed, _MOVES), self.case)
+        values = to_edges(values, conjuncts, solving) if edges else values
         return values, self._require(solving(values), limits)
 
     def _require(self, solver: Solver, limits: Sequence[Demand]) -> Array:
@@ -194,7 +195,8 @@ class Moves:
         if phase.play in ("repeat", "alternate"):
             return cycle([phase.row, phase.row ^ (phase.play == "alternate")])
         coins = Coins(self.case.seed, _DRAWS + place)
-        return (column for _ in count() for column in (coins.uniform(256) * POOL).astype(int).tolist())
+        first, end = (EDGES, FINE) if phase.play == "edges" else (0, POOL)
+        return (first + each for _ in count() for each in (coins.uniform(256) * (end - first)).astype(int).tolist())
 
     def _reactions(self, channel: Channel, kind: Kind, sign: int) -> Iterator[int]:
         """A move is chosen as its round begins, so only the first call of that round can be seen."""

@@ -78,7 +78,7 @@ def traced(change, lines=slice(None)):
 
 
 def test_a_trace():
-    assert traced({}).results and not traced({}).findings
+    assert not traced({}).findings and traced({}).undecided == ["number-range"]
     assert [(each.name, each.departure.round) for each in traced({"p": [0.4, 0.6]}).findings] == [("mixture", 2)]
     assert "inputs" in traced({"loss": [2, 0]}).undecided and "rounds" in traced({}, slice(3)).undecided
     for change, message in ({"p": [1]}, "line 3.*shape"), ({"loss": None, "los": [0, 0]}, "los"), ({"round": 5}, "due"):

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from hypothesis import strategies as st
-from sympy import Abs, Eq, Max, Or, Piecewise, Rational, ceiling, exp, log, sin, sqrt, symbols
+from sympy import Abs, Eq, Max, Or, Piecewise, Rational, binomial, ceiling, erf, exp, log, sin, sqrt, symbols
 
 from pacproof.errors import InputError
 from pacproof.properties.lemmas import check_run, check_runs, lemma_test
@@ -41,6 +41,7 @@ RUN = {t: 3, k: 2, a: 0.1, x: [1.0, -2.0, 4.0], w: [[1, 1], [1, 2], [2, 2], [2, 
         (Total(x(q), q, r) >= -1, Total(x(q), q, r - 1) >= 0),
         (Eq(Count(ForAll(x(q) > 0, q, r), r), 1), Eq(Count(ForAll(x(q) > 0, q, r - 1), r), 1)),
         (Count(x(r) > 0, r) <= 2 * t / 3, Count(x(r) > 0, r) < 2 * t / 3),
+        (sin(x(r)) + erf(x(r)) + binomial(3, r) <= 5, sin(x(r)) + erf(x(r)) + binomial(3, r) <= 4),
         (Abs(x(r)) <= 2 ** (r - 1), Abs(x(r)) <= r),
         (Eq(Total(a, r), 3 * a), Eq(Total(Total(a, i), r), 3 * a)),
         (Or(x(r) < 0, sqrt(x(r)) <= 2), Or(x(r) < -3, sqrt(x(r)) <= 2)),
@@ -88,7 +89,7 @@ def test_an_overflow_or_an_undefined_term_is_no_pass():
     assert finding(log(x(r)) <= 9, RUN).violation.observed == "nan"
 
 
-@pytest.mark.parametrize("claim", [sin(x(r)) <= 1, Mean(x(r)) <= 9, x(r - 1) <= 9], ids=str)
+@pytest.mark.parametrize("claim", [Mean(x(r)) <= 9, x(r - 1) <= 9], ids=str)
 def test_what_cannot_be_evaluated_is_no_pass(claim):
     found = finding(claim, RUN)
     assert found.skipped and not found.passed
