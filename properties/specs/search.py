@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, cycle, islice, pairwise, product, repeat
-from math import ceil
+from math import ceil, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +46,12 @@ PILOT_ROUNDS, PILOT_REPEATS = 16, 12
 DEPTHS = (80, 400, 1300)
 # A lopsided run may take this many times the work of a long one.
 STRAIN_WORK = 64
+# Rounds, width and two moves, of runs in which chances drift and come back, or stay uneven: there a wrong draw shows.
+# They have small and large parameters in turn.
+TRANSIENTS = (
+    (300, 2, (2, 3)), (30, 2, (2, 3)), (300, 4, (6, 2)), (90, 3, (3, 2)), (300, 3, (2, 0)), (4500, 2, (2, 3)),
+    (4500, 16, (2, 4)), (2000, 1100, (0, 0)),
+)  # fmt: skip
 # The draws that decide a claim may take this many times the work of a long run.
 DRAWS_WORK = 3
 AIMED_RESOLUTION = 0.25
@@ -361,7 +367,13 @@ class Search:
                 for case in fresh
                 if any(self.model.claims[place].name not in self.session.found for place in claims)
             )
-            return [(case, evidence) for case in wanted if powers(evidence := self.attempt(case, work))]
+            return [
+                (case, evidence)
+                for case in wanted
+                if powers(
+                    evidence := self.attempt(case, max(work, min(self.costs.of(replace(case, repeats=1)), self.work)))
+                )
+            ]
 
         # A conclusion follows from the hypotheses. Any other claim is earned by draws alone, whatever the profile.
         earned = [place for place in claims if self.model.guarantee_only or not self.model.claims[place].is_conclusion]
@@ -381,19 +393,12 @@ class Search:
                         again([case], int(min(short**2, 8) * work))
 
     def _transients(self) -> Iterator[Case]:
-        """Runs in which chances drift and come back, or stay uneven, which is where a wrong draw shows."""
         if self.model.moves and any(claim.each_round for claim in self.model.claims):
-            for rounds, width, rows in (
-                (30, 2, (2, 3)),
-                (300, 2, (2, 3)),
-                (90, 3, (3, 2)),
-                (300, 4, (6, 2)),
-                (300, 3, (2, 0)),
-                (900, 16, (2, 4)),
-            ):
+            for number, (rounds, width, rows) in enumerate(TRANSIENTS):
                 if points := self._pinned(self._rounds_at(rounds), dict.fromkeys(self._widths(), width)):
+                    some = sorted((self._everyday(points) for _ in range(5)), key=lambda point: prod(point.values()))
                     first = Phase("repeat", rounds // 3 if rows[1] else 3, rows[0])
-                    yield self._case(self._everyday(points), first, Phase("repeat", rounds - first.rounds, rows[1]))
+                    yield self._case(some[-(number % 2)], first, Phase("repeat", rounds - first.rounds, rows[1]))
 
     def plots(self) -> SpecEvidence:
         """Make again the run that broke the guarantee or came nearest to it, and record each bound along it."""

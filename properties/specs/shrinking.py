@@ -25,6 +25,7 @@ class Costs:
 
     def __init__(self, parameters: Parameters) -> None:
         self.parameters, self.model = parameters, parameters.model
+        self.per_run = self.RUN * (1 + self.model.has_rounds + 10 * self.model.is_cyclic)
         self._sizes = lru_cache(None)(lambda items: (parameters.rounds(dict(items)), parameters.cells(dict(items))))
 
     def rounds(self, case: Case) -> int:
@@ -43,7 +44,7 @@ class Costs:
         )
 
     def of(self, case: Case) -> int:
-        return case.repeats * (self.RUN + self.rounds(case) * self.per_round(case))
+        return case.repeats * (self.per_run + self.rounds(case) * self.per_round(case))
 
     def within(self, case: Case, work: int) -> Case:
         """With fewer repeats or, failing that, cut short."""

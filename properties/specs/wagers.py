@@ -52,7 +52,7 @@ class Power(NamedTuple):
     resolution: float  # the error in the mean that shows, as a share of the range
     error: float
     draws: int
-    suspicion: float  # how many standard errors the worst cell was off
+    suspicion: float  # the logarithm of the best bet's wealth
     variance: float  # of one draw, as a share of the squared range
 
 
@@ -198,8 +198,8 @@ class Wager:
         """From the normal approximation, for the cell with the most draws."""
         if not self.restarts or not self.totals[0].any():
             return None
-        draws, drawn, bound, variance, extent = self.totals[:, self.totals[0] > 0]
-        suspicion = max(float(np.max(sign * (drawn - bound) / np.sqrt(variance + 1e-9))) for sign in self.sides)
+        draws, _, _, variance, extent = self.totals[:, self.totals[0] > 0]
+        suspicion = float(self.wealth.max())
         best = int(draws.argmax())
         count, spread, width = draws[best], variance[best] / draws[best], max(extent[best] / draws[best], 1e-300)
         needed = THRESHOLD + log(2 * self.wealth.size)
