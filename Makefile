@@ -10,7 +10,7 @@ test: .venv/has-test
 	$(BIN)/pytest -q -n auto
 
 planted: .venv/has-test
-	PACPROOF_PLANTED=all $(BIN)/pytest -q -n auto tests/properties/audit/test_collection.py
+	PACPROOF_PLANTED=all $(BIN)/pytest -q -n auto tests/properties/audit/test_collection.py tests/properties/specs/test_zoo.py
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

@@ -45,8 +45,8 @@ class Tally:
             self.is_single or run.is_single,
         )
 
-    def coverage(self, total: Evidence, stuck: str = "") -> Coverage:
-        """It adds to `total` the clauses that do not apply."""
+    def coverage(self, total: Evidence, stuck: str = "", *, one_run: bool = False) -> Coverage:
+        """It adds to `total` the clauses that do not apply. One run cannot meet the premise of every conclusion."""
         coverage = Coverage(stuck or total.unfinished or "no run came that far")
         coverage.others = [self._listed(name, role) for name, role in self.roles.items() if not role.is_clause]
         if stuck or total.unfinished:
@@ -63,7 +63,9 @@ class Tally:
             gaps = [*filter(None, [role.doubt]), *gaps]
             if name in optional and not shown:
                 total.unseen[name] = "the code does not send it" + _through(role)
-            elif gaps and role.is_conclusion and not (self._is_idle(name) or self.model.guarantee_only):
+            elif (
+                gaps and role.is_conclusion and not ((self._is_idle(name) and not one_run) or self.model.guarantee_only)
+            ):
                 total.unseen[name] = f"{gaps[0]}. It follows from the hypotheses, by the proof"
             elif gaps:
                 coverage.undecided[name] = gaps[0]

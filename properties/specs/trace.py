@@ -50,7 +50,7 @@ def judge_trace(file: Path, model: Model, tally: Tally) -> tuple[SpecEvidence, C
         evidence.unseen |= dict.fromkeys(
             tally.conclusions, "a log cannot show all that the world chose, or by what law"
         )
-    coverage = tally.coverage(evidence)
+    coverage = tally.coverage(evidence, one_run=True)
     coverage.unreached = "the log has no end" if not reader.has_ended else "the log does not come that far"
     coverage.notes, coverage.exhibits = [ONE_RUN, *coverage.notes], list(evidence.curves.values())
     if growing(model) and evidence.depth < DOUBLE:

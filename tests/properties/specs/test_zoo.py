@@ -1,23 +1,30 @@
 """Specs of every shape pass sound code, and name the clause that each fault breaks."""
 
+import os
+
 import pytest
 from zoo import ZOO
 
 from pacproof import Waiver, replay
 
-NEED_THE_DEFAULT = {"forgets at 5000", "squared"}
-# What only the full number of draws shows is left to benchmarks/specs.py.
-SLOW = {"unweighted, unseen", "unseen", "smoothed", "overflows"}
+NEED_THE_DEFAULT = {"squared", "unweighted, unseen"}
+# These take thousands of draws each, and are left to `make planted`.
+DRAWN = {"squared", "unweighted, unseen", "unseen", "smoothed", "overflows", "pairs", "low", "unweighted", "greedy"}
 
 
-@pytest.mark.parametrize(("name", "style"), [(name, each) for name in ZOO for each in ZOO[name][3] if each not in SLOW])
+def cases(kind):
+    planted = bool(os.environ.get("PACPROOF_PLANTED"))
+    return [(name, each) for name in ZOO for each in ZOO[name][kind] if (each in DRAWN) == planted]
+
+
+@pytest.mark.parametrize(("name", "style"), cases(3))
 def test_sound_code_passes(audited, name, style):
     spec, make, *_ = ZOO[name]
     report = audited(make(style), spec)
     assert report.passed, str(report)
 
 
-@pytest.mark.parametrize(("name", "fault"), [(name, each) for name in ZOO for each in ZOO[name][2] if each not in SLOW])
+@pytest.mark.parametrize(("name", "fault"), cases(2))
 def test_a_fault_is_named_and_its_saved_case_fails_again(audited, name, fault):
     spec, make, faults, _ = ZOO[name]
     report = audited(make(fault), spec, profile="default" if fault in NEED_THE_DEFAULT else "quick")
