@@ -25,13 +25,17 @@ class Conjunct:
     claim: Term
     alternatives: int = 0  # how many of the premises, the last, only deny the other sides of an "or"
 
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return (*self.premises, self.claim)
+
     @cached_property
     def free(self) -> set[Index]:
-        return {index for part in (*self.premises, self.claim) for index in free_indices(part)}
+        return {index for part in self.terms for index in free_indices(part)}
 
     @cached_property
     def parts(self) -> tuple[Term, ...]:
-        return tuple(dict.fromkeys(inner for part in (*self.premises, self.claim) for inner in parts(part)))
+        return tuple(dict.fromkeys(inner for part in self.terms for inner in parts(part)))
 
     @cached_property
     def means(self) -> list[Term]:

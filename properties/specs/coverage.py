@@ -10,7 +10,7 @@ from pacproof.properties.conjuncts import Conjunct
 from pacproof.properties.observations import FALSE_ALARM, Observation
 from pacproof.properties.specs.model import NUMBER_RANGE, Model
 from pacproof.properties.specs.monitor import SINGLE_TOLERANCE, SpecEvidence
-from pacproof.properties.specs.roles import Role
+from pacproof.properties.specs.statements import Role
 from pacproof.properties.specs.timeline import atom_name, atoms_in
 from pacproof.properties.specs.wagers import Power
 from pacproof.prover.printing import show

@@ -19,8 +19,9 @@ from pacproof.properties.specs.model import NUMBER_RANGE, ROUNDS
 from pacproof.properties.specs.monitor import SpecEvidence
 from pacproof.properties.specs.parameters import Parameters
 from pacproof.properties.specs.roles import analysed
-from pacproof.properties.specs.search import SPANS, Search
-from pacproof.properties.specs.shrinking import Costs
+from pacproof.properties.specs.search.explorer import SPANS, Explorer
+from pacproof.properties.specs.search.shrinking import Costs
+from pacproof.properties.specs.search.stages import plotted, search
 from pacproof.properties.specs.strain import growing
 from pacproof.properties.specs.trace import judge_trace
 from pacproof.properties.specs.trial import SpecRequest, SpecRunner
@@ -61,10 +62,10 @@ class SpecDriver(Driver):
 
     def search(self, session: Session) -> None:
         given = [point for case in self.spec.cases for point in self.parameters.completed(case)[:1]]
-        self.searched = Search(session, self.parameters, given, self.options.profile, self.options.seed)
-        self.searched.run()
+        self.searched = Explorer(session, self.parameters, given, self.options.profile, self.options.seed)
+        search(self.searched)
         found = dict(session.found)
-        self.curves = list(self.searched.plots().curves.values())
+        self.curves = plotted(self.searched)
         session.found = found
 
     def digest(self, request: SpecRequest, evidence: Evidence) -> None:

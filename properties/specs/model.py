@@ -104,6 +104,10 @@ class Model:
         return [channel for exchange in self.exchanges for channel in exchange.sends]
 
     @cached_property
+    def gets(self) -> list[Channel]:
+        return [channel for exchange in self.exchanges for channel in exchange.gets]
+
+    @cached_property
     def lagging(self) -> set[Kind]:
         """What the code sends in round t as it stood after round t − 1."""
         return {channel.atom for channel in self.sent if channel.term.args[:1] == (self.time - 1,)}
@@ -140,9 +144,7 @@ class Model:
         """What later rounds build on, so that after a close comparison in it nothing more can be judged."""
         whole = self.needs_whole_run or not self.has_rounds
         own = [each for each in self.demands if each.each_round or not (whole or each.is_conclusion)]
-        terms = [
-            term for each in (*own, *self.limits_on("run")) for term in (*each.conjunct.premises, each.conjunct.claim)
-        ]
+        terms = [term for each in (*own, *self.limits_on("run")) for term in each.conjunct.terms]
         terms += [term for claim in self.claims if not claim.is_conclusion for term in claim.terms]
         bases = {pin: kind for (kind, _), pin in self.pins.items()}
 

@@ -75,9 +75,8 @@ class _Reader:
         self.bindings = dict(model.constants)
         task = lines.header(Header, {"task": ("parameters", "params")}).task
         secret = [self._own(atom) for atom in (*model.parameters, *model.fixed)]
-        self.gets = [each for exchange in model.exchanges for each in exchange.gets]
         given = [self._logged(each) for each in model.task]
-        self.secret = [each for each in secret if all(each.atom != other.atom for other in (*given, *self.gets))]
+        self.secret = [each for each in secret if all(each.atom != other.atom for other in (*given, *model.gets))]
         self._bind(task, [*given, *self.secret], "the header's task has")
 
     def _own(self, atom: Any) -> Channel:
@@ -121,7 +120,7 @@ class _Reader:
         monitor = Monitor(
             model, self.bindings, evidence, wagers, Strain(growing(model)), frozenset(), record.around, plots=True
         )
-        channels = [*model.sent, *map(self._logged, self.gets)]
+        channels = [*model.sent, *map(self._logged, model.gets)]
         hidden = [self._own(kind) for kind in model.moves if all(kind is not each.atom for each in channels)]
         names = list(dict.fromkeys(["round", "end", *(each.name for each in (*channels, *hidden, *model.returns))]))
         form = msgspec.defstruct(

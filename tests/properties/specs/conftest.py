@@ -1,15 +1,15 @@
 import pytest
 
 from pacproof import audit
-from pacproof.properties.specs import search
 from pacproof.properties.specs.loading import FoundSpec
+from pacproof.properties.specs.search import tournament
 from pacproof.prover.proof import Proof
 
 
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(search, "DRAWS_WORK", 1)
+    monkeypatch.setattr(tournament, "DRAWS_WORK", 1)
 
 
 @pytest.fixture

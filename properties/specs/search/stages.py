@@ -1,0 +1,127 @@
+"""The order of a search, and its plainer stages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import cycle, islice, product
+
+from msgspec.structs import replace
+
+from pacproof.properties.specs.candidates import EDGES, FINE
+from pacproof.properties.specs.case import Phase
+from pacproof.properties.specs.model import NUMBER_RANGE
+from pacproof.properties.specs.parameters import Point
+from pacproof.properties.specs.search.explorer import PILOT_ROUNDS, Explorer, Stuck, Tried
+from pacproof.properties.specs.search.lopsided import steered, strain
+from pacproof.properties.specs.search.shrinking import shrink
+from pacproof.properties.specs.search.tournament import Tournament
+from pacproof.properties.specs.world import bounds_to_steer_at
+from pacproof.results import Curves
+
+PILOT_REPEATS = 12
+
+
+def search(explorer: Explorer) -> None:
+    session = explorer.session
+    with suppress(Stuck):
+        _open(explorer)
+        _short_runs(explorer)
+        _steered_runs(explorer)
+        strain(explorer)
+        _long_runs(explorer)
+        explorer.not_yet = set()
+        Tournament(explorer).run()
+    failed = session.found.keys() - session.tolerated
+    if any(session.driver.clauses[name].statement for name in failed - explorer.model.conclusions):
+        session.found.pop(NUMBER_RANGE.name, None)  # a wrong rule shows in lopsided runs too, and is one fault
+    for name in [name for name in session.found if name in failed and not session.stuck]:
+        shrink(session, name, explorer.costs, explorer.effort.work)
+
+
+def _open(explorer: Explorer) -> None:
+    """With ordinary parameters, so that a failure before the first call is not one at an edge."""
+    ordinary = [each for each in explorer.points if min(each.values(), default=1) > 0 and 1 not in each.values()]
+    case = min(map(explorer.case, (ordinary or explorer.points)[:8]), key=explorer.costs.of)
+    opening = explorer.attempt(replace(case, scale=1.0, offset=0.0))
+    explorer.session.require_started(opening, "call" if explorer.model.exchanges else "result")
+
+
+def _short_runs(explorer: Explorer) -> None:
+    draws_once_a_run = any(not claim.each_round for claim in explorer.model.claims)
+    for number, point in enumerate(_short_points(explorer)):
+        case = replace(explorer.case(point), repeats=PILOT_REPEATS if draws_once_a_run and number % 2 else 1)
+        explorer.attempt(case if point in explorer.given else explorer.costs.within(case, explorer.work // 16))
+
+
+def _short_points(explorer: Explorer) -> Iterator[Point]:
+    effort, points = explorer.effort, explorer.points
+    yield from (*explorer.given, *points[:3])
+    for number in range(effort.short_cases):
+        if number < 10 or (not explorer.has_failed and explorer.spent < 3 * effort.work):
+            yield explorer.any_of(points)
+    for _ in range(1 if explorer.has_failed else 3):
+        yield from explorer.extremes(points)
+    for premises in dict.fromkeys(each.conjunct.premises for each in explorer.model.demands):
+        narrower = explorer.parameters.meeting(premises)
+        if narrower and (meeting := narrower.points(explorer.rng, tries=512)):
+            yield from (meeting[0], explorer.any_of(meeting), explorer.any_of(meeting))
+    for size in explorer.widths:
+        for width in effort.widths[: 1 if explorer.has_failed else None]:
+            wide = explorer.pinned({size: width}, explorer.at(rounds=20))
+            yield from wide[1::97][:2] or wide[:1]
+
+
+def _steered_runs(explorer: Explorer) -> None:
+    for bound, width in product(range(len(bounds_to_steer_at(explorer.model))), (3, 16)):
+        for case in islice(steered(explorer, bound, 24, width), 1 + explorer.effort.short_cases // 200):
+            explorer.attempt(case, explorer.work // 4)
+
+
+def _long_runs(explorer: Explorer) -> None:
+    """What shows only after many rounds or many changes, such as a narrow counter."""
+    if not explorer.model.has_rounds or explorer.has_failed:
+        return
+    points = [point for width in (2, 3) for point in explorer.pinned(explorer.at(rounds=100), explorer.at(width=width))]
+    lively = _liveliest(explorer, points := points or explorer.points).case
+    rounds = max(4, explorer.work // explorer.costs.per_round(lively))
+    pause = Phase("repeat", max(1, rounds // 8), 2)
+    for point, length, phases in (
+        (lively.parameters, rounds * (1 if explorer.model.is_cyclic else 3), lively.phases),
+        (lively.parameters, rounds // 4, (pause, *lively.phases)),
+        (explorer.everyday(points), rounds // 2, (Phase(explorer.plays[-2], 1),)),
+    ):
+        longer = replace(lively, parameters=explorer.lasting(point, length), phases=phases, rounds=None)
+        explorer.attempt(longer, 4 * explorer.work)
+    for size in explorer.widths if explorer.model.moves else ():
+        wide = explorer.pinned({size: 71}, lively.parameters)[:1]
+        for point, start in product(wide, (lively.start, EDGES, FINE - 1)):
+            explorer.attempt(replace(lively, parameters=point, start=start), explorer.work // 4)
+
+
+def _liveliest(explorer: Explorer, points: list[Point]) -> Tried:
+    """The pilot in which what the code sends keeps changing, and numbers are strained least."""
+    chosen = [explorer.any_of(points), *explorer.extremes(points)]
+    chosen += [explorer.any_of(points) for _ in range(explorer.effort.short_cases // 10)]
+    plays, before = cycle(explorer.plays[2:4]), len(explorer.tried)
+    for case in [explorer.case(point, Phase(next(plays), 100)) for point in chosen[: 1 if explorer.careful else None]]:
+        explorer.attempt(case, explorer.work // 16)
+    pilots = explorer.tried[before:] or explorer.tried
+    return max(pilots, key=lambda each: (each.evidence.activity // 8, -each.evidence.depth))
+
+
+def plotted(explorer: Explorer) -> list[Curves]:
+    """Make again the run that broke the guarantee or came nearest to it, and record each bound along it."""
+    model, work = explorer.model, explorer.effort.work
+    places = [place for place, each in enumerate(model.demands) if each.is_conclusion and each.conjunct.sides]
+
+    def interest(tried: Tried) -> tuple[float, ...]:
+        nearest = [tried.evidence.seen[place].nearest or 0 for place in places if place in tried.evidence.seen]
+        return bool(tried.evidence.breach), tried.evidence.rounds >= PILOT_ROUNDS, sum(nearest)
+
+    cheap = [each for each in explorer.tried if explorer.costs.of(each.case) <= work // 2 and not each.evidence.unmet]
+    if places and cheap and model.has_rounds and not explorer.session.stuck:
+        with suppress(Stuck):
+            case = replace(max(cheap, key=interest).case, repeats=1)
+            return list(explorer.attempt(case, work, plots=True).curves.values())
+    return []

@@ -1,0 +1,93 @@
+"""Spend draws where a claim about chance looks worst: those cases are made again, more often and with fresh coins."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from math import prod
+
+from msgspec.structs import replace
+
+from pacproof.properties.specs.case import MAX_ROUNDS, Case, Phase
+from pacproof.properties.specs.search.explorer import EFFORTS, Explorer, Tried
+from pacproof.properties.specs.wagers import Power
+
+# Rounds, width and two moves, of runs in which chances drift and come back, or stay uneven: there a wrong draw shows.
+# They have small and large parameters in turn.
+TRANSIENTS = (
+    (300, 2, (2, 3)), (30, 2, (2, 3)), (300, 4, (6, 2)), (90, 3, (3, 2)), (300, 3, (2, 0)), (4500, 2, (2, 3)),
+    (4500, 16, (2, 4)), (2000, 1100, (0, 0)),
+)  # fmt: skip
+# The draws that decide a claim may take this many times the work of a long run, and more if they fall short of this.
+DRAWS_WORK, AIMED_RESOLUTION = 3, 0.25
+
+
+class Tournament:
+    def __init__(self, explorer: Explorer) -> None:
+        self.explorer, self.model, self.costs = explorer, explorer.model, explorer.costs
+        self.claims = {
+            place: each for place, each in enumerate(self.model.claims) if each.name not in explorer.session.found
+        }
+
+    def run(self) -> None:
+        explorer = self.explorer
+        if not self.claims:
+            return
+        # A conclusion follows from the hypotheses. Any other claim is earned by draws alone, whatever the profile.
+        earned = [place for place, each in self.claims.items() if self.model.guarantee_only or not each.is_conclusion]
+        work = explorer.work
+        if earned and not explorer.has_failed:
+            work = DRAWS_WORK * max(work, EFFORTS["default"].work)
+        tested = list(filter(self._powers, explorer.tried))
+        cheap = [each for each in tested if self._cost_of_one(each.case) <= work // 64] or tested
+        field = self._again([*self._worst(cheap, 4), *self._transients()], work // 16)
+        field = self._again(self._worst(field, 3), work // 4)
+        self._again(self._worst(field, 1), work)
+        for place in earned:
+            if not explorer.has_failed:
+                self._earn(place, work)
+
+    def _earn(self, place: int, work: int) -> None:
+        """Make the case that says most for its cost, for the power that is stated."""
+
+        def worth(tried: Tried) -> float:
+            power = tried.evidence.powers[place]
+            return power.draws * power.variance / self.costs.of(tried.case)
+
+        if own := [each for each in self.explorer.tried if place in each.evidence.powers and not each.evidence.unmet]:
+            case = max(own, key=worth).case
+            for _, evidence in self._again([case], work):  # where runs are dear, that may have been too few
+                if place in evidence.powers and (short := evidence.powers[place].resolution / AIMED_RESOLUTION) > 1:
+                    self._again([case], int(min(short**2, 8) * work))
+
+    def _powers(self, tried: Tried) -> list[Power]:
+        return (
+            []
+            if tried.evidence.unmet
+            else [each for place, each in tried.evidence.powers.items() if place in self.claims]
+        )
+
+    def _worst(self, field: Iterable[Tried], count: int) -> list[Case]:
+        ranked = sorted(field, key=lambda each: max(power.suspicion for power in self._powers(each)), reverse=True)
+        return [each.case for each in ranked[:count]]
+
+    def _cost_of_one(self, case: Case) -> int:
+        return self.costs.of(replace(case, repeats=1))
+
+    def _again(self, cases: Iterable[Case], work: int) -> list[Tried]:
+        """Each as often as the work allows."""
+        explorer, field = self.explorer, []
+        for case in cases:
+            if any(claim.name not in explorer.session.found for claim in self.claims.values()):
+                fresh = replace(case, repeats=MAX_ROUNDS, seed=int(explorer.rng.integers(2**32)))
+                enough = max(work, min(self._cost_of_one(case), explorer.work))
+                field.append(Tried(fresh, explorer.attempt(fresh, enough)))
+        return list(filter(self._powers, field))
+
+    def _transients(self) -> Iterator[Case]:
+        explorer = self.explorer
+        if self.model.moves and any(claim.each_round for claim in self.model.claims):
+            for number, (rounds, width, rows) in enumerate(TRANSIENTS):
+                if points := explorer.pinned(explorer.at(rounds=rounds), explorer.at(width=width)):
+                    some = sorted((explorer.everyday(points) for _ in range(5)), key=lambda point: prod(point.values()))
+                    first = Phase("repeat", rounds // 3 if rows[1] else 3, rows[0])
+                    yield explorer.case(some[-(number % 2)], first, Phase("repeat", rounds - first.rounds, rows[1]))
