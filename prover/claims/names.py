@@ -82,7 +82,7 @@ class Vocabulary:
     def _pieces(self, name: str, after: Token, choose: Choose) -> list[str]:
         if name in self.declared or name in NOT_VARIABLES or function_named(name) or len(name) > LONGEST_PRODUCT:
             return [name]
-        if name in ALSO_VARIABLES and name not in self.unapplied:
+        if name in ALSO_VARIABLES and after.text in ("(", "["):
             return [name]
         if (stem := re.match(r"[a-zA-Z]*", name)) and stem[0] in GREEK:
             spelled = GREEK[stem[0]] + name[stem.end() :]

@@ -1,5 +1,6 @@
 """Parse a statement as people type it: comparisons, ranges, connectives, and conditions before and after a claim."""
 
+import re
 from collections.abc import Callable
 from itertools import product
 
@@ -11,6 +12,7 @@ MAX_RELATIONS = 1000
 
 _WEDGE = "∧ and ∨ may be a minimum and a maximum here: write min(a, b) or max(a, b), or else 'and' or 'or'"
 _ZERO = Tree("number", text="0")
+_COUNT = re.compile(r"[i-nKMNT](?![a-zA-Z]).*")
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">="}
 _SETS = {"ℝ": "ℝ", "R": "ℝ", "Reals": "ℝ", "ℤ": "ℤ", "Z": "ℤ", "Integers": "ℤ", "ℕ": "ℕ", "N": "ℕ"}
 
@@ -176,13 +178,15 @@ class Parser(TermParser):
         sides[0] = sides[0][1:] if typed is not sides[0] else sides[0]
         if self.take("in"):
             return joined("and", [*declared, *self.members(sides[0])])
-        if self.next.text == "!=" and not self.next.spaced and self.may_be_factorial():
-            self.fail("this may be a factorial and an equation: put spaces round != or round =")
         while sign := self.take(*COMPARISONS):
             if sign[0] in "<>" and any(earlier[0] == "><"[sign[0] == ">"] for earlier in signs):
                 self.fail("this chain goes both up and down: write each relation out", self.tokens[self.index - 1])
             signs.append(sign)
+            place = self.index - 1
             sides.append(self.side(signs, sides[-1][-1]))
+            if sign == "!=" and self.may_be_factorial(place, sides[-2][-1], sides[-1][0]):
+                cause = "this may be a factorial and an equation: put spaces round != or round ="
+                self.fail(cause, self.tokens[place])
         if kind := self.type_words():
             declared += [each for side in sides for name in side if name.names for each in kind(name)]
         if signs.count("!=") > 1:
@@ -203,8 +207,21 @@ class Parser(TermParser):
         """Whether the token is a sign that means a minimum or a maximum between terms."""
         return self.source.text.startswith(("∧", "∨", r"\wedge", r"\vee", r"\land", r"\lor"), self.tokens[place].column)
 
-    def may_be_factorial(self) -> bool:
-        return self.tokens[self.index - 1].kind == "number" or any(token.text == "!" for token in self.tokens)
+    def may_be_factorial(self, place: int, left: Tree, right: Tree) -> bool:
+        """Whether the != at this place may be as in n!=2^n, rather than as in code's x!=0."""
+        sign = self.tokens[place]
+        if sign.spaced or self.source.text.startswith(("≠", r"\ne"), sign.column):
+            return False
+        if self.tokens[place - 1].kind == "number" or any(token.text == "!" for token in self.tokens):
+            return True
+        if right == _ZERO or (right.kind == "-" and not right.names):  # no factorial has such a value
+            return False
+        if self.source.is_latex or any(part.kind == "prod" or part.text == "gamma" for part in right.walk()):
+            return True
+        counts = any(_COUNT.fullmatch(name) for name in left.names)
+        if not right.parts:  # an assumption such as n!=1 or i!=j rules out a case
+            return counts and not self.source.role
+        return counts or not left.names.isdisjoint(right.names)
 
     def side(self, signs: list[str], left: Tree | None) -> list[Tree]:
         terms = [self.sum()]
@@ -248,15 +265,20 @@ class Parser(TermParser):
             return None
         self.take("number", "numbers")
         return lambda name: [
-            *([Tree(noun.removesuffix("s"), (name,))] if noun else []),
+            *([self.declaration(noun.removesuffix("s"), name)] if noun else []),
             *([compared(name, _SIGNS[sign], _ZERO)] if sign else []),
         ]
+
+    def declaration(self, kind: str, term: Tree) -> Tree:
+        if kind == "real":
+            self.context.reals.update(term.names)
+        return Tree(kind, (term,))
 
     def members(self, terms: list[Tree]) -> list[Tree]:
         if numbers := _SETS.get(self.next.text):
             self.index += 1
             least = Tree("number", text="1" if numbers == "ℕ" and self.other_reading("from 1") else "0")
-            whole = [Tree("real" if numbers == "ℝ" else "integer", (term,)) for term in terms]
+            whole = [self.declaration("real" if numbers == "ℝ" else "integer", term) for term in terms]
             return whole + [compared(term, ">=", least) for term in terms if numbers == "ℕ"]
         if self.take("{", "set"):
             values = [self.nested(self.sum)]
@@ -271,6 +293,7 @@ class Parser(TermParser):
             self.expected("a comma between the ends")
         high = self.end("+")
         closing = self.take(")", "]") or self.expected("')' or ']'")
+        self.context.reals.update(term.text for term in terms if term.kind == "name")  # an interval is of reals
         signs = ["<" if opening == "(" else "<="] * bool(low) + ["<" if closing == ")" else "<="] * bool(high)
         return [
             Tree("chain", tuple(filter(None, (low, term, high))), " ".join(signs)) if signs else Tree("real", (term,))

@@ -1,16 +1,18 @@
 """A claim and its assumptions, from whatever form a caller gives them in, in each of their natural readings."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from pacproof.errors import InputError
+from pacproof.prover.claims.functions import ALSO_VARIABLES
 from pacproof.prover.claims.names import Choose, Vocabulary
 from pacproof.prover.claims.parser import Parser, is_bound
 from pacproof.prover.claims.syntax import Tree, joined, shown, statement_of
 from pacproof.prover.claims.term_parser import TYPE_WORDS, Context
 from pacproof.prover.claims.terms import Junction, Statement, variables
-from pacproof.prover.claims.tokens import Source, Token, tokens_of, variable_name
+from pacproof.prover.claims.tokens import GREEK, Source, Token, tokens_of, variable_name
 
 MAX_ASSUMPTIONS = 500  # the largest lemma of a long paper has about 50
 # Each reading is decided. A claim with more is refused at once.
@@ -19,6 +21,8 @@ MAX_READINGS = 8
 _CONSTANTS = {"E": "E", "pi": "pi", "π": "pi"}
 # These are the constants too, unless an assumption compares one with a number.
 _USUALLY_CONSTANTS = {"e": "E", "Pi": "pi", "PI": "pi"}
+# As the limit of a sum, such a letter is as likely to be real as whole.
+_USUALLY_REAL = re.compile(r"[u-zX-Zα-ω](?![a-zA-Z]).*")
 
 
 class Reading(NamedTuple):
@@ -92,25 +96,29 @@ class _Reader:
         sources = [*self.assumed, *([Source(self.claim)] if isinstance(self.claim, str) else [])]
         self.tokens = {source: tokens_of(source) for source in sources}
         self.integers, self.declared = integers, integers | known
+        self.symbols: frozenset[str] = frozenset()
         if self.symbolic:
             from pacproof.prover.claims import symbolic
 
             symbolic.require_unsettled(given[:-1], self.claim)
             self.integers |= symbolic.declared_integers(self.symbolic)
-            self.declared |= symbolic.names(self.symbolic)
+            self.symbols = symbolic.names(self.symbolic)
+            self.declared |= self.symbols
         claim = self.tokens.get(Source(self.claim), []) if isinstance(self.claim, str) else []
         self.vocabulary = Vocabulary([self.tokens[source] for source in self.assumed], claim, self.declared)
 
     def read(self, choose: Choose) -> Reading:
         tokens = {source: self.vocabulary.resolved(each, choose) for source, each in self.tokens.items()}
+        _refuse_variables_as_functions(tokens, self.declared)
+        reals = set(self.symbols)
         plain = self.declared | {name for each in tokens.values() for name in _unapplied(each)}
-        conditions = _with_premises(*self.parsed(tokens, Context(plain, _CONSTANTS, choose)))
+        conditions = _with_premises(*self.parsed(tokens, Context(plain, _CONSTANTS, choose, reals)))
         bounded = {name for each in conditions for name in _bounded(each)} | self.declared
         bounded |= {"e"} if set("abcde") <= plain and "e" not in bounded and not choose("e") else set()
         constants = _CONSTANTS | {name: value for name, value in _USUALLY_CONSTANTS.items() if name not in bounded}
-        assumptions, claim = self.parsed(tokens, Context(plain, constants, choose))
+        assumptions, claim = self.parsed(tokens, Context(plain, constants, choose, reals))
         _refuse_bounded_constants(_with_premises(assumptions, claim))
-        return self.reading(assumptions, claim)
+        return self.reading(assumptions, claim, reals)
 
     def parsed(self, tokens: dict[Source, list[Token]], context: Context) -> tuple[list[Tree], Tree | None]:
         assumptions = [each for s in self.assumed for each in Parser(s, tokens[s], context).assumption().conjuncts]
@@ -123,7 +131,7 @@ class _Reader:
         )
         return [*assumptions, *(each for condition in conditions for each in condition.conjuncts)], claim
 
-    def reading(self, assumptions: list[Tree], claim: Tree | None) -> Reading:
+    def reading(self, assumptions: list[Tree], claim: Tree | None, reals: Set[str]) -> Reading:
         trees = [*assumptions, *filter(None, [claim])]
         indices = {name for tree in trees for name in tree.indices}
         free = {name for tree in trees for name in tree.names} | (self.declared - self.named)
@@ -134,7 +142,9 @@ class _Reader:
             )
         whole = [each for each in assumptions if each.kind == "integer" and each.parts[0].kind == "name"]
         integers = self.integers | {each.parts[0].text for each in whole}
-        integers |= claim.counts - indices if claim and claim.kind == "chain" else set()
+        counts = claim.counts - indices - integers if claim and claim.kind == "chain" else set()
+        _refuse_real_limits(counts, reals)
+        integers |= counts
         assumptions = [each for each in assumptions if each not in whole and each.kind != "real"]
         facts, texts = [statement_of(each, integers) for each in assumptions], [shown(each, 1) for each in assumptions]
         statement, text = (statement_of(claim, integers), shown(claim)) if claim else (Junction("and", ()), "")
@@ -157,6 +167,34 @@ class _Reader:
         texts += [f"{name} integer" for name in sorted(integers & used)]
         conjuncts = [part for each in facts for part in _conjuncts(each)]
         return Reading(conjuncts, statement, f"{text}, given {' and '.join(texts)}" if texts else text)
+
+
+def _refuse_real_limits(counts: Set[str], reals: Set[str]) -> None:
+    """A proof for whole values would pass for one about all that were meant."""
+    for name in sorted(counts):
+        if name in reals or _USUALLY_REAL.fullmatch(GREEK.get(name, name)):
+            raise InputError(
+                f"{name} is a limit of a sum or product, but {'is' if name in reals else 'may be'} real: "
+                f"write floor({name}) or ceil({name}) in the limit, or assume '{name} integer'"
+            )
+
+
+def _refuse_variables_as_functions(tokens: dict[Source, list[Token]], declared: Set[str]) -> None:
+    """Beside a variable gamma or γ, gamma(T + 1) may be a product or Γ."""
+    names = [
+        (source, token, after.text in ("(", "["))
+        for source, each in tokens.items()
+        for token, after in pairwise(each)
+        if token.kind == "name"
+    ]
+    bare = {GREEK.get(name, name) for name in (*declared, *(token.text for _, token, applied in names if not applied))}
+    for source, token, applied in names:
+        if applied and (name := token.text) in ALSO_VARIABLES and GREEK.get(name, name) in bare:
+            source.fail(
+                f"{name} is also a variable, so this can be read in two ways: "
+                f"write {name}*(...) for a product, or rename the variable",
+                token.column,
+            )
 
 
 def _side_conditions(claim: Tree, constrained: set[str], choose: Choose) -> tuple[list[Tree], Tree]:

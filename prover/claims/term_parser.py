@@ -33,6 +33,13 @@ class Context(NamedTuple):
     variables: Set[str]  # those that stand somewhere with no bracket after them
     constants: Mapping[str, str]
     choose: Choose
+    reals: set[str]  # those declared real, which the parser adds as it meets them
+
+
+class _Factor(NamedTuple):
+    tree: Tree
+    product: Tree  # of the factors up to this one
+    end: int  # the place of the token after it
 
 
 class TermParser:
@@ -40,6 +47,7 @@ class TermParser:
         self.source, self.tokens, self.context = source, list(tokens), context
         self.index = self.depth = 0
         self.in_bars = False
+        self.linear: set[int] = set()  # the places of factors that are only multiplied by the rest
 
     @property
     def next(self) -> Token:
@@ -92,21 +100,30 @@ class TermParser:
         return joined("+", parts)
 
     def product(self) -> Tree:
-        parts, depth = [self.signed()], self.depth
-        while True:
-            if self.take("*"):
-                parts.append(self.signed())
-            elif self.take("/"):
-                parts.append(Tree("/", (self.reaching(self.signed(), "divisor"),)))
-            elif self.take("//"):
-                quotient = Tree("*", (*parts, Tree("/", (self.reaching(self.signed(), "divisor"),))))
-                parts = [Tree("call", (quotient,), "floor")]
-                self.deeper()
-            elif self.factor_follows():
-                parts.append(self.power())
+        return self.factors(linear=True)[-1].product
+
+    def factors(self, *, linear: bool) -> list[_Factor]:
+        """With `linear`, a factor that does not vary may move out of a sum among them, and change nothing."""
+
+        def multiplier(read: Callable[[], Tree]) -> Tree:
+            if linear:
+                self.linear.add(self.index + (self.next.text in ("+", "-")))
+            return read()
+
+        parts, depth = [multiplier(self.signed)], self.depth
+        found = [_Factor(parts[0], parts[0], self.index)]
+        while (sign := self.take("*", "/", "//")) or self.factor_follows():
+            if sign in ("/", "//"):
+                factor = Tree("/", (self.reaching(self.signed(), "divisor"),))
             else:
-                self.depth = depth
-                return joined("*", parts)
+                factor = multiplier(self.signed if sign else self.power)
+            parts.append(factor)
+            if sign == "//":
+                parts = [Tree("call", (Tree("*", tuple(parts)),), "floor")]
+                self.deeper()
+            found.append(_Factor(factor, joined("*", parts), self.index))
+        self.depth = depth
+        return found
 
     def factor_follows(self) -> bool:
         """Whether a factor comes next, with no sign before it."""
@@ -230,7 +247,8 @@ class TermParser:
         return self.number(token) if token.kind == "number" else self.named(token)
 
     def typeset_sum(self, token: Token, kind: str) -> Tree:
-        """Over i = a up to a raised b, over a <= i <= b, or over i >= a. It takes in the product that follows."""
+        """Over i = a up to a raised b, over a <= i <= b, or over i >= a."""
+        linear = kind == "sum" and self.index - 1 in self.linear
         opening = self.take("{", "(") or self.expected("limits, as in \\sum_{i=1}^{n}")
         sides, signs = [self.sum()], []
         while sign := self.take(*COMPARISONS):
@@ -248,7 +266,20 @@ class TermParser:
             sides[:2] = sides[1::-1]
         elif signs != [">="]:
             self.fail("give both limits, as in \\sum_{i=1}^{n}", token)
-        return self.summed(token, kind, self.product(), *sides)
+        return self.summed(token, kind, self.body(sides[0].text, linear=linear), *sides)
+
+    def body(self, index: str, *, linear: bool) -> Tree:
+        """The product that follows a sum or product sign. Its last factors may lie outside, if they lack the index."""
+        tokens = list(self.tokens)  # reading \frac12 changes them
+        factors = self.factors(linear=linear)
+        last = max((n for n, factor in enumerate(factors) if index in factor.tree.names), default=0)
+        if linear and all(tokens[factor.end].text != "//" for factor in factors[last:]):
+            return factors[-1].product
+        for factor in factors[last:-1]:
+            if self.context.choose((self.source, factor.end, "end of body", index)):
+                self.index, self.tokens[factor.end :] = factor.end, tokens[factor.end :]
+                return factor.product
+        return factors[-1].product
 
     def called_sum(self, token: Token, kind: str) -> Tree:
         """sum(body, i, a, b). SymPy and Mathematica put the last three in brackets of their own."""

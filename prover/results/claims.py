@@ -42,8 +42,10 @@ def best_constant_report(found: BestConstant) -> Report:
         status, summary = Status.HOLDS, f"the {extreme} {name} is exactly {found.proved}"
         lines.insert(0, f"it is proved there, and proved to fail at every value {beyond}")
     elif found.refuted:
-        status = Status.HOLDS if found.narrow else Status.UNDECIDED
+        status = Status.HOLDS if found.narrow and found.none_beyond else Status.UNDECIDED
         summary = ends if found.narrow else f"{ends}; between them it is unknown"
+        if not found.none_beyond:
+            summary += f"; this bracket is only local, and the claim may hold again {beyond} it"
         shown = "it is proved to fail" if found.none_beyond else "it was not shown to fail"
         lines.append(f"{shown} at every value {beyond} {found.refuted}")
     elif found.proved:

@@ -121,7 +121,7 @@ def test_a_solver_that_cannot_start_is_a_set_up_error(tmp_path):
         (["-log(x) <= c/x", "--least", "c", "--assume", "x > 0"], "exp(-1)", "0.36787", True),
         (["exp(-n/2) <= d for 0 < d < 1, n >= c*log(1/d)", "--least", "c"], "2", "1.9999", True),
         (["x^2 - x > c", "--greatest", "c"], "-0.25001", "-0.25", False),  # there is no greatest
-        (["c^2 >= 4", "--least", "c"], "2", "1.9999", False),  # it holds again at -2
+        (["c^2 >= 4", "--least", "c", "--assume", "c >= 0"], "2", "1.9999", True),
     ],
 )
 def test_the_best_constant_of_a_claim(pacproof, arguments, proved, refuted, exact):
@@ -135,6 +135,10 @@ def test_the_best_constant_of_a_claim(pacproof, arguments, proved, refuted, exac
     [
         (["x >= c", "--greatest", "c"], 3, "no value of c"),
         (["x^2 >= c", "--least", "c"], 3, "refuted at no value below"),
+        (["c^2 >= 4", "--least", "c"], 3, "only local"),
+        (["exp(-c)*c^2 <= 1/100", "--least", "c", "--assume", "c >= 0"], 3, "only local"),
+        (["c! >= 2^c", "--least", "c", "--integer", "c", "--assume", "c >= 0"], 3, "only local"),
+        (["sin(c) <= 0", "--greatest", "c"], 3, "only local"),
         (["x^2 >= c", "--least", "d"], 2, "not a variable"),
         (["x^2 >= c"], 2, "--least or --greatest"),
         (["1/2c <= 1", "--least", "c"], 2, "two ways"),

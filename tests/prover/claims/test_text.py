@@ -2,6 +2,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 import pytest
+import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -69,6 +70,15 @@ def test_any_name_is_a_variable(name):
         ("x^2 >= x for x >= 1, x^2 <= x for x >= 0", 31, "second claim"),
         ("x <= 2 > y", 8, "up and down"),
         ("3!=7", 2, "factorial"),
+        (r"n!=\Gamma(n+1)", 2, "factorial"),
+        ("n!=2^n", 2, "factorial"),
+        ("n!=24", 2, "factorial"),
+        ("x!=2^x", 2, "factorial"),
+        ("x!=gamma(y)", 2, "factorial"),
+        ("1 <= (n+1)!= 2^n", 11, "factorial"),
+        ("gamma(1 - gamma) < 1", 1, "also a variable"),
+        ("gamma(T+1) >= 2 gamma", 1, "also a variable"),
+        ("gamma (T+1) >= γ", 1, "also a variable"),
         (r"2\frac{1}{2} < 2", 2, "sum or a product"),
         ("max(1,000, x) > 1", 7, "comma inside"),
         ("a != b != c", 12, "each relation"),
@@ -123,6 +133,13 @@ def test_an_error_points_at_its_column(text, column, cause):
         ("abs(" * 30 + "x" + ")" * 30 + " > 0", [], [], "once spelled out"),
         ("x > 0", ["x > 1"] * (MAX_ASSUMPTIONS + 1), [], "more than the limit"),
         ("n > 0", [], ["m"], "'m' is not a variable"),
+        (r"\sum_{1 \le i \le n} 1/i \ge \log(n+1)", [r"n \in \mathbb{R}"], [], "n is a limit .* is real"),
+        ("sum(1, i, 1, n) >= n", ["n real"], [], "is real"),
+        ("sum(1, i, 1, n) >= n", ["n in [1, oo)"], [], "is real"),
+        ("sum(1, i, 1, n) >= n", [sympy.Symbol("n", real=True) >= 1], [], "is real"),
+        ("prod(2, i, 1, n - 1) >= n for all positive reals n", [], [], "is real"),
+        (r"\sum_{1 \le i \le x} 1 \ge x", ["x >= 1"], [], "may be real"),
+        ("gamma(T+1) >= 1", ["T >= 1", "0 < gamma < 1"], [], "also a variable"),
         ("E > 2", ["E > 0"], [], "bounds E"),
         (r"\sum_{i=1}^n i + i^2 > 0", [], [], "also used outside"),
         ("sum(1/i, i, 0, n) > 0", ["i >= 1"], [], "also used outside"),
@@ -179,7 +196,16 @@ def test_refusals_name_their_cause(claim, assume, integer, cause):
         ),
         ("Σ_{i=1}^n i < Sum(j, (j, 1, oo))", [], "sum(i, i, 1, n) < sum(j, j, 1, inf), given n integer"),
         (r"\Phi(x) < \Gamma(x) \sin^2 x + pi^2", [], "Phi(x) < gamma(x)*sin(x)**2 + pi**2"),
-        ("gamma(1 - gamma) < sum + Phi", [], "gamma*(1 - gamma) < sum + Phi"),
+        ("gamma*(1 - gamma) < sum + Phi", [], "gamma*(1 - gamma) < sum + Phi"),
+        (r"\gamma(1 - \gamma) < \Gamma(x)", [], "γ*(1 - γ) < gamma(x)"),
+        ("x!=0", ["n!=1", "x!=y", "x!=1/2"], "x != 0, given n != 1 and x != y and x != 1/2"),
+        ("n≠2^n and n != 2^n", [], "n != 2**n and n != 2**n"),
+        ("sum(1, i, 1, x) >= x", ["x integer"], "sum(1, i, 1, x) >= x, given x integer"),
+        ("sum(1, i, 1, floor(x)) <= x", ["x real"], "sum(1, i, 1, floor(x)) <= x"),
+        ("for all n: sum(1, i, 1, n) >= n", [], "sum(1, i, 1, n) >= n, given n integer"),
+        (r"-\sum_{i=1}^3 i / n < 0", [], "-sum(i/n, i, 1, 3) < 0"),
+        (r"\prod_{i=1}^3 (i/n) > 0", [], "prod(i/n, i, 1, 3) > 0"),
+        (r"\prod_{i=1}^3 i / \prod_{i=1}^2 i > 0", [], "prod(i, i, 1, 3)/prod(i, i, 1, 2) > 0"),
         ("5e-3 < 1e-1", [], "0.005 < 0.1"),
     ],
 )
@@ -218,6 +244,12 @@ def test_the_one_natural_reading(claim, assume, read_as):
         ("log(1+x) <= x\n-1 < x", [], ["given -1 < x", "x - 1 < x"]),
         ("cost <= 1", ["t > 0"], ["cos(t)", "cost"]),
         ("n2^n >= n", ["n >= 1"], ["n*2**n", "n2**n"]),
+        (r"\prod_{i=1}^{3} i / \prod_{j=1}^{2} j \le 1", [], ["prod(i/prod(", "3)/prod("]),
+        (r"\prod_{i=1}^3 (1+1/i) / 4 = 1", [], ["/4, i", "3)/4"]),
+        (r"\prod_{i=1}^2 (1-p) \cdot p \le p^2", ["0 < p < 1"], ["*p, i", "2)*p"]),
+        (r"\prod_{i=1}^3 i \frac12 \le 1", [], ["(1/2), i", "3)*(1/2)"]),
+        (r"1 / \sum_{i=1}^3 i / 6 = 1", [], ["i/6, i", "3)/6"]),
+        (r"\sum_{i=1}^3 i // 2 = 2", [], ["sum(floor(", "floor(sum("]),
         ("n^2 > 0", ["n in N"], ["n >= 0", "n >= 1"]),
     ],
 )
