@@ -31,6 +31,8 @@ class Kind(NamedTuple):
 JUNIT = Kind("JUnit report", rb"<\?xml [^>]*>\s*<testsuites [^>]*name=\"pacproof \w+\"")
 HTML = Kind("HTML report", rb"<!doctype html>\s*<html[^\n]*<meta name=\"pacproof-report-version\"")
 OBLIGATIONS = Kind("file of obligations", rb"; pacproof obligations, version ")
+CERTIFICATE = Kind("certificate", rb"\(\* pacproof certificate, version ")
+COQ_PROJECT = Kind("list of certificates", rb"# pacproof certificates, version ")
 ERRATA = Kind("errata page", rb"# Errata\s+<!-- Generated: pacproof verify ")
 SCHEDULES = Kind("file of schedules", rb'\{\s*"format": "pacproof-schedules"')
 CLASSIFIER = Kind("classifier", rb'\{\s*"format": "pacproof-classifier"')

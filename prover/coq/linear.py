@@ -1,0 +1,85 @@
+"""Linear arithmetic, with each monomial as an unknown. z3 picks the few facts that Coq's `lra` needs."""
+
+import re
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import cache, lru_cache
+
+import z3
+
+from pacproof.prover.decide.kernel.clock import seconds_left
+from pacproof.prover.decide.kernel.logic import All, Formula, Literal, literals
+from pacproof.prover.decide.kernel.poly import Monomial, Poly, Rational
+
+EFFORT = 1_500_000  # z3's own steps
+
+
+@cache
+def _context() -> z3.Context:
+    z3.set_param("ctrl_c", False)
+    return z3.Context()
+
+
+def _ask(commands: str) -> str:
+    return str(z3.Z3_eval_smtlib2_string(_context().ref(), commands)).strip()
+
+
+@lru_cache(2**14)
+def _name(monomial: Monomial) -> str:
+    return "|" + " ".join(f"{atom.name}^{exponent}" for atom, exponent in monomial) + "|"
+
+
+def _number(value: Rational) -> str:
+    size = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
+    return f"(- {size})" if value < 0 else size
+
+
+def _sum(poly: Poly) -> str:
+    summands = (f"(* {_number(c)} {_name(m)})" if m else _number(c) for m, c in poly.terms.items())
+    return f"(+ 0.0 0.0 {' '.join(summands)})"
+
+
+@lru_cache(2**14)
+def _text(formula: Formula) -> str:
+    if isinstance(formula, Literal):
+        return (
+            f"({ {'==': '=', '!=': 'distinct'}.get(formula.comparison, formula.comparison) } {_sum(formula.poly)} 0.0)"
+        )
+    return f"({'and true' if isinstance(formula, All) else 'or false'} {' '.join(map(_text, formula.parts))})"
+
+
+def _check(formulas: Sequence[Formula]) -> str:
+    seconds_left()
+    monomials = dict.fromkeys(m for literal in literals(*formulas) for m in literal.poly.terms if m)
+    lines = ["(reset)(set-option :produce-unsat-cores true)(set-logic QF_LRA)"]
+    lines += [f"(declare-const {_name(monomial)} Real)" for monomial in monomials]
+    lines += [f"(assert (! {_text(formula)} :named f{number}))" for number, formula in enumerate(formulas)]
+    try:
+        return _ask("".join(lines) + f"(set-option :reproducible-resource-limit {EFFORT})(check-sat)")
+    except z3.Z3Exception:  # which is how it may report that the effort is spent
+        return "unknown"
+
+
+def contradiction(facts: Mapping[Formula, str]) -> list[str] | None:
+    """The proofs of some facts that cannot all hold."""
+    formulas = list(facts)
+    if _check(formulas) != "unsat":
+        return None
+    core = [formulas[number] for number in sorted(map(int, re.findall(r"\d+", _ask("(get-unsat-core)"))))]
+    cases = [formula for formula in core if not isinstance(formula, Literal)]
+    for case in cases if len(cases) > 2 else ():  # each one multiplies the work of `lra`
+        if _check(fewer := [formula for formula in core if formula != case]) == "unsat":
+            core = fewer
+    return [facts[formula] for formula in core]
+
+
+def solution(facts: Sequence[Formula], polys: Sequence[Poly]) -> list[Fraction] | None:
+    """The values of some polynomials, at one point where the facts hold."""
+    if _check(facts) != "sat":
+        return None
+    values = []
+    for poly in polys:
+        text = _ask(f"(eval {_sum(poly)} :completion true)")
+        top, bottom, *_ = (*map(int, re.findall(r"(\d+)\.0", text)), 1)
+        values.append(Fraction(-top if "-" in text else top, bottom))
+    return values
