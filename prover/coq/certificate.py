@@ -37,7 +37,7 @@ def certificate(ways: Sequence[Reading], refuted: bool, seconds: float) -> str:
                 tactics.append((_refutation if refuted else _proof)(lemmas, theorem, decision))
     except OutOfTime:
         raise Lacking("time: give more --seconds") from None
-    except (Stuck, Intractable, RecursionError):
+    except (Stuck, Intractable):
         step = "to evaluate the claim at its witness" if refuted else "that links the claim to its normal form"
         raise Lacking(f"the algebra {step}") from None
     if len(theorems) == 1:

@@ -13,6 +13,7 @@ from pacproof.prover.coq.syntax import AND, PI, Expr, Node, node, show
 from pacproof.prover.decide.kernel.clock import seconds_left
 
 MAX_EXPONENT = 2000  # exp of more than this has too many digits
+MAX_DIRECT = 32  # exp of more than this is bounded as a square, since Coq computes in fixed point
 PI_LOW, PI_HIGH = Fraction(314159265358, 10**11), Fraction(314159265359, 10**11)  # as in `pi_between`
 
 
@@ -133,6 +134,11 @@ class Intervals:
             return bound, self.script.have(
                 node("<=", node("exp", at), bound), f"apply (exp_upper_left {proof}); {lra([])}"
             )
+        if abs(at) > MAX_DIRECT:
+            half, proof = self._exp(at / 2, side)
+            bound = self._rounded(half * half, ceil if side > 0 else floor)
+            tactic = f"apply (exp_double_{'upper' if side > 0 else 'lower'} {proof}); {lra([])}"
+            return bound, self.script.have(node("<=", *(node("exp", at), bound)[::side]), tactic)
         bound, reach = self._estimate(at, arb.exp, side) if at else Fraction(1), ceil(abs(at))
         halvings = self.bits + 2 * reach.bit_length() + 2
         bits = halvings + self.bits + 4 + (2 * reach if at * side > 0 else 0)

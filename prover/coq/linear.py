@@ -9,7 +9,8 @@ import z3
 
 from pacproof.prover.decide.kernel.clock import seconds_left
 from pacproof.prover.decide.kernel.logic import All, Formula, Literal, literals
-from pacproof.prover.decide.kernel.poly import Monomial, Poly, Rational
+from pacproof.prover.decide.kernel.poly import Intractable, Monomial, Poly, Rational, bits
+from pacproof.prover.decide.kernel.smt import MAX_BITS
 
 EFFORT = 1_500_000  # z3's own steps
 
@@ -30,6 +31,8 @@ def _name(monomial: Monomial) -> str:
 
 
 def _number(value: Rational) -> str:
+    if bits(value) > MAX_BITS:
+        raise Intractable("a number is too long for z3")
     size = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
     return f"(- {size})" if value < 0 else size
 

@@ -68,6 +68,10 @@ def _certify(coq: Coq | None, name: str, entry: Entry, verdict: Verdict, seconds
         text = certificate(ways, verdict is Verdict.REFUTED, min(seconds * PATIENCE, MAX_SECONDS))
     except Lacking as lacking:
         return Outcome(why_not=f"certificates lack {lacking}")
+    except RecursionError:
+        return Outcome(why_not="a term is too long for a certificate")
+    except Exception as error:  # the search for a certificate is no part of the verdict, and must not cost it
+        return Outcome(why_not=f"the search for a certificate failed with {error!r}: please report this")
     if not coq:
         return Outcome(False, name, text, "Coq is not installed")
     if objection := coq.objection(name, text):

@@ -80,6 +80,8 @@ def sign_unknowns(scope: Scope) -> None:
 def nonzero_factors(scope: Scope, poly: Poly, proof: str) -> ring.Factored:
     """The factors of a polynomial that `proof` shows not to be 0. That none of them is 0 becomes a row."""
     coefficient, powers = found = ring.factored(scope, poly)
+    if not coefficient:  # the scope is contradictory
+        raise Stuck
     for base, count in powers.items():
         if count > 0 and Literal(base, "!=") not in scope.rows:
             rest = ring.multiplied(scope, coefficient, powers | {base: count - 1})

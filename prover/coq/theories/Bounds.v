@@ -65,6 +65,12 @@ Proof.
   rewrite <- (Rinv_inv (exp _)), <- (Rinv_div (IZR q)). apply Rinv_le_contravar; [now apply Rdiv_lt_0_compat|easy].
 Qed.
 
+Lemma exp_double_lower {b l a low} : l <= exp b -> a = b + b /\ 0 <= l /\ low <= l * l -> low <= exp a.
+Proof. intros ? (-> & ? & ?). rewrite exp_plus. nra. Qed.
+
+Lemma exp_double_upper {b u a high} : exp b <= u -> a = b + b /\ u * u <= high -> exp a <= high.
+Proof. intros ? [-> ?]. rewrite exp_plus. pose proof (exp_pos b). nra. Qed.
+
 Lemma exp_upper_left {b high a} : exp b <= high -> a <= b -> exp a <= high.
 Proof. intros ? H%exp_monotone. lra. Qed.
 

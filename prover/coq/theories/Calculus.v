@@ -77,7 +77,8 @@ Proof.
   - apply (derivable_pt_lim_plus (value f1) (value f2)); tauto.
   - apply (derivable_pt_lim_mult (value f1) (value f2)); tauto.
   - apply (derivable_pt_lim_comp (value f) Rinv); [|apply inverse_slope]; tauto.
-  - rewrite <- INR_IZR_INZ. apply (derivable_pt_lim_comp (value f) (fun a => a ^ n)); [tauto|apply derivable_pt_lim_pow].
+  - rewrite <- INR_IZR_INZ.
+    apply (derivable_pt_lim_comp (value f) (fun a => a ^ n)); [tauto|apply derivable_pt_lim_pow].
   - apply (derivable_pt_lim_comp (value f) exp); [tauto|apply derivable_pt_lim_exp].
   - apply (derivable_pt_lim_comp (value f) ln); [|apply derivable_pt_lim_ln]; tauto.
   - apply (derivable_pt_lim_comp (value f) (fun a => root a q)); [|apply root_slope]; tauto.
@@ -173,7 +174,8 @@ Proof.
   destruct (mean_value (derivative f) u v) as (y & Y & E);
     try (eapply slope_continuous, derivative_spec); try (intros; apply smoother); try lra.
   destruct (bend y) as [_ H]; try lra.
-  assert (below strictly (value (derivative f) v) (value (derivative f) u)) by (clear - Y E H; destruct strictly; cbn in *; nra).
-  clear - U V left right H0.
+  assert (below strictly (value (derivative f) v) (value (derivative f) u)) as falls
+    by (clear - Y E H; destruct strictly; cbn in *; nra).
+  clear - U V left right falls.
   destruct (Rlt_dec 0 (value (derivative f) u)); [left|right]; destruct strictly; cbn in *; nra.
 Qed.

@@ -97,3 +97,12 @@ def test_a_file_is_no_folder(pacproof):
     Path("out").write_text("mine")
     outcome = pacproof(*CLAIM)
     assert outcome.status == 2 and "no folder" in outcome.err
+
+
+def test_a_failure_to_make_a_certificate_costs_no_verdict(pacproof, no_coq, monkeypatch):
+    long = " + ".join(["x"] * 1500) + " == 1500*x"
+    (result,) = pacproof("prove", long, "--seconds", 60, "--coq", "out", "--json").json["results"]
+    assert (result["verdict"], result["not_certified"]) == ("proved", "a term is too long for a certificate")
+    monkeypatch.setattr(project, "certificate", lambda *_: {}["bug"])
+    outcome = pacproof(*CLAIM)
+    assert outcome.status == 0 and "KeyError" in outcome.out
