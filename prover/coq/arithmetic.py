@@ -38,6 +38,7 @@ def contradictions(scope: Scope, thorough: bool) -> Iterator[str | None]:
     if not thorough:
         return
     _add_ranges(scope)
+    sign_unknowns(scope, again=True)
     _settle_cases(scope)
     yield _by_factors(scope, nonlinear=True)
     _add_exponentials(scope)

@@ -1,6 +1,7 @@
 """The Coq file for one claim: its statement, and then a proof."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from textwrap import indent
 
 import numpy as np
@@ -9,10 +10,10 @@ from pacproof.prover.claims.reading import Reading
 from pacproof.prover.coq.checking import HEADER
 from pacproof.prover.coq.goals import term_of
 from pacproof.prover.coq.lemmas import Lemmas
-from pacproof.prover.coq.logic import prove
+from pacproof.prover.coq.logic import prove, read
 from pacproof.prover.coq.rules import RULES
 from pacproof.prover.coq.scope import Scope, Stuck
-from pacproof.prover.coq.statement import Theorem
+from pacproof.prover.coq.statement import Theorem, conditions
 from pacproof.prover.coq.syntax import AND, Lacking, joined, replaced, show
 from pacproof.prover.decide.decision import Decision
 from pacproof.prover.decide.kernel.clock import OutOfTime, time_limit
@@ -59,6 +60,10 @@ def certificate(ways: Sequence[Reading], refuted: bool, seconds: float) -> str:
 def _proof(lemmas: Lemmas, theorem: Theorem, decision: Decision) -> str:
     def tactic(scope: Scope) -> str:
         assert decision.proof
+        read(scope)
+        for condition in [each for assumption in scope.unread for each in conditions(assumption)]:
+            with suppress(Stuck):  # the kernel takes an assumption to be defined, and Coq must be shown
+                prove(scope, condition)
         lemmas.establish(scope, theorem.conclusion, decision.proof)
         return f"exact {prove(scope, theorem.conclusion)}"
 

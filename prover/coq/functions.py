@@ -327,6 +327,7 @@ def _ceil(scope: Scope, poly: Poly) -> tuple[Expr, str]:
 # Each takes normal arguments, and gives a term that equals the function of them, with the proof.
 _RULES: dict[str, Callable[..., tuple[Expr, str]]] = {
     "/": _inverse,
+    "inverse": _inverse,
     "exp": _exp,
     "ln": _ln,
     "xlnx": _xlnx,

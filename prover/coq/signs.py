@@ -71,9 +71,9 @@ def sign(scope: Scope, poly: Poly, nonlinear: bool = False) -> Row | None:
     return found
 
 
-def sign_unknowns(scope: Scope) -> None:
+def sign_unknowns(scope: Scope, again: bool = False) -> None:
     for atom in list(scope.unknowns):
-        if scope.first_time("sign", atom, len(scope.given)):
+        if scope.first_time("sign", atom, len(scope.given)) or again:
             sign(scope, atom.poly)
 
 
@@ -103,6 +103,8 @@ def clear_factors(scope: Scope, literal: Literal, nonlinear: bool) -> None:
         known, unknown = UNIT, []
         for base, count in sorted(powers.items(), key=lambda each: each[0].size):
             factor, row = base, sign(scope, base, nonlinear)
+            if not row:
+                derive(scope, Literal(base, "!="))  # which makes its square positive
             if count < 0:
                 factor = scope.unknown(node("inverse", scope.term(base))).poly
                 scope.add_row(Literal(factor, "!="), f"exact (inverse_nonzero {scope.rows[Literal(base, '!=')]})")
