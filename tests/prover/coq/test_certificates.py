@@ -25,6 +25,8 @@ def written(claim, assume=(), integer=(), refuted=False):
         pytest.param("floor(n/2) + ceil(n/2) == n", [], ["n"], id="rounding"),
         pytest.param("log(1 + exp(x)) >= max(0, x)", [], [], id="a maximum"),
         pytest.param("x > 0 => log(x) < x", [], [], id="defined only where it matters"),
+        pytest.param("-p*log(p) - (1-p)*log(1-p) <= 2*p*log(1/p)", ["0 < p <= 1/2"], [], id="entropy"),
+        pytest.param("k > 0", ["n >= 100", "k >= 1/log(log(n))"], [], id="an assumption that another defines"),
         pytest.param("exp(pi) - pi < 20", [], [], id="constants"),
     ],
 )
@@ -87,6 +89,10 @@ def test_a_rule_that_is_unknown_is_named(monkeypatch):
         written("log(1 + x) >= x - x^2/2", ["x >= 0"])
 
 
-def test_what_is_true_only_because_coq_divides_by_zero_has_no_certificate():
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [("x/x <= 1", []), ("x > 0", ["x >= 0", "x*log(x) <= 1"]), ("sin(x) <= 1", []), ("sum(i, i, 1, 3) == 6", [])],
+)
+def test_what_coq_would_read_another_way_has_no_certificate(claim, assume):
     with pytest.raises(Lacking):
-        written("x/x <= 1")
+        written(claim, assume)
