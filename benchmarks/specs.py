@@ -102,12 +102,16 @@ def _checked_runs() -> Iterator[Figure]:
         beside = f"{own:.1f} µs a round; with losses that cost nothing, {floor:.1f} µs"
         yield Figure(f"Hedge on {n:,} experts, checked against bare", own / floor, "×", 2, beside=beside)
     peaks = []
-    for rounds in (20_000, 200_000):
+    for rounds in (100_000, 500_000):
         tracemalloc.start()
         with patch("pacproof.properties.streaming.KEPT_BYTES", 0):  # a block that is never touched
             checked(10, rounds)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     yield Figure(
-        "its memory at ten times the rounds", peaks[1] / peaks[0], "×", 1.2, beside=f"{peaks[0] / 2**20:.1f} MB"
+        "its memory at 500,000 rounds against 100,000",
+        peaks[1] / peaks[0],
+        "×",
+        1.2,
+        beside=f"{peaks[0] / 2**20:.1f} MB",
     )

@@ -106,9 +106,11 @@ class Run:
                 self.moves.begin_round()
             self.turn = self.turns[place]
             return self.moves.reply(place, self.sent[place])
-        except Unbuilt as unmet:
-            self.round, self.turn = self.round - 1, 0
-            self._give_up(unmet)
+        except (Unbuilt, Misuse) as error:
+            self.round, self.turn = self.round - 1, 0  # this round has no move
+            if isinstance(error, Misuse):
+                raise
+            self._give_up(error)
 
     def _checked(self, place: int, args: Sequence[Any], named: dict[str, Any]) -> Any:
         """The arguments, in the order of the channels. One that is optional and left out is not a number."""

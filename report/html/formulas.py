@@ -9,7 +9,7 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanFunction
 
 from pacproof.prover.building import AsWritten
-from pacproof.prover.functions import Abs, Max, Min, ceiling, floor, log
+from pacproof.prover.functions import Abs, Max, Min, ceiling, factorial, floor, log
 from pacproof.prover.terms import Binder, Binomial, Defined, ForAll, Ind, Independent, Mean, Quantity, Term, Total
 from pacproof.report.html.markup import Markup, joined, tag
 from pacproof.report.html.names import from_latex, named, row
@@ -65,7 +65,7 @@ def _parts(term: Term) -> Parts:
             return [tag("munderover", _sign("∑"), limits), *_factor(term.body, last=True)]
         case Ind() | Mean() | Binomial() | Independent():
             return _probability(term)
-        case sympy.factorial():
+        case factorial():
             return [_base(term.args[0]), _sign("!")]
     if type(term) in _FENCES:
         return [_fenced(_parts(term.args[0]), _FENCES[type(term)])]

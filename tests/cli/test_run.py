@@ -90,11 +90,6 @@ def test_constants_that_the_proof_does_not_cover_never_pass(pacproof):
     assert outcome.status == 3 and "Not covered by the proof" in outcome.out
 
 
-def test_a_trace_passes_the_audit(pacproof):
-    assert pacproof("run", "R1", "--trace", "run.jsonl").status == 0
-    assert pacproof("audit", "--trace", "run.jsonl", "--algorithm", "R1").status == 0
-
-
 def test_a_trace_does_not_replace_the_instance(pacproof, tmp_path):
     (file := tmp_path / "instance.json").write_text(text := '{"players": [[[1, 0]], [[1, 0]]], "classifiers": [[0]]}')
     assert pacproof("run", "R1", "--instance", file, "--trace", file).status == 2

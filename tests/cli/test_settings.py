@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from pacproof.cli.options import Profile, ScheduleKind
 from pacproof.errors import InputError
 from pacproof.properties.collaborative.check import results as checking
+from pacproof.properties.collaborative.options import paper_options
 from pacproof.results import Report
 from pacproof.settings import CHOICES, KEYS, MAX_BYTES, Settings, project_settings
 from pacproof.spec.results import proofs as verifying
@@ -24,8 +25,9 @@ def _elsewhere(tmp_path, monkeypatch):
 def check(pacproof, monkeypatch):
     """What `check` is asked to do, without the work."""
 
-    def asked(changes, profile, seed, workers, *_):
-        return Report("check", "", data={"asked": [changes, profile, seed, workers]})
+    def asked(options, strictly, workers, _):
+        changes = paper_options(options, strictly).constants
+        return Report("check", "", data={"asked": [changes, options.profile, options.seed, workers]})
 
     monkeypatch.setattr(checking, "check_report", asked)
     return lambda *flags: pacproof("check", "--json", *flags).json["asked"]

@@ -31,7 +31,7 @@ def test_errors_and_opt_are_exact():
 def test_built_in_instances(name, k):
     instance = built_in(name, k)
     assert instance.k == k
-    assert instance.d == {"thresholds": 1, "intervals": 2, "noisy": 4, "conflict": 3, "outlier": 1}[name]
+    assert instance.d == {"thresholds": 1, "intervals": 2, "noisy": 4, "conflict": 3, "outlier": 1, "minority": 3}[name]
     assert (instance.opt == 0) == (name in ("thresholds", "intervals") or (k == 1 and name != "noisy"))
 
 
@@ -119,7 +119,7 @@ def test_limits(tmp_path, monkeypatch):
     path = written(tmp_path, b"")
     with path.open("wb") as file:
         file.truncate(instance_file.MAX_BYTES + 1)
-    with pytest.raises(InputError, match="above the limit"):
+    with pytest.raises(InputError, match="than the limit"):
         read_instance(path)
     with pytest.raises(InputError, match="above the limit"):
         Instance.of(np.tile([[[1.0, 0]]], (10_000, 1, 1)), np.zeros((10_000, 1)))
