@@ -73,7 +73,7 @@ def _long_trace() -> Iterator[Figure]:
         file.write('{"end": true}\n')
     with Path("run.jsonl").open() as file:
         parsing = seconds(lambda: all(map(json.loads, file)))
-    usage = command("audit", "--trace", "run.jsonl")
+    usage = command("audit", "--trace", "run.jsonl", status=3)  # its weights never move
     yield Figure("audit: a trace of a million rounds", usage.seconds, "s", beside=f"json.loads alone: {parsing:.1f} s")
     yield Figure(
         "audit: memory for that trace",

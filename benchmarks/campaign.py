@@ -11,7 +11,7 @@ from benchmarks.harness import Figure, command, seconds
 from pacproof.impl.builtin import built_in
 from pacproof.impl.learners import r1
 from pacproof.properties.campaign.running import run_campaign
-from pacproof.properties.collaborative.campaign.trials import Trials
+from pacproof.properties.collaborative.campaign.trials import PlayerTrials
 from pacproof.spec.schedule import Parameters, schedule_for
 
 RUNS = 3000
@@ -21,9 +21,9 @@ def measure() -> Iterator[Figure]:
     instance = built_in("thresholds", 8)
     point = Parameters.of(instance.k, instance.d, 0.1, 0.1)
     schedule = schedule_for("R2", point)
-    trials, campaign = Trials(schedule, instance, 0), partial(run_campaign, instance, schedule, runs=RUNS)
+    trials, campaign = PlayerTrials(schedule, instance, 0), partial(run_campaign, instance, schedule, runs=RUNS)
     trials.prepare()
-    bare = seconds(partial(trials.make, list(range(RUNS))))
+    bare = seconds(lambda: list(map(trials.make, range(RUNS))))
     with TemporaryDirectory() as folder:
         one, two = (seconds(partial(campaign, workers=n, journal=Path(folder, str(n)))) for n in (1, 2))
         yield Figure("3,000 runs of R2, one worker against a bare loop", one / bare, "×", 1.2, beside=f"{bare:.1f} s")

@@ -49,7 +49,7 @@ def _listing(size: int) -> Report:
 
 def _formats() -> Iterator[Figure]:
     small, large = _listing(1000), _listing(10_000)
-    floor = seconds(lambda: json.dumps([asdict(item) for item in large.items]), 3)
+    floor = seconds(lambda: json.dumps([asdict(item) for item in large.results]), 3)
     writers = {
         "terminal": partial(terminal_text, screen=Screen(100)),
         "JSON": report_json,
