@@ -114,7 +114,8 @@ class _Reader:
         plain = self.declared | {name for each in tokens.values() for name in _unapplied(each)}
         conditions = _with_premises(*self.parsed(tokens, Context(plain, _CONSTANTS, choose, reals)))
         bounded = {name for each in conditions for name in _bounded(each)} | self.declared
-        bounded |= {"e"} if set("abcde") <= plain and "e" not in bounded and not choose("e") else set()
+        doubtful = set("abcde") <= plain or any(map(_makes_e_small, conditions))
+        bounded |= {"e"} if doubtful and "e" not in bounded and not choose("e") else set()
         constants = _CONSTANTS | {name: value for name, value in _USUALLY_CONSTANTS.items() if name not in bounded}
         assumptions, claim = self.parsed(tokens, Context(plain, constants, choose, reals))
         _refuse_bounded_constants(_with_premises(assumptions, claim))
@@ -241,6 +242,17 @@ def _bounded(assumption: Tree) -> Iterator[str]:
     for left, right in _links(assumption):
         yield from names if len(names := left.names | right.names) == 1 else ()
     yield from assumption.names if assumption.kind in ("integer", "real") else ()
+
+
+def _makes_e_small(assumption: Tree) -> bool:
+    """As one says of an error term: |e| <= b, e < eps or e <= 1/n."""
+    e = Tree("name", text="e")
+    if any(part == Tree("call", (e,), "abs") for part in assumption.walk()):
+        return True
+    return any(
+        left == e and (right.names & {"ε", "eps", "epsilon"} or any(part.kind == "/" for part in right.walk()))
+        for left, right in _links(assumption)
+    )
 
 
 def _refuse_bounded_constants(assumptions: Sequence[Tree]) -> None:

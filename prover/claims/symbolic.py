@@ -88,7 +88,8 @@ def variable_of(symbol: Any, integer: bool = False) -> Variable:
     declared = symbol.assumptions0
     honoured = {name: True for name in (*_SIGNS, "integer", "real") if declared.get(name)}
     implied = sympy.Symbol("x", **{"real": True, **honoured}).assumptions0
-    if unread := sorted(name for name, value in declared.items() if implied.get(name) != value):
+    unread = sorted(name for name, value in declared.items() if implied.get(name) != value)
+    if unread := unread or ["complex"] * bool(declared.get("complex") and not declared.get("real")):
         raise InputError(
             f"the symbol {symbol} declares {unread[0]}={declared[unread[0]]}, which the prover cannot use: "
             "declare only real, integer or a sign, and state the rest as relations"

@@ -23,6 +23,7 @@ TYPE_WORDS = ("real", "reals", "integer", "integers", "is", "are", "positive", "
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "set": "}", "|": "|", "⌈": "⌉", "⌊": "⌋"}
 _BRACKET_FUNCTIONS = {"|": "abs", "⌈": "ceil", "⌊": "floor"}
 _USUAL_FUNCTIONS = ("E", "P", "Pr", "Γ", "Φ", "ζ", "Gamma", "Phi")
+_OF_AN_ANGLE = ("sin", "cos", "tan")
 _ONE = Tree("number", text="1")
 _Part = TypeVar("_Part")
 
@@ -228,8 +229,10 @@ class TermParser:
             if not self.take(_BRACKETS[opening]):
                 self.expected(f"{_BRACKETS[opening]!r} to close the bracket of column {token.column + 1}")
             self.in_bars = outer
-            if opening in ("[", "set") and inner.kind != "+" and not self.has_brackets(start):  # they group nothing
-                if opening == "set":
+            plain = opening == "{" and not self.source.is_latex and self.tokens[start - 1].text not in (*POWERS, "√")
+            groups_nothing = inner.kind != "+" and (plain or opening in ("[", "set")) and not self.has_brackets(start)
+            if groups_nothing:
+                if opening != "[":
                     self.fail("braces may mean the fractional part: write x - floor(x), or round brackets", token)
                 opening = "⌊" if self.tokens[start - 1].text != "root" and self.other_reading("floor") else opening
             return Tree("call", (inner,), _BRACKET_FUNCTIONS[opening]) if opening in _BRACKET_FUNCTIONS else inner
@@ -324,7 +327,7 @@ class TermParser:
     def radicand(self) -> Tree:
         bracketed, inner = self.next.text in _BRACKETS, self.primary()
         if bracketed:
-            return inner
+            return self.raised(inner) if self.next.text == "!" and self.other_reading("power") else inner
         if inner == _ONE:
             self.fail("the root of 1 alone is hardly meant: put the argument in brackets")
         if self.next.text in ("!", *POWERS) and self.other_reading("power"):
@@ -414,10 +417,8 @@ class TermParser:
             if power.kind != "number" or any(each.text in ("(", "[") for each in self.tokens[start : self.index]):
                 self.fail(f"this power may be an inverse or an iterate: write {name}(x)^k for a power", token)
         bracket, arguments = self.next, self.arguments(token)
-        # A typeset ln(1 + 1/n)^n is often the logarithm of the power.
-        typeset = (self.source.is_latex or bracket.spaced) and name.startswith("log") and bracket.text == "("
-        if typeset and len(arguments) == 1 and self.next.text in ("(", "!", *POWERS) and self.other_reading("log"):
-            arguments = [self.reaching(self.raised(arguments[0]), "log", usually=self.next.text == "(")]
+        if bracket.text == "(" and len(arguments) == 1:
+            arguments = [self.beyond_bracket(name, arguments[0], typeset=self.source.is_latex or bracket.spaced)]
         if token.text == "Log" and len(arguments) == 2 and self.tokens[self.index - 1].text == "]":
             arguments.reverse()  # Mathematica gives the base first
         arguments += [base] if base else []
@@ -430,12 +431,23 @@ class TermParser:
         applied = Tree("^", tuple(arguments)) if name == "pow" else Tree("call", tuple(arguments), name)
         return Tree("^", (applied, power)) if power else applied
 
+    def beyond_bracket(self, function: str, argument: Tree, *, typeset: bool) -> Tree:
+        """In ln(1 + 1/n)^n and sin(n + 1)θ, the bracket often holds only the start of the argument."""
+        if function.startswith("log"):
+            by_name = argument.kind == "+" and self.next.text == "^" and self.tokens[self.index + 1].kind != "number"
+            if (by_name or (typeset and self.next.text in ("(", "!", *POWERS))) and self.other_reading("log"):
+                return self.reaching(self.raised(argument), "log", usually=self.next.text == "(")
+        elif function.startswith(_OF_AN_ANGLE) and argument.kind == "+":
+            if self.factor_follows() and not self.function_follows() and self.other_reading("angle"):
+                return self.bare_argument(self.reaching(argument, "angle", usually=True))
+        return argument
+
     def bare_exponent(self) -> Tree:
         return self.signed() if self.next.text == "-" else self.primary()
 
     def arguments(self, function: Token) -> list[Tree]:
         if not (opening := self.take("(", "[", "{", "set")):
-            return [self.bare_argument()]
+            return [self.bare_argument(self.power())]
         outer, self.in_bars = self.in_bars, False
         arguments = [self.sum()]
         while self.take(","):
@@ -445,9 +457,8 @@ class TermParser:
         self.in_bars = outer
         return arguments
 
-    def bare_argument(self) -> Tree:
+    def bare_argument(self, argument: Tree) -> Tree:
         """log 2x is log(2x), log x log y is a product of two, and log n/δ may be either."""
-        argument = self.power()
         if argument == _ONE and self.next.text in ("+", "-"):
             self.fail("a function of 1 alone is hardly meant: put the argument in brackets")
         if not self.function_follows():

@@ -110,7 +110,8 @@ def test_what_is_printed_is_read_back(style):
             continue
         found = list(values(ways))
         assert pytest.approx(expected, rel=1e-6, abs=1e-9) in (found if style == "hasty" else found[:1]), text
-        assert len(ways) == 1 or style == "hasty" or (style == "latex" and re.search(r"log|([xyn])\w?\1", text)), text
+        doubtful = r"log|([xyn])\w?\1" if style == "latex" else r"(log|ln)\(.*\)\^\D"
+        assert len(ways) == 1 or style == "hasty" or re.search(doubtful, text), text
         again = next(values(readings(ways[0].text)))
         assert again == pytest.approx(found[0], rel=1e-6, abs=1e-9, nan_ok=True), ways[0].text
         read += 1

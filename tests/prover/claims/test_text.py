@@ -251,12 +251,31 @@ def test_the_one_natural_reading(claim, assume, read_as):
         (r"1 / \sum_{i=1}^3 i / 6 = 1", [], ["i/6, i", "3)/6"]),
         (r"\sum_{i=1}^3 i // 2 = 2", [], ["sum(floor(", "floor(sum("]),
         ("n^2 > 0", ["n in N"], ["n >= 0", "n >= 1"]),
+        ("ln(1+1/n)^n <= 0.7", ["n >= 1"], ["log(1 + 1/n)**n", "log((1 + 1/n)**n)"]),
+        (r"\sin(n+\frac12)x \le x", ["x > 0"], [")*x", "*x)"]),
+        ("1 + e >= 1", ["|e| <= 1/n", "n > 0"], ["1 + e", "1 + E"]),
+        ("1 + e >= 1", ["e <= 1/n", "n > 0"], ["1 + e", "1 + E"]),
+        ("√(2n)! <= 2n", ["n = 2", "n integer"], ["factorial(sqrt(", "sqrt(factorial("]),
     ],
 )
 def test_readings_that_disagree_are_both_shown(claim, assume, both):
     with pytest.raises(InputError, match="two ways") as refusal:
         prove(claim, assume, seconds=60)
     assert all(reading in line for reading, line in zip(both, str(refusal.value).splitlines()[1:], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("claim", "cause"),
+    [
+        (r"\epsilon \le \varepsilon", "two forms"),
+        ("ℓ = l", "two forms"),
+        ("{x+y} = {x}+{y}", "fractional part"),
+        (sympy.Ge(sympy.Symbol("z", complex=True) ** 2, 0), "complex=True"),
+    ],
+)
+def test_what_would_be_proved_of_something_else_is_refused(claim, cause):
+    with pytest.raises(InputError, match=cause):
+        prove(claim)
 
 
 def test_readings_that_agree_need_no_choice():
