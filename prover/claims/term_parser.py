@@ -437,9 +437,9 @@ class TermParser:
             by_name = argument.kind == "+" and self.next.text == "^" and self.tokens[self.index + 1].kind != "number"
             if (by_name or (typeset and self.next.text in ("(", "!", *POWERS))) and self.other_reading("log"):
                 return self.reaching(self.raised(argument), "log", usually=self.next.text == "(")
-        elif function.startswith(_OF_AN_ANGLE) and argument.kind == "+":
-            if self.factor_follows() and not self.function_follows() and self.other_reading("angle"):
-                return self.bare_argument(self.reaching(argument, "angle", usually=True))
+        angle = function.startswith(_OF_AN_ANGLE) and argument.kind == "+"
+        if angle and self.factor_follows() and not self.function_follows() and self.other_reading("angle"):
+            return self.bare_argument(self.reaching(argument, "angle", usually=True))
         return argument
 
     def bare_exponent(self) -> Tree:
