@@ -1,28 +1,25 @@
 """Check one step at a time: turn its reasons into goals, and have the prover decide each."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from time import monotonic
 
-from sympy import Eq, Ge, Implies, Not, NumberSymbol, S, Symbol
+from sympy import Ge, Implies, Not, NumberSymbol, S, Symbol
 
 from pacproof.errors import InputError
 from pacproof.prover import trusted
 from pacproof.prover.building import real
 from pacproof.prover.citing import Citation
-from pacproof.prover.decide import Decision, entails
-from pacproof.prover.decide.kernel.clock import checked_seconds
-from pacproof.prover.domain import conjuncts, domain
-from pacproof.prover.flatten import STANDS_FOR, Flat, flatten
+from pacproof.prover.decide import Decision
+from pacproof.prover.domain import domain
+from pacproof.prover.flatten import Flat, flatten
+from pacproof.prover.goals import ALL_TRIES, FULL_TRIES, QUICK_TRIES, Failure, GoalProver, hypotheses_of, in_terms
 from pacproof.prover.history import is_fixed
-from pacproof.prover.lemma import Goal, Lemma, Misuse, Rule, Step
+from pacproof.prover.lemma import Goal, Misuse, Rule, Step
 from pacproof.prover.models import certain_runs, random_runs
-from pacproof.prover.plain_sums import sums_spelled_out
-from pacproof.prover.premises import Background, Problem, Reach, problem
+from pacproof.prover.premises import Background, Reach, problem
 from pacproof.prover.printing import show
-from pacproof.prover.rules import at
 from pacproof.prover.terms import (
     Binder,
     Constant,
@@ -32,22 +29,12 @@ from pacproof.prover.terms import (
     Mean,
     Quantity,
     Term,
-    free_indices,
     parts,
-    substitute,
 )
 from pacproof.prover.verdict import STEP_SECONDS, Verdict
 
 # To tell a false claim from one that does not follow. Either way the step is not proved.
 SECONDS_TO_CONFIRM = 4.0
-LEAST_SECONDS = 0.005
-# The steps of a proof ask many questions again.
-MOST_ANSWERS = 4096
-
-Tries = Sequence[tuple[Reach, bool]]  # how many facts to take, and whether to use only the cheap methods
-QUICK_TRIES = tuple((reach, True) for reach in (Reach.BOUNDS, Reach.WITHIN, Reach.DEFINITIONS))
-FULL_TRIES = tuple((reach, False) for reach in (Reach.WITHIN, Reach.DEFINITIONS, Reach.EVERYTHING))
-ALL_TRIES = QUICK_TRIES + FULL_TRIES
 
 
 @dataclass(frozen=True)
@@ -64,11 +51,6 @@ class Outcome:
     decisions: tuple[Decision, ...] = ()
 
 
-class _Failure(Exception):
-    def __init__(self, verdict: Verdict, goal: Goal | None, reason: str, witness: Mapping[str, object]) -> None:
-        self.verdict, self.goal, self.reason, self.witness = verdict, goal, reason, witness
-
-
 def check_step(
     step: Step, values: Mapping[Term, Term], *, thorough: bool = True, seconds: float = STEP_SECONDS
 ) -> Outcome:
@@ -82,9 +64,9 @@ def check_step(
         check.run()
     except (Misuse, InputError) as misuse:  # the second, for a function that the prover does not know
         verdict, reason = Verdict.UNKNOWN, str(misuse)
-    except _Failure as failure:
+    except Failure as failure:
         verdict, goal, reason = failure.verdict, failure.goal, failure.reason
-        witness = _in_terms(failure.witness)
+        witness = in_terms(failure.witness)
     found = frozenset(check.uses), frozenset(check.trusts), frozenset(check.constants), tuple(check.decisions)
     return Outcome(verdict, goal, reason, witness, *found)
 
@@ -98,7 +80,7 @@ def counterexample(
     hand are known, and w(r) and w(r − 1) for two.
     """
     assert refuted.goal
-    hypotheses, denied = _hypotheses(step.lemma), Not(refuted.goal.statement)
+    hypotheses, denied = hypotheses_of(step.lemma), Not(refuted.goal.statement)
     about_runs = Index | Binder | Mean | Law
     inside = (part for statement in (*hypotheses, denied) for part in parts(statement))
     simple = not any(isinstance(part, about_runs) or (isinstance(part, Quantity) and part.args) for part in inside)
@@ -107,8 +89,8 @@ def counterexample(
     if step is step.lemma.hypotheses:  # some of which may be undefined, and so no run meets them
         hypotheses = [each for each in hypotheses if not domain(each)]
     plain = {key: real(value) for key, value in refuted.witness.items() if type(key) is Symbol}
-    check = _Check(step, values, True, min(seconds, SECONDS_TO_CONFIRM))
-    with suppress(Misuse, InputError, _Failure):
+    check = GoalProver(step, values, True, min(seconds, SECONDS_TO_CONFIRM))
+    with suppress(Misuse, InputError, Failure):
         if not any(isinstance(key, Binder | Mean | Law) for key in refuted.witness):
             for hint in (step.lemma.example | plain, plain):
                 if check.run_with(certain_runs(hypotheses, hint, denied)) is not None:
@@ -119,27 +101,13 @@ def counterexample(
     return None
 
 
-def _in_terms(witness: Mapping[str, object]) -> dict[Term, object]:
-    return {STANDS_FOR[name]: value for name, value in witness.items() if name in STANDS_FOR}
-
-
 def rules_of(step: Step) -> list[Rule]:
     """The step's rules in order, after a citation for each result of another lemma that it names."""
     rules = [reason for reason in step.reasons if isinstance(reason, Rule)]
     return [*(Citation(fact) for fact in step.named if fact.lemma is not step.lemma), *rules]
 
 
-class _Check:
-    def __init__(self, step: Step, values: Mapping[Term, Term], thorough: bool, seconds: float) -> None:
-        self.deadline = monotonic() + checked_seconds(seconds)
-        self.step, self.lemma, self.values, self.thorough = step, step.lemma, values, thorough
-        self.pinned = {flatten(s)[0].formula: value for s, value in values.items() if not isinstance(s, Constant)}
-        self.uses: set[Step] = set()
-        self.trusts: set[str] = set()
-        self.constants: set[Constant] = set()
-        self.decisions: list[Decision] = []
-        self.withheld: list[Term] = []  # hypotheses that are not yet known to be defined
-
+class _Check(GoalProver):
     def run(self) -> None:
         if self.step is self.lemma.hypotheses:
             self.check_hypotheses()
@@ -174,7 +142,7 @@ class _Check:
 
     def background(self, facts: Sequence[Term]) -> dict[Flat, Step]:
         """The hypotheses and what is recalled. A hypothesis such as p = w/W counts only once W is known not to be 0."""
-        statements = _hypotheses(self.lemma)
+        statements = hypotheses_of(self.lemma)
         hypotheses = _answered_by(self.lemma.hypotheses, (each for each in statements if not _may_wait(each)))
         recalled = {flat: fact for fact in self.step.recalled for flat in flatten(fact.statement)}
         for statement in filter(_may_wait, statements):
@@ -189,24 +157,15 @@ class _Check:
                 self.withheld.append(statement)
         return hypotheses | recalled
 
-    def is_defined(self, statement: Term, facts: Sequence[Term], background: Background, tries: Tries) -> bool:
-        def holds(goal: Goal) -> bool:
-            asked = ((problem(goal, facts, background, reach), quick) for reach, quick in tries)
-            return any(
-                self.settles(each, quick=quick, pin=not quick).verdict is Verdict.PROVED for each, quick in asked
-            )
-
-        return all(map(holds, domain(statement)))
-
     def check_hypotheses(self) -> None:
         self.check_names()
-        statements = _hypotheses(self.lemma)
+        statements = hypotheses_of(self.lemma)
         # A hypothesis may lean on those that are defined everywhere, and on those before it.
         background = _answered_by(self.step, (each for each in statements if not domain(each)))
         for statement in sorted(filter(domain, statements), key=_may_wait):
             try:
                 self.check_defined(Goal(statement), [], background)
-            except _Failure:
+            except Failure:
                 # No step has used this hypothesis without showing it to be defined, so there is no circle.
                 shown = {flat: step for step in self.lemma.steps if not step.supposed for flat in flatten(step.claim)}
                 if not _may_wait(statement) or not self.is_defined(statement, [], shown | background, ALL_TRIES):
@@ -227,7 +186,7 @@ class _Check:
     def check_not_empty(self, statements: Iterable[Term]) -> None:
         """Every rule assumes that an index takes some value. A fact about "every r" is no evidence that it does."""
         indices = {index for statement in statements for index in _indices(statement)}
-        plain = [each for each in _hypotheses(self.lemma) if not _indices(each)]
+        plain = [each for each in hypotheses_of(self.lemma) if not _indices(each)]
         background = _answered_by(self.lemma.hypotheses, (each for each in plain if not _may_wait(each)))
         for index in sorted(indices, key=str):
             if not (index.size.is_integer and is_fixed(index.size)) or index.size.has(Index):
@@ -247,14 +206,6 @@ class _Check:
         if all(self.run_with(random_runs(statements, hint)) is None for hint in hints):
             raise Misuse("no run was found that meets the hypotheses: suggest values with Lemma(..., example={...})")
 
-    def run_with(self, runs: Iterable[Sequence[Term]]) -> dict[Term, object] | None:
-        """The values of the first of these runs whose formulas can all hold."""
-        for run in runs:
-            facts = self.filled_in(problem(Goal(S.false), run, {}, Reach.BOUNDS).facts)
-            if (found := self.ask(facts, S.false, quick=False)).verdict is Verdict.REFUTED:
-                return _in_terms(found.witness)
-        return None
-
     def check_trusted(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
         """A cited result is believed, unless it is about numbers alone and the prover has a counterexample."""
         self.check_defined(goal, facts, background)
@@ -266,7 +217,7 @@ class _Check:
         if all(map(is_fixed, statements)) and not any(map(_indices, statements)):
             try:
                 self.decide(goal, facts, background)
-            except _Failure as failure:
+            except Failure as failure:
                 if failure.verdict is Verdict.REFUTED:
                     raise
 
@@ -279,104 +230,6 @@ class _Check:
         if self.ask(self.filled_in(facts), S.false, quick=True).verdict is Verdict.PROVED:
             raise Misuse(f"its premise, {' and '.join(map(show, premises))}, never holds, so it would hold vacuously")
 
-    def establish(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
-        self.check_defined(goal, facts, background)
-        self.decide(goal, [*facts, *(condition.statement for condition in domain(goal.statement))], background)
-
-    def check_defined(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
-        for condition in domain(goal.statement):
-            # Most such conditions follow from the hypotheses alone, and then recur from step to step.
-            alone = problem(Goal(condition.claim), [], background, Reach.WITHIN)
-            if self.settles(alone, quick=True).verdict is not Verdict.PROVED:
-                self.decide(condition, facts, background)
-
-    def decide(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
-        """Cheap tries first. Only a witness that meets every fact that bears on the goal refutes it."""
-        decision = Decision(Verdict.UNKNOWN)
-        for reach, quick in ALL_TRIES if self.thorough else QUICK_TRIES:
-            asked = problem(goal, facts if quick else [*facts, *self.at_the_ends(goal, facts)], background, reach)
-            if reach is Reach.EVERYTHING and (decision := self.extended(decision, asked)).verdict is Verdict.REFUTED:
-                break
-            # Most steps hold for all parameters, and proved that way they need not be proved again at the next point.
-            decision = self.settles(asked, quick=quick, pin=reach >= Reach.DEFINITIONS)
-            if decision.verdict is Verdict.PROVED:
-                return
-        if self.thorough and self.holds_by_its_sums(goal, facts, background):
-            return
-        unused = [
-            f"{show(each)} was not used: name or recall a step that shows it to be defined" for each in self.withheld
-        ]
-        raise _Failure(decision.verdict, goal, "; ".join(filter(None, [decision.reason, *unused])), decision.witness)
-
-    def holds_by_its_sums(self, goal: Goal, facts: Sequence[Term], background: Background) -> bool:
-        """The last resort, since most steps need to know nothing of what is summed."""
-        near = problem(goal, facts, background, Reach.WITHIN)
-        sums = list(sums_spelled_out((*near.facts, near.claim)))
-        asked = (problem(goal, [*facts, *sums], background, reach) for reach, _ in FULL_TRIES[:2] if sums)
-        return any(self.settles(each, quick=False, pin=True).verdict is Verdict.PROVED for each in asked)
-
-    def at_the_ends(self, goal: Goal, facts: Sequence[Term]) -> Iterator[Term]:
-        """What holds at every index holds at the first and the last, which a step about w(t) may need."""
-        inside = (part for statement in (goal.statement, *facts) for part in parts(statement))
-        named = {arg for part in inside if isinstance(part, Quantity) for arg in part.args}
-        for fact in (*facts, *(each for each in _hypotheses(self.lemma) if each not in self.withheld)):
-            for index in sorted(free_indices(fact), key=str):
-                for end in sorted(named & {S.One, index.size}, key=str):
-                    with suppress(Misuse):  # a sum up to the one before the last has no normal form
-                        flatten(instance := substitute(fact, {index: end}))
-                        self.trusts.add(at.trusts)
-                        yield instance
-
-    def extended(self, earlier: Decision, whole: Problem) -> Decision:
-        """A witness against fewer facts, with the lemma's example for the other variables, usually meets them all."""
-        if earlier.verdict is not Verdict.REFUTED:
-            return earlier
-        *facts, claim = self.filled_in((*whole.facts, whole.claim))
-        point = {}
-        for variable in claim.free_symbols.union(*(fact.free_symbols for fact in facts)):
-            meaning, example = STANDS_FOR[variable.name], self.lemma.example
-            value = earlier.witness.get(variable.name, example.get(meaning, example.get(type(meaning))))
-            if value is not None:
-                point[variable.name] = Eq(variable, value, evaluate=False)
-        return self.ask((*(point[name] for name in sorted(point)), *facts), claim, quick=False)
-
-    def settles(self, asked: Problem, *, quick: bool, pin: bool = False) -> Decision:
-        *facts, claim = self.filled_in((*asked.facts, asked.claim), pin=pin)
-        decision = self.ask((claim,) if claim in facts else tuple(facts), claim, quick=quick)
-        if decision.verdict is Verdict.PROVED:
-            self.uses |= asked.drawn_on - {self.step}
-            self.decisions.append(decision)
-        return decision
-
-    def ask(self, facts: tuple[Term, ...], claim: Term, *, quick: bool) -> Decision:
-        """A question may take half of the time that is left, so that one hard way does not shut out an easy one."""
-        if (key := (facts, claim, quick)) not in _answers:
-            if (seconds := (self.deadline - monotonic()) / 2) < LEAST_SECONDS:
-                raise _Failure(Verdict.UNKNOWN, None, "ran out of time: split the step, or give more --seconds", {})
-            if (decision := entails(facts, claim, seconds=seconds, quick=quick)).timed_out:
-                return decision
-            if len(_answers) >= MOST_ANSWERS:
-                del _answers[next(iter(_answers))]
-            _answers[key] = decision
-        return _answers[key]
-
-    def filled_in(self, formulas: Sequence[Term], *, pin: bool = True) -> tuple[Term, ...]:
-        filled = []
-        for formula in formulas:
-            constants = _constants(formula)
-            self.constants |= constants
-            values = {constant: self.values.get(constant, constant.value) for constant in constants}
-            values |= self.pinned if pin else {}
-            filled.append(_substitute(formula, tuple(values.items())) if values else formula)
-        return tuple(filled)
-
-
-_answers: dict[tuple[tuple[Term, ...], Term, bool], Decision] = {}
-
-
-def _hypotheses(lemma: Lemma) -> list[Term]:
-    return [each for given in lemma.assumptions for each in conjuncts(given.statement)]
-
 
 def _answered_by(step: Step, statements: Iterable[Term]) -> dict[Flat, Step]:
     return {flat: step for statement in statements for flat in flatten(statement)}
@@ -386,16 +239,6 @@ def _answered_by(step: Step, statements: Iterable[Term]) -> dict[Flat, Step]:
 def _may_wait(hypothesis: Term) -> bool:
     """Whether its being defined depends on the run, and so may take steps to show."""
     return not all(is_fixed(condition.claim) for condition in domain(hypothesis))
-
-
-@lru_cache(maxsize=16384)
-def _substitute(formula: Term, values: tuple[tuple[Term, Term], ...]) -> Term:
-    return substitute(formula, dict(values))
-
-
-@lru_cache(maxsize=16384)
-def _constants(formula: Term) -> frozenset[Constant]:
-    return frozenset(formula.atoms(Constant))
 
 
 @lru_cache(maxsize=16384)

@@ -1,0 +1,182 @@
+"""Have the prover decide the goals of one step, from few facts first, and record what each answer rests on."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from time import monotonic
+
+from sympy import Eq, S
+
+from pacproof.prover.decide import Decision, entails
+from pacproof.prover.decide.kernel.clock import checked_seconds
+from pacproof.prover.domain import conjuncts, domain
+from pacproof.prover.flatten import STANDS_FOR, flatten
+from pacproof.prover.lemma import Goal, Lemma, Misuse, Step
+from pacproof.prover.plain_sums import sums_spelled_out
+from pacproof.prover.premises import Background, Problem, Reach, problem
+from pacproof.prover.printing import show
+from pacproof.prover.rules import at
+from pacproof.prover.terms import (
+    Constant,
+    Quantity,
+    Term,
+    free_indices,
+    parts,
+    substitute,
+)
+from pacproof.prover.verdict import Verdict
+
+LEAST_SECONDS = 0.005
+# The steps of a proof ask many questions again.
+MOST_ANSWERS = 4096
+
+Tries = Sequence[tuple[Reach, bool]]  # how many facts to take, and whether to use only the cheap methods
+QUICK_TRIES = tuple((reach, True) for reach in (Reach.BOUNDS, Reach.WITHIN, Reach.DEFINITIONS))
+FULL_TRIES = tuple((reach, False) for reach in (Reach.WITHIN, Reach.DEFINITIONS, Reach.EVERYTHING))
+ALL_TRIES = QUICK_TRIES + FULL_TRIES
+
+
+class Failure(Exception):
+    def __init__(self, verdict: Verdict, goal: Goal | None, reason: str, witness: Mapping[str, object]) -> None:
+        self.verdict, self.goal, self.reason, self.witness = verdict, goal, reason, witness
+
+
+class GoalProver:
+    def __init__(self, step: Step, values: Mapping[Term, Term], thorough: bool, seconds: float) -> None:
+        self.deadline = monotonic() + checked_seconds(seconds)
+        self.step, self.lemma, self.values, self.thorough = step, step.lemma, values, thorough
+        self.pinned = {flatten(s)[0].formula: value for s, value in values.items() if not isinstance(s, Constant)}
+        self.uses: set[Step] = set()
+        self.trusts: set[str] = set()
+        self.constants: set[Constant] = set()
+        self.decisions: list[Decision] = []
+        self.withheld: list[Term] = []  # hypotheses that are not yet known to be defined
+
+    def is_defined(self, statement: Term, facts: Sequence[Term], background: Background, tries: Tries) -> bool:
+        def holds(goal: Goal) -> bool:
+            asked = ((problem(goal, facts, background, reach), quick) for reach, quick in tries)
+            return any(
+                self.settles(each, quick=quick, pin=not quick).verdict is Verdict.PROVED for each, quick in asked
+            )
+
+        return all(map(holds, domain(statement)))
+
+    def run_with(self, runs: Iterable[Sequence[Term]]) -> dict[Term, object] | None:
+        """The values of the first of these runs whose formulas can all hold."""
+        for run in runs:
+            facts = self.filled_in(problem(Goal(S.false), run, {}, Reach.BOUNDS).facts)
+            if (found := self.ask(facts, S.false, quick=False)).verdict is Verdict.REFUTED:
+                return in_terms(found.witness)
+        return None
+
+    def establish(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
+        self.check_defined(goal, facts, background)
+        self.decide(goal, [*facts, *(condition.statement for condition in domain(goal.statement))], background)
+
+    def check_defined(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
+        for condition in domain(goal.statement):
+            # Most such conditions follow from the hypotheses alone, and then recur from step to step.
+            alone = problem(Goal(condition.claim), [], background, Reach.WITHIN)
+            if self.settles(alone, quick=True).verdict is not Verdict.PROVED:
+                self.decide(condition, facts, background)
+
+    def decide(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
+        """Cheap tries first. Only a witness that meets every fact that bears on the goal refutes it."""
+        decision = Decision(Verdict.UNKNOWN)
+        for reach, quick in ALL_TRIES if self.thorough else QUICK_TRIES:
+            asked = problem(goal, facts if quick else [*facts, *self.at_the_ends(goal, facts)], background, reach)
+            if reach is Reach.EVERYTHING and (decision := self.extended(decision, asked)).verdict is Verdict.REFUTED:
+                break
+            # Most steps hold for all parameters, and proved that way they need not be proved again at the next point.
+            decision = self.settles(asked, quick=quick, pin=reach >= Reach.DEFINITIONS)
+            if decision.verdict is Verdict.PROVED:
+                return
+        if self.thorough and self.holds_by_its_sums(goal, facts, background):
+            return
+        unused = [
+            f"{show(each)} was not used: name or recall a step that shows it to be defined" for each in self.withheld
+        ]
+        raise Failure(decision.verdict, goal, "; ".join(filter(None, [decision.reason, *unused])), decision.witness)
+
+    def holds_by_its_sums(self, goal: Goal, facts: Sequence[Term], background: Background) -> bool:
+        """The last resort, since most steps need to know nothing of what is summed."""
+        near = problem(goal, facts, background, Reach.WITHIN)
+        sums = list(sums_spelled_out((*near.facts, near.claim)))
+        asked = (problem(goal, [*facts, *sums], background, reach) for reach, _ in FULL_TRIES[:2] if sums)
+        return any(self.settles(each, quick=False, pin=True).verdict is Verdict.PROVED for each in asked)
+
+    def at_the_ends(self, goal: Goal, facts: Sequence[Term]) -> Iterator[Term]:
+        """What holds at every index holds at the first and the last, which a step about w(t) may need."""
+        inside = (part for statement in (goal.statement, *facts) for part in parts(statement))
+        named = {arg for part in inside if isinstance(part, Quantity) for arg in part.args}
+        for fact in (*facts, *(each for each in hypotheses_of(self.lemma) if each not in self.withheld)):
+            for index in sorted(free_indices(fact), key=str):
+                for end in sorted(named & {S.One, index.size}, key=str):
+                    with suppress(Misuse):  # a sum up to the one before the last has no normal form
+                        flatten(instance := substitute(fact, {index: end}))
+                        self.trusts.add(at.trusts)
+                        yield instance
+
+    def extended(self, earlier: Decision, whole: Problem) -> Decision:
+        """A witness against fewer facts, with the lemma's example for the other variables, usually meets them all."""
+        if earlier.verdict is not Verdict.REFUTED:
+            return earlier
+        *facts, claim = self.filled_in((*whole.facts, whole.claim))
+        point = {}
+        for variable in claim.free_symbols.union(*(fact.free_symbols for fact in facts)):
+            meaning, example = STANDS_FOR[variable.name], self.lemma.example
+            value = earlier.witness.get(variable.name, example.get(meaning, example.get(type(meaning))))
+            if value is not None:
+                point[variable.name] = Eq(variable, value, evaluate=False)
+        return self.ask((*(point[name] for name in sorted(point)), *facts), claim, quick=False)
+
+    def settles(self, asked: Problem, *, quick: bool, pin: bool = False) -> Decision:
+        *facts, claim = self.filled_in((*asked.facts, asked.claim), pin=pin)
+        decision = self.ask((claim,) if claim in facts else tuple(facts), claim, quick=quick)
+        if decision.verdict is Verdict.PROVED:
+            self.uses |= asked.drawn_on - {self.step}
+            self.decisions.append(decision)
+        return decision
+
+    def ask(self, facts: tuple[Term, ...], claim: Term, *, quick: bool) -> Decision:
+        """A question may take half of the time that is left, so that one hard way does not shut out an easy one."""
+        if (key := (facts, claim, quick)) not in _answers:
+            if (seconds := (self.deadline - monotonic()) / 2) < LEAST_SECONDS:
+                raise Failure(Verdict.UNKNOWN, None, "ran out of time: split the step, or give more --seconds", {})
+            if (decision := entails(facts, claim, seconds=seconds, quick=quick)).timed_out:
+                return decision
+            if len(_answers) >= MOST_ANSWERS:
+                del _answers[next(iter(_answers))]
+            _answers[key] = decision
+        return _answers[key]
+
+    def filled_in(self, formulas: Sequence[Term], *, pin: bool = True) -> tuple[Term, ...]:
+        filled = []
+        for formula in formulas:
+            constants = _constants(formula)
+            self.constants |= constants
+            values = {constant: self.values.get(constant, constant.value) for constant in constants}
+            values |= self.pinned if pin else {}
+            filled.append(_substitute(formula, tuple(values.items())) if values else formula)
+        return tuple(filled)
+
+
+_answers: dict[tuple[tuple[Term, ...], Term, bool], Decision] = {}
+
+
+def hypotheses_of(lemma: Lemma) -> list[Term]:
+    return [each for given in lemma.assumptions for each in conjuncts(given.statement)]
+
+
+def in_terms(witness: Mapping[str, object]) -> dict[Term, object]:
+    return {STANDS_FOR[name]: value for name, value in witness.items() if name in STANDS_FOR}
+
+
+@lru_cache(maxsize=16384)
+def _substitute(formula: Term, values: tuple[tuple[Term, Term], ...]) -> Term:
+    return substitute(formula, dict(values))
+
+
+@lru_cache(maxsize=16384)
+def _constants(formula: Term) -> frozenset[Constant]:
+    return frozenset(formula.atoms(Constant))
