@@ -6,11 +6,12 @@ from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from pacproof.errors import InputError
+from pacproof.prover.claims.cursor import Context
 from pacproof.prover.claims.functions import ALSO_VARIABLES
 from pacproof.prover.claims.names import Choose, Vocabulary
 from pacproof.prover.claims.parser import Parser, is_bound
 from pacproof.prover.claims.syntax import Tree, joined, shown, statement_of
-from pacproof.prover.claims.term_parser import TYPE_WORDS, Context
+from pacproof.prover.claims.term_parser import TYPE_WORDS
 from pacproof.prover.claims.terms import Junction, Statement, variables
 from pacproof.prover.claims.tokens import GREEK, Source, Token, tokens_of, variable_name
 

@@ -89,7 +89,9 @@ def variable_of(symbol: Any, integer: bool = False) -> Variable:
     honoured = {name: True for name in (*_SIGNS, "integer", "real") if declared.get(name)}
     implied = sympy.Symbol("x", **{"real": True, **honoured}).assumptions0
     unread = sorted(name for name, value in declared.items() if implied.get(name) != value)
-    if unread := unread or ["complex"] * bool(declared.get("complex") and not declared.get("real")):
+    if declared.get("complex") and not declared.get("real"):  # real implies it, so the comparison above misses it
+        unread.append("complex")
+    if unread:
         raise InputError(
             f"the symbol {symbol} declares {unread[0]}={declared[unread[0]]}, which the prover cannot use: "
             "declare only real, integer or a sign, and state the rest as relations"

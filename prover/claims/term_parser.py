@@ -1,22 +1,18 @@
 """Parse a term as people type it. Text is never evaluated, and where it has two natural readings, both are offered."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence, Set
-from fractions import Fraction
+from collections.abc import Callable, Sequence
 from itertools import accumulate
-from math import prod
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import NamedTuple
 
-from flint import arb
-
+from pacproof.prover.claims.cursor import Context, Cursor
 from pacproof.prover.claims.functions import ALSO_VARIABLES, FUNCTIONS, function_named
-from pacproof.prover.claims.names import NOT_VARIABLES, Choose
+from pacproof.prover.claims.names import NOT_VARIABLES
+from pacproof.prover.claims.powers import TOO_LARGE, is_absurd
 from pacproof.prover.claims.syntax import SUMS, Tree, joined
 from pacproof.prover.claims.tokens import GREEK, POWERS, PREFIXES, Source, Token
 
-MAX_DEPTH = 40  # brackets, signs and powers inside one another; people stop near 10
 MAX_DIGITS = 2000  # of a number as typed, and of its exponent's value
-MAX_POWER_DIGITS = 1_000_000  # of a power of numbers: 2**1000000 passes, 9**9**9 does not
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 TYPE_WORDS = ("real", "reals", "integer", "integers", "is", "are", "positive", "negative", "nonnegative")
@@ -25,16 +21,6 @@ _BRACKET_FUNCTIONS = {"|": "abs", "⌈": "ceil", "⌊": "floor"}
 _USUAL_FUNCTIONS = ("E", "P", "Pr", "Γ", "Φ", "ζ", "Gamma", "Phi")
 _OF_AN_ANGLE = ("sin", "cos", "tan")
 _ONE = Tree("number", text="1")
-_Part = TypeVar("_Part")
-
-
-class Context(NamedTuple):
-    """What the claim and its assumptions, taken together, say about their names."""
-
-    variables: Set[str]  # those that stand somewhere with no bracket after them
-    constants: Mapping[str, str]
-    choose: Choose
-    reals: set[str]  # those declared real, which the parser adds as it meets them
 
 
 class _Factor(NamedTuple):
@@ -43,45 +29,11 @@ class _Factor(NamedTuple):
     end: int  # the place of the token after it
 
 
-class TermParser:
+class TermParser(Cursor):
     def __init__(self, source: Source, tokens: Sequence[Token], context: Context) -> None:
-        self.source, self.tokens, self.context = source, list(tokens), context
-        self.index = self.depth = 0
+        super().__init__(source, tokens, context)
         self.in_bars = False
         self.linear: set[int] = set()  # the places of factors that are only multiplied by the rest
-
-    @property
-    def next(self) -> Token:
-        return self.tokens[self.index]
-
-    def fail(self, cause: str, token: Token | None = None) -> NoReturn:
-        self.source.fail(cause, (token or self.next).column)
-
-    def expected(self, what: str) -> NoReturn:
-        if self.next.text.startswith("\\"):
-            self.fail(f"{self.next.text} is not a command that is known here")
-        typed = self.source.text[self.next.column :][:30].split()
-        self.fail(f"expected {what}, found {repr(typed[0]) if typed and self.next.text else 'the end'}")
-
-    def take(self, *texts: str) -> str:
-        if self.next.text not in texts:
-            return ""
-        self.index += 1
-        return self.tokens[self.index - 1].text
-
-    def deeper(self) -> None:
-        if self.depth >= MAX_DEPTH:
-            self.fail(f"nested more than {MAX_DEPTH} deep: name the inner part in an assumption")
-        self.depth += 1
-
-    def nested(self, part: Callable[[], _Part]) -> _Part:
-        self.deeper()
-        found = part()
-        self.depth -= 1
-        return found
-
-    def other_reading(self, what: str) -> bool:
-        return self.context.choose((self.source, self.next.column, what))
 
     def opens_statement(self) -> bool:
         """Whether a bracket opens here with a comparison inside it. One that is never closed is a term's."""
@@ -181,8 +133,8 @@ class TermParser:
         exponent = self.exponent(base)
         if base.kind == "name" and self.lone_argument_follows():
             self.fail(f"{base.text} is not a function that is known here; a product is written with *", token)
-        if _is_absurd(base, exponent):
-            self.fail(f"this power has more than {MAX_POWER_DIGITS:,} digits: compare logarithms instead", token)
+        if is_absurd(base, exponent):
+            self.fail(TOO_LARGE, token)
         return Tree("^", (base, exponent))
 
     def exponent(self, base: Tree) -> Tree:
@@ -230,8 +182,8 @@ class TermParser:
                 self.expected(f"{_BRACKETS[opening]!r} to close the bracket of column {token.column + 1}")
             self.in_bars = outer
             plain = opening == "{" and not self.source.is_latex and self.tokens[start - 1].text not in (*POWERS, "√")
-            groups_nothing = inner.kind != "+" and (plain or opening in ("[", "set")) and not self.has_brackets(start)
-            if groups_nothing:
+            doubtful = plain or opening in ("[", "set")
+            if doubtful and inner.kind != "+" and not self.has_brackets(start):  # they group nothing
                 if opening != "[":
                     self.fail("braces may mean the fractional part: write x - floor(x), or round brackets", token)
                 opening = "⌊" if self.tokens[start - 1].text != "root" and self.other_reading("floor") else opening
@@ -426,8 +378,8 @@ class TermParser:
         if not fewest <= len(arguments) <= (most := 1 if token.text.lower() == "ln" else most):
             count = fewest if fewest == most else f"{fewest} to {most}"
             self.fail(f"{token.text} takes {count} argument{'s' * (most > 1)}, not {len(arguments)}", token)
-        if name == "pow" and _is_absurd(*arguments):
-            self.fail(f"this power has more than {MAX_POWER_DIGITS:,} digits: compare logarithms instead", token)
+        if name == "pow" and is_absurd(*arguments):
+            self.fail(TOO_LARGE, token)
         applied = Tree("^", tuple(arguments)) if name == "pow" else Tree("call", tuple(arguments), name)
         return Tree("^", (applied, power)) if power else applied
 
@@ -467,23 +419,3 @@ class TermParser:
             self.index += 1
             return Tree("*", (argument, Tree("/", (self.reaching(self.power(), "divisor"),))))
         return argument
-
-
-def _value(tree: Tree) -> Any:
-    """A ball round a term made of numbers, sums, products and powers; for any other term, None."""
-    if tree.kind == "number":
-        number = Fraction(tree.text)
-        return arb(number.numerator) / number.denominator
-    operations: dict[str, Callable[[list[Any]], Any]] = {
-        "+": sum, "*": prod, "^": lambda values: pow(*values), "-": lambda v: -v[0], "/": lambda v: 1 / v[0],
-    }  # fmt: skip
-    if tree.kind not in operations:
-        return None
-    values = [_value(part) for part in tree.parts]
-    return None if any(value is None for value in values) else operations[tree.kind](values)
-
-
-def _is_absurd(base: Tree, exponent: Tree) -> bool:
-    if (b := _value(base)) is None or (e := _value(exponent)) is None:
-        return False
-    return bool(abs(abs(b).log() * e) > arb(10).log() * MAX_POWER_DIGITS)

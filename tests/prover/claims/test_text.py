@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pacproof.errors import InputError
+from pacproof.prover.claims.cursor import MAX_DEPTH
 from pacproof.prover.claims.reading import MAX_ASSUMPTIONS, readings
-from pacproof.prover.claims.term_parser import MAX_DEPTH
 from pacproof.prover.claims.terms import Variable, variables
 from pacproof.prover.claims.tokens import MAX_LENGTH
 from pacproof.prover.decide import prove
