@@ -61,10 +61,8 @@ class Interface:
             stated = _number(term_of(item))
             if isinstance(item, Shares) and indices[timed:]:
                 stated = stated / Total(stated, indices[-1])
-            term = new_kind(name, indices)(*indices)
-            self.equations.append(
-                (name, Conjunct((), Eq(term, stated, evaluate=False)), self._normal(item, where, timed))
-            )
+            sent, term = term, new_kind(name, indices)(*indices)
+            self.equations.append((name, Conjunct((), Eq(term, stated, evaluate=False)), sent))
         return Channel(name, term, self._axes(term_of(item), among), among, isinstance(item, Shares), optional)
 
     def _normal(self, item: Item, where: str, timed: bool) -> Term:

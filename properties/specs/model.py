@@ -149,13 +149,9 @@ class Model:
         bases = {pin: kind for (kind, _), pin in self.pins.items()}
 
         def needs(atom: Atom) -> list[Atom]:
-            return (
-                atoms_in(*self.definitions[atom].terms)
-                if atom in self.definitions
-                else [bases[atom]]
-                if atom in bases
-                else []
-            )
+            if atom in self.definitions:
+                return atoms_in(*self.definitions[atom].terms)
+            return [bases[atom]] if atom in bases else []
 
         return {*reachable(atoms_in(*terms), needs), *(atom for atom, each in self.definitions.items() if each.cycle)}
 
