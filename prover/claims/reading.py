@@ -6,8 +6,10 @@ from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from pacproof.errors import InputError
+from pacproof.prover.claims.constants import CONSTANTS, constants_in, refuse_bounded_constants
 from pacproof.prover.claims.cursor import Context
 from pacproof.prover.claims.functions import ALSO_VARIABLES
+from pacproof.prover.claims.letters import refuse_two_forms
 from pacproof.prover.claims.names import Choose, Vocabulary
 from pacproof.prover.claims.parser import Parser, is_bound
 from pacproof.prover.claims.syntax import Tree, joined, shown, statement_of
@@ -19,9 +21,6 @@ MAX_ASSUMPTIONS = 500  # the largest lemma of a long paper has about 50
 # Each reading is decided. A claim with more is refused at once.
 MAX_READINGS = 8
 
-_CONSTANTS = {"E": "E", "pi": "pi", "π": "pi"}
-# These are the constants too, unless an assumption compares one with a number.
-_USUALLY_CONSTANTS = {"e": "E", "Pi": "pi", "PI": "pi"}
 # As the limit of a sum, such a letter is as likely to be real as whole.
 _USUALLY_REAL = re.compile(r"[u-zX-Zα-ω](?![a-zA-Z]).*")
 
@@ -96,6 +95,7 @@ class _Reader:
         self.assumed = [Source(each, f"the assumption {each[:60]!r}") for each in given[:-1] if isinstance(each, str)]
         sources = [*self.assumed, *([Source(self.claim)] if isinstance(self.claim, str) else [])]
         self.tokens = {source: tokens_of(source) for source in sources}
+        refuse_two_forms(self.tokens)
         self.integers, self.declared = integers, integers | known
         self.symbols: frozenset[str] = frozenset()
         if self.symbolic:
@@ -113,13 +113,10 @@ class _Reader:
         _refuse_variables_as_functions(tokens, self.declared)
         reals = set(self.symbols)
         plain = self.declared | {name for each in tokens.values() for name in _unapplied(each)}
-        conditions = _with_premises(*self.parsed(tokens, Context(plain, _CONSTANTS, choose, reals)))
-        bounded = {name for each in conditions for name in _bounded(each)} | self.declared
-        doubtful = set("abcde") <= plain or any(map(_makes_e_small, conditions))
-        bounded |= {"e"} if doubtful and "e" not in bounded and not choose("e") else set()
-        constants = _CONSTANTS | {name: value for name, value in _USUALLY_CONSTANTS.items() if name not in bounded}
+        first = self.parsed(tokens, Context(plain, CONSTANTS, choose, reals))
+        constants = constants_in(_with_premises(*first), _conclusion(first[1]), self.declared, choose)
         assumptions, claim = self.parsed(tokens, Context(plain, constants, choose, reals))
-        _refuse_bounded_constants(_with_premises(assumptions, claim))
+        refuse_bounded_constants(_with_premises(assumptions, claim))
         return self.reading(assumptions, claim, reals)
 
     def parsed(self, tokens: dict[Source, list[Token]], context: Context) -> tuple[list[Tree], Tree | None]:
@@ -234,37 +231,8 @@ def _with_premises(assumptions: list[Tree], claim: Tree | None) -> list[Tree]:
     return [*assumptions, *(each for premise in premises for each in premise.conjuncts)]
 
 
-def _links(tree: Tree) -> Iterator[tuple[Tree, Tree]]:
-    return (pair for part in tree.walk() if part.kind == "chain" for pair in pairwise(part.parts))
-
-
-def _bounded(assumption: Tree) -> Iterator[str]:
-    """The names that it compares with numbers, or declares."""
-    for left, right in _links(assumption):
-        yield from names if len(names := left.names | right.names) == 1 else ()
-    yield from assumption.names if assumption.kind in ("integer", "real") else ()
-
-
-def _makes_e_small(assumption: Tree) -> bool:
-    """As one says of an error term: |e| <= b, e < eps or e <= 1/n."""
-    e = Tree("name", text="e")
-    if any(part == Tree("call", (e,), "abs") for part in assumption.walk()):
-        return True
-    return any(
-        left == e and (right.names & {"ε", "eps", "epsilon"} or any(part.kind == "/" for part in right.walk()))
-        for left, right in _links(assumption)
-    )
-
-
-def _refuse_bounded_constants(assumptions: Sequence[Tree]) -> None:
-    """Whoever assumes E > 0 means a variable, and a proof about 2.718... would mislead them."""
-    declared = (each.parts for each in assumptions if each.kind in ("integer", "real"))
-    for sides in (*declared, *(sides for each in assumptions for sides in _links(each))):
-        for side in sides:
-            if side.kind == "constant" and not any(each.names for each in sides):
-                raise InputError(
-                    f"an assumption bounds {side.text}, which is a constant: give the variable another name"
-                )
+def _conclusion(claim: Tree | None) -> Tree | None:
+    return _conclusion(claim.parts[-1]) if claim and claim.kind == "=>" else claim
 
 
 def _several(given: Any) -> list[Any]:

@@ -384,12 +384,18 @@ class TermParser(Cursor):
         return Tree("^", (applied, power)) if power else applied
 
     def beyond_bracket(self, function: str, argument: Tree, *, typeset: bool) -> Tree:
-        """In ln(1 + 1/n)^n and sin(n + 1)θ, the bracket often holds only the start of the argument."""
+        """Logarithms and functions of an angle need no brackets, so these may hold only the start of the argument.
+
+        That is so in ln(1 + 1/n)^n and sin(n + 1)θ, but never where they hold one name, which would need none either.
+        """
+        if not argument.parts:
+            return argument
         if function.startswith("log"):
-            by_name = argument.kind == "+" and self.next.text == "^" and self.tokens[self.index + 1].kind != "number"
+            power = self.next.text in POWERS and self.next.text != "**"
+            by_name = power and not self.tokens[self.index + 1 + (self.next.text == "raised")].text.isdecimal()
             if (by_name or (typeset and self.next.text in ("(", "!", *POWERS))) and self.other_reading("log"):
                 return self.reaching(self.raised(argument), "log", usually=self.next.text == "(")
-        angle = function.startswith(_OF_AN_ANGLE) and argument.kind == "+"
+        angle = function.startswith(_OF_AN_ANGLE)
         if angle and self.factor_follows() and not self.function_follows() and self.other_reading("angle"):
             return self.bare_argument(self.reaching(argument, "angle", usually=True))
         return argument

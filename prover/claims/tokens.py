@@ -67,11 +67,6 @@ _WORDS = ("all", "any", "are", "each", "every", "integer", "integers", "is", "ne
 _SUBSCRIPT = r"_\{[^{}]{1,40}\}"
 _PRIMES = r"(?:['′’″]|\^\\prime|\^\{\\prime\})*"
 _LETTER = r"[^\W\d_ℕℤℝ][\u0300-\u036f]*"
-# Either form names the same variable, but whoever uses both in one text may mean two.
-_TWO_FORMS = (
-    (r"\\var(epsilon|phi|theta|rho|sigma|kappa|pi)", r"\\{}"),
-    *(("ϵ", "ε"), ("ϕ", "φ"), ("ϑ", "θ"), (r"ℓ|\\ell", r"(?<![a-zA-Z\\])l(?![a-zA-Z])")),
-)
 _PIECE = re.compile(
     rf"""(?P<gap>{_GAP})
     |(?P<space>[^\S\n]+|{_LAYOUT}|\b(?:math|np|numpy|sympy|sp|mpmath|scipy\.special)\.(?=\w)|\.\s*\$*\s*$)
@@ -115,10 +110,6 @@ class Source(NamedTuple):
 def tokens_of(source: Source) -> list[Token]:
     if len(source.text) > MAX_LENGTH:
         raise InputError(f"a claim of {len(source.text):,} characters is over the limit of {MAX_LENGTH:,}: split it up")
-    for variant, usual in _TWO_FORMS:
-        for found in re.finditer(variant, source.text):
-            if re.search(usual.format(*found.groups()), source.text):
-                source.fail("two forms of one letter may be one variable or two: rename one", found.start())
     tokens: list[Token] = []
     column, maths = 0, [range(*found.span()) for found in re.finditer(r"\$+[^$]*\$+|\\\(.*?\\\)", source.text)]
 
