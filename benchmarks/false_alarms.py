@@ -7,8 +7,9 @@ from pathlib import Path
 from benchmarks.harness import Figure
 from pacproof.parallel import on_every_core
 from pacproof.properties.audit import audit
-from pacproof.properties.collaborative.check.suite import PROFILES, gathered, jobs
-from pacproof.properties.observations import FALSE_ALARM
+from pacproof.properties.audit.session import Options
+from pacproof.properties.collaborative.check.results import jobs
+from pacproof.results import Status
 from pacproof.spec.algorithms import ALGORITHMS
 
 SEEDS = 200
@@ -33,9 +34,8 @@ def measure() -> Iterator[Figure]:
 
 
 def _check(seed: int) -> tuple[bool, bool]:
-    groups = gathered(job() for job in jobs(PROFILES["quick"], {}, seed))
-    findings = [found for each in groups for found in (*each.findings, *each.statistical(FALSE_ALARM / len(groups)))]
-    return any(found.violation for found in findings), not all(found.passed for found in findings)
+    statuses = {result.status for job in jobs(Options(seed, profile="quick")) for result in job().results}
+    return Status.FAILS in statuses, statuses != {Status.HOLDS}
 
 
 def _figures(name: str, results: list[tuple[bool, bool]]) -> Iterator[Figure]:

@@ -31,13 +31,17 @@ def exact(value: Number, name: str) -> Fraction:
         raise InputError(f"{name} = {text} is not a finite number: write a decimal or a fraction, as in 0.1") from None
 
 
+class UnknownConstant(InputError):
+    pass
+
+
 def constant_named(name: str, known: Mapping[str, Constant]) -> Constant:
     by_spelling = {_spelling(own): constant for own, constant in known.items()}
     if name in known or _spelling(name) in by_spelling:
         return known[name] if name in known else by_spelling[_spelling(name)]
     nearest = difflib.get_close_matches(_spelling(name), by_spelling, n=3, cutoff=0)
     hint = f"the nearest are {', '.join(by_spelling[near].name for near in nearest)}" if known else "the proof has none"
-    raise InputError(f"there is no constant {name!r}: {hint}")
+    raise UnknownConstant(f"there is no constant {name!r}: {hint}")
 
 
 def _spelling(name: str) -> str:

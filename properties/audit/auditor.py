@@ -1,6 +1,6 @@
 """The three ways in: an audit of live code, of a recorded run, and the replay of a saved failure."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -10,7 +10,7 @@ from pacproof.errors import InputError
 from pacproof.outputs import FOLDER
 from pacproof.properties.audit.results import audit_report, clause_results, finding_of
 from pacproof.properties.audit.saved import load_failure, save_failure
-from pacproof.properties.audit.session import Coverage, Options, Session
+from pacproof.properties.audit.session import Coverage, Driver, Options, Session
 from pacproof.properties.audit.waivers import Waiver, reasons_in_force, waivers_for
 from pacproof.properties.catalog import driver_for, spec_of_trace
 from pacproof.properties.subject import Implementation, Subject
@@ -41,7 +41,13 @@ def audit(
     """
     subject, options = Subject.of(learner), options_from(seed, constants, schedule, profile, tolerance)
     driver = driver_for(algorithm, options, strictly=constants is not None)
-    granted = waivers_for(driver, subject.name, waivers)
+    return audit_with(driver, subject, waivers_for(driver, subject.name, waivers), time_limit, save_in)
+
+
+def audit_with(
+    driver: Driver, subject: Subject, granted: Sequence[Waiver], time_limit: float, save_in: Path | None
+) -> Report:
+    """The pipeline: run the driver's cases in a child, save what fails, and give each clause its result."""
     waived = frozenset(waiver.clause for waiver in granted)
     with Session(driver, subject, waived, time_limit) as session:
         driver.search(session)

@@ -48,11 +48,13 @@ class Driver(ABC):
     runner: Runner
     reference: Subject | None = None  # the code that a saved failure is about, if it names none
 
+    @abstractmethod
     def search(self, session: Session) -> None:
-        raise InputError(f"{self.locator} can only be replayed")
+        """Run cases, in any order that what they show suggests."""
 
+    @abstractmethod
     def coverage(self, session: Session) -> Coverage:
-        return Coverage(session.stuck)
+        """After the search."""
 
     @abstractmethod
     def falls_with(self, clause: Clause) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from math import inf
 from mmap import mmap
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -42,7 +43,7 @@ class Worker:
 
     def __init__(self, runner: Runner, subject: Subject, deadline: float) -> None:
         self._runner, self._subject, self._deadline = runner, subject, deadline
-        self._patience = min(PATIENCE, (deadline - time.monotonic()) / 2)
+        self._patience = inf if deadline == inf else min(PATIENCE, (deadline - time.monotonic()) / 2)
         self._child: Child | None = None
         self._where = ""
         self.watch: Callable[[int], None] = lambda rounds: None  # told of the rounds done since it was last called
@@ -90,7 +91,7 @@ class Worker:
             try:
                 serve = partial(_serve, self._runner, self._subject, shared.name)
                 child = self._child = Child(serve, self._inbox, fresh=self._subject.needs_interpreter)
-                if (message := self._receive(float("inf"))) == READY:
+                if (message := self._receive(inf)) == READY:
                     return child
             finally:
                 with suppress(OSError):

@@ -50,7 +50,7 @@ def run_report(run: Run, names: Sequence[str] | None = None, case: Case | None =
     schedule, errors = run.schedule, run.errors.tolist()
     coverage = coverage_items(schedule)
     covered = all(item.status is Status.HOLDS for item in coverage)
-    hint = replay_command([case]) if case and run.violations else ""
+    hint = replay_command(case) if case and run.violations else ""
     invariants = [finding_item("invariants", each, idle=Status.NOTED, detail=hint) for each in run.findings]
     worst_first = sorted(range(len(errors)), key=lambda player: -errors[player])
     rows = [(names[each] if names else str(each), f"{errors[each]:.6f}") for each in worst_first]

@@ -17,7 +17,7 @@ from pacproof.properties.subject import Subject, from_here, name_of
 from pacproof.prover.loading import load_file
 from pacproof.prover.proof import Proof
 from pacproof.prover.specification import Spec
-from pacproof.prover.values import by_own_name, constant_values
+from pacproof.prover.values import UnknownConstant, by_own_name, constant_values
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,8 @@ def own_changes(proof: Proof, changes: Mapping[str, Any], strictly: bool) -> dic
     for name, value in changes.items():
         try:
             own |= by_own_name({name: value}, proof.constants)
-        except InputError as error:
-            if strictly or "there is no constant" not in str(error):
+        except UnknownConstant:
+            if strictly:
                 raise
     return own
 

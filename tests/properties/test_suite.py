@@ -12,7 +12,8 @@ from pacproof.properties.audit.session import Options
 from pacproof.properties.collaborative.chances import EXACT
 from pacproof.properties.collaborative.check import suite
 from pacproof.properties.collaborative.check.adversary import Aim
-from pacproof.properties.collaborative.check.driver import driver, replay_command
+from pacproof.properties.collaborative.check.driver import driver
+from pacproof.properties.collaborative.check.results import audited
 from pacproof.properties.collaborative.statements import about_runs, assumptions_of
 from pacproof.spec.algorithms import ALGORITHMS
 from pacproof.spec.paper import LEMMAS, lemmas_behind
@@ -20,8 +21,7 @@ from pacproof.spec.paper import LEMMAS, lemmas_behind
 
 @cache
 def evidence(name):
-    (whole,) = suite.gathered([suite.search(name, 1, {}, 0), suite.full_run(name, suite.CHEAP, {}, 0)])
-    return [*whole.findings, *whole.statistical()]
+    return audited(name, Options(profile="quick")).observations
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)
@@ -49,23 +49,22 @@ def test_the_tests_and_the_expected_potential_meet_exact_laws():
 
 
 def test_the_chernoff_bounds_meet_exact_tails():
-    findings = suite.tail_bounds(25, 0).findings
+    findings = suite.tail_bounds(25, 0)
     assert {"Lemma A.1 (1)", "Lemma A.1 (3)", "Corollary (6)"} <= {each.name for each in findings}
     assert all(each.passed for each in findings)
 
 
 def test_a_tuned_schedule_withstands_the_adversary():
-    found = suite.tuned_runs("R2", suite.PROFILES["default"].tuned_at[0], 0)
-    assert all(each.passed for each in (*found.findings, *found.statistical()))
+    assert {each.status for each in audited("R2", Options(schedule="tuned")).results} == {"holds"}
 
 
 def test_a_fault_is_shrunk_saved_and_made_again(tmp_path, monkeypatch):
     sound = Rule.of
     monkeypatch.setattr(Rule, "of", lambda schedule: sound(schedule)._replace(rate=1e-3))
-    witness = suite.search("NR1-AVG", 10, {}, 0).witnesses["step"]
-    assert witness.instance.k == 2  # the last of the fixed cases, which fails too, has 200
     monkeypatch.chdir(tmp_path)
-    assert "step" in [finding.name for finding in replay(replay_command([witness]).split()[-1]).findings]
+    step = next(each for each in audited("NR1-AVG", Options(profile="quick")).results if each.name.endswith(": step"))
+    assert step.case.case.instance.k == 2  # the last of the fixed cases, which fails too, has 200
+    assert "step" in [finding.name for finding in replay(step.saved).findings]
 
 
 def test_a_version_1_file_still_opens(tmp_path):
@@ -80,6 +79,6 @@ def test_a_version_1_file_still_opens(tmp_path):
 
 
 def test_workers_give_the_same_findings_in_the_same_order():
-    jobs = [partial(suite.search, name, 2, {}, 7) for name in ("R2", "R1")]
-    alone, together = ([each.findings for each in on_every_core(lambda n: jobs[n](), 2, workers)] for workers in (1, 2))
+    jobs = [partial(audited, name, Options(7, profile="quick")) for name in ("R2", "R1")]
+    alone, together = (on_every_core(lambda n: jobs[n](), 2, workers) for workers in (1, 2))
     assert alone == together

@@ -1,9 +1,8 @@
-"""A run of our own code for one of the six algorithms, as the pipeline saves and replays it."""
+"""A run of our own code for one of the six algorithms, as the pipeline makes, saves and replays it."""
 
 from __future__ import annotations
 
 import shlex
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated
@@ -16,15 +15,19 @@ from pacproof.impl.problem import require_fit
 from pacproof.outputs import FOLDER
 from pacproof.properties.audit.evidence import COMPLETES, Clause, Departure, Evidence
 from pacproof.properties.audit.saved import save_failure
-from pacproof.properties.audit.session import Driver, Failure, Options
+from pacproof.properties.audit.session import Coverage, Driver, Failure, Options, Session
 from pacproof.properties.audit.trial import Link, RunRequest, Trial
 from pacproof.properties.catalog import REFERENCE
-from pacproof.properties.collaborative.chances import Bets, pooled, verdicts
+from pacproof.properties.collaborative.chances import Bets, Chances, pooled, verdicts
 from pacproof.properties.collaborative.check.adversary import Aim
 from pacproof.properties.collaborative.check.scenario import Case, Observed
+from pacproof.properties.observations import FALSE_ALARM, Observation, merged
 from pacproof.properties.subject import Implementation, Subject
-from pacproof.spec.algorithms import algorithm_named
+from pacproof.spec.algorithms import ALGORITHMS, algorithm_named
 from pacproof.spec.schedule import Parameters, schedule_for
+
+# Each algorithm, on the paper's schedule and on a tuned one. They share the false-alarm budget.
+AUDITS_IN_A_CHECK = 2 * len(ALGORITHMS)
 
 
 class SavedCase(msgspec.Struct, frozen=True, dict=True):
@@ -96,6 +99,9 @@ def _observe(trial: ReferenceTrial) -> Observed:
     return case.observe(trial.count)
 
 
+REFERENCE_CODE = Subject("", function=_observe)
+
+
 class ReferenceRunner:
     trial = staticmethod(ReferenceTrial)
 
@@ -106,24 +112,64 @@ class ReferenceRunner:
 class ReferenceDriver(Driver):
     """Its clauses are the statements that its runs come to."""
 
-    case_type, runner, reference = SavedCase, ReferenceRunner(), Subject("the reference", function=_observe)
+    case_type, runner, reference = SavedCase, ReferenceRunner(), REFERENCE_CODE
 
     def __init__(self, name: str, options: Options) -> None:
         self.name, self.options = algorithm_named(name).name, options
         self.locator = REFERENCE + self.name
         self.clauses: dict[str, Clause] = {COMPLETES.name: COMPLETES}
-        self._bets: dict[int, Bets] = {}  # a run that is made twice is one piece of evidence
+        self.full_rounds, self.unreached = 0, ""
+        self._exact: list[Observation] = []
+        self._bets: Bets = {}
+        self._level = FALSE_ALARM / (AUDITS_IN_A_CHECK * len(Chances(self.name).claims))  # for each claim about chance
+        self._counted: set[int] = set()  # a run that is made twice is one piece of evidence
+
+    @property
+    def observations(self) -> list[Observation]:
+        return [*self._exact, *verdicts(self._bets, self._level * len(self._bets))]
+
+    def search(self, session: Session) -> None:
+        from pacproof.properties.collaborative.check import suite  # `run` and `replay` need no Hypothesis
+
+        def attempt(case: Case) -> bool:
+            evidence = session.run(RunRequest(SavedCase.of(case)))
+            return bool(evidence.departures.keys() - {name for name, _ in self._bets})
+
+        effort, changes, seed = suite.PROFILES[self.options.profile], self.options.constants, self.options.seed
+        if self.options.schedule == "tuned":
+            whole = [case for at in effort.tuned_at for case in suite.tuned_runs(self.name, at, seed)]
+        else:
+            suite.search(attempt, self.name, effort.examples, changes, seed)
+            try:
+                whole = [suite.full_run(self.name, effort.full_run_at, changes, seed)]
+            except InputError as reason:
+                whole, self.unreached = [], str(reason)
+        for case in whole:
+            attempt(case)
+        self.full_rounds = sum({case.schedule: case.schedule.rounds for case in whole}.values())
 
     def digest(self, request: RunRequest, evidence: Evidence) -> None:
-        if not (isinstance(evidence, ReferenceEvidence) and evidence.observed):
+        if not (isinstance(evidence, ReferenceEvidence) and (observed := evidence.observed)):
             return
-        self._bets[id(request.case)] = evidence.observed.bets
-        for found in (*evidence.observed.findings, *verdicts(pooled(self._bets.values()))):
+        if id(request.case) not in self._counted:
+            self._counted.add(id(request.case))
+            self._exact, self._bets = merged([*self._exact, *observed.findings]), pooled([self._bets, observed.bets])
+        for found in (*observed.findings, *self.observations[len(self._exact) :]):
             clause = self.clauses.setdefault(found.name, Clause(found.name, "held", (found.name,)))
             if broken := found.violation:
                 evidence.depart(clause, broken.subject, broken.observed, broken.required)
             elif found.held:
                 evidence.reach(clause)
+
+    def coverage(self, session: Session) -> Coverage:
+        seen = merged(self.observations)
+        undecided = {each.name: str(each) for each in seen if not each.passed}
+        if session.total.unfinished or self.unreached:
+            undecided[COMPLETES.name] = session.total.unfinished or self.unreached
+        return Coverage(session.stuck, undecided, {each.name: str(each) for each in seen})
+
+    def size(self, case: SavedCase) -> tuple[float, ...]:
+        return case.case.instance.k, self.length(case)
 
     def falls_with(self, clause: Clause) -> tuple[str, ...]:
         from pacproof.spec.paper import THEOREMS
@@ -138,9 +184,8 @@ def driver(name: str, options: Options, strictly: bool) -> Driver:
     return ReferenceDriver(name, options)
 
 
-def replay_command(cases: Sequence[Case]) -> str:
-    """Save the cases: several, if only statistics showed the fault."""
-    *earlier, last = map(SavedCase.of, cases)
-    failure = Failure(last, Departure("", "a statement", "false", "true"), earlier)
-    _, command = save_failure(FOLDER, ReferenceDriver(last.algorithm, Options()), Subject(""), failure)
+def replay_command(case: Case) -> str:
+    """Save a case that broke a statement outside an audit."""
+    failure = Failure(SavedCase.of(case), Departure("", "a statement", "false", "true"), ())
+    _, command = save_failure(FOLDER, ReferenceDriver(case.schedule.name, Options()), Subject(""), failure)
     return command or f"the case was not saved: {shlex.quote(str(FOLDER))} cannot be written"

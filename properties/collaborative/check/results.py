@@ -1,14 +1,18 @@
 """The proof and the properties, as one report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import partial
+from math import inf
+from typing import NamedTuple
 
+from pacproof.outputs import FOLDER
 from pacproof.parallel import available_cores, on_every_core
 from pacproof.progress import progress
+from pacproof.properties.audit.auditor import audit_with
 from pacproof.properties.audit.session import Options
-from pacproof.properties.collaborative.check.driver import replay_command
-from pacproof.properties.collaborative.check.suite import PROFILES, TARGETS, Evidence, gathered, jobs
+from pacproof.properties.collaborative.check.driver import REFERENCE_CODE, ReferenceDriver
+from pacproof.properties.collaborative.check.suite import PROFILES, TARGETS, tail_bounds, warm_up
 from pacproof.properties.collaborative.options import paper_options
 from pacproof.properties.collaborative.run_results import finding_data, finding_item
 from pacproof.properties.observations import FALSE_ALARM, Observation
@@ -18,26 +22,60 @@ from pacproof.spec.algorithms import ALGORITHMS
 from pacproof.spec.certify import verify_paper
 
 
+class Group(NamedTuple):
+    """One row of the report."""
+
+    name: str
+    results: Sequence[Result]
+    observations: Sequence[Observation]
+    runs: int = 0
+    full_rounds: int = 0
+
+
+def jobs(options: Options) -> list[Callable[[], Group]]:
+    """In the order of the report."""
+    schedules = ("paper", "tuned") if PROFILES[options.profile].tuned_at else ("paper",)
+    audits = [partial(audited, name, options._replace(schedule=each)) for each in schedules for name in ALGORITHMS]
+    return [*audits, partial(_tails, options)]
+
+
+def audited(name: str, options: Options) -> Group:
+    """Our own code is given all the time that it takes, so that no load on the machine changes the verdict."""
+    driver, is_tuned = ReferenceDriver(name, options), options.schedule == "tuned"
+    report, group = audit_with(driver, REFERENCE_CODE, (), inf, FOLDER), name + " tuned" * is_tuned
+    reach = () if is_tuned or options.constants else _reach(name, driver.observations)
+    results = [replace(each, group=group, name=f"{group}: {each.name}") for each in (*report.results, *reach)]
+    return Group(group, results, driver.observations, report.data["runs"], driver.full_rounds)
+
+
+def _tails(options: Options) -> Group:
+    name, found = "tail bounds", tail_bounds(5 * PROFILES[options.profile].examples, options.seed)
+    return Group(name, [replace(finding_item(name, each), name=f"{name}: {each.name}") for each in found], found)
+
+
+def _reach(algorithm: str, observations: Sequence[Observation]) -> Iterator[Result]:
+    if algorithm in TARGETS:
+        name, target = TARGETS[algorithm]
+        nearest = max((each.nearest or 0 for each in observations if each.name == name), default=0)
+        what = "growth in a round" if ALGORITHMS[algorithm].realizable else "s_i"
+        status = Status.HOLDS if nearest >= target else Status.UNDECIDED
+        yield Result(algorithm, "reach", status, f"{algorithm}'s {what} was driven to {nearest:.1%} of its bound.")
+
+
 def check_report(options: Options, strictly: bool, workers: int | None, verbose: bool) -> Report:
-    changes, profile, seed = paper_options(options, strictly).constants, options.profile, options.seed
-    workers, work = workers or available_cores(), jobs(PROFILES[profile], changes, seed)
-    proof = verify_paper(changes)
+    options = paper_options(options, strictly)
+    workers, work = workers or available_cores(), jobs(options)
+    proof = verify_paper(options.constants)
     with progress("proof and properties", len(work) + 1) as advance:
         lemmas = [
             item for item in proof_items(proof.checked() if workers > 1 else proof) if item.status is not Status.NOTED
         ]
+        warm_up()
         advance(1)
-        groups = gathered(on_every_core(lambda number: work[number](), len(work), workers, lambda: advance(1)))
-    found = {each.group: [*each.findings, *each.statistical(FALSE_ALARM / len(groups))] for each in groups}
-    judged = {each.group: list(_items(each, found[each.group], at_paper=not proof.values)) for each in groups}
-    properties = [item for items in judged.values() for item in items]
+        groups = on_every_core(lambda number: work[number](), len(work), workers, lambda: advance(1))
+    properties = [item for each in groups for item in each.results]
     rows = [
-        (
-            each.group,
-            f"{each.full_rounds:,}" * bool(each.full_rounds),
-            str(len(each.cases) or ""),
-            _score(judged[each.group]),
-        )
+        (each.name, f"{each.full_rounds:,}" * bool(each.full_rounds), str(each.runs or ""), _score(each.results))
         for each in groups
     ]
     notes = [item.summary for item in properties if item.name.endswith(": reach")]
@@ -54,42 +92,14 @@ def check_report(options: Options, strictly: bool, workers: int | None, verbose:
         [Table("", ("", "rounds of its full run", "runs", "properties that hold"), rows)],
         notes,
         {
-            "profile": profile,
+            "profile": options.profile,
             "false_alarm": FALSE_ALARM,
-            "runs": [
-                {"group": each.group, "runs": len(each.cases), "full_rounds": each.full_rounds} for each in groups
-            ],
-            "properties": [{"group": group, **finding_data(each)} for group in found for each in found[group]],
+            "runs": [{"group": each.name, "runs": each.runs, "full_rounds": each.full_rounds} for each in groups],
+            "properties": [{"group": each.name, **finding_data(seen)} for each in groups for seen in each.observations],
         },
         [proof],
-        seed,
+        options.seed,
     )
-
-
-def _items(evidence: Evidence, findings: Sequence[Observation], *, at_paper: bool) -> Iterator[Result]:
-    group = evidence.group
-
-    @cache
-    def witness(position: int | None) -> str:
-        if position is None:
-            honest = [case for case in evidence.cases if not case.rigged]
-            return f"over {len(honest)} runs\n{replay_command(honest)}" if honest else ""
-        return f"in {witnesses[position]}\n{replay_command([witnesses[position]])}"
-
-    witnesses = list(evidence.witnesses.values())
-    for finding in findings:
-        case = evidence.witnesses.get(finding.name)
-        position = next((place for place, other in enumerate(witnesses) if other is case), None)
-        item = finding_item(group, finding, detail=witness(position) if finding.violation else "")
-        yield replace(item, name=f"{group}: {item.name}")
-    if evidence.unreached:
-        yield Result(group, f"{group}: full run", Status.UNDECIDED, evidence.unreached)
-    if at_paper and group in TARGETS:
-        name, target = TARGETS[group]
-        nearest = max(finding.nearest or 0 for finding in findings if finding.name == name)
-        what = "growth in a round" if ALGORITHMS[group].realizable else "s_i"
-        status = Status.HOLDS if nearest >= target else Status.UNDECIDED
-        yield Result(group, f"{group}: reach", status, f"{group}'s {what} was driven to {nearest:.1%} of its bound.")
 
 
 def _score(items: Sequence[Result]) -> str:
