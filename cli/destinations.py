@@ -79,5 +79,5 @@ def _require_apart(flag: str, output: Output, others: Sequence[tuple[str, Path]]
         if same_file(output.path, path):
             raise InputError(f"{flag} and {role} both name {output.path}: give each its own file")
     with suppress(OSError):
-        if not output.is_stream and any(os.path.samestat(output.path.stat(), os.fstat(each)) for each in (1, 2)):
+        if not output.is_stream and any(os.path.samestat(output.target.stat(), os.fstat(each)) for each in (1, 2)):
             raise InputError(f"{flag} names {output.path}, to which the command's own output is redirected")

@@ -50,30 +50,35 @@ class Output:
     def check(self) -> None:
         """Refuse now what would otherwise be refused only after the long work."""
         with self._reporting():
-            if self.path.is_dir():
+            if self.target.is_dir():
                 raise InputError(f"{self.path} is a folder: name a file")
             if self.is_stream:
                 return
-            require_writable(self.path)
-            if self.path.exists() and self.path.stat().st_size and not (self.force or self._is_ours()):
+            require_writable(self.target)
+            if self.target.exists() and self.target.stat().st_size and not (self.force or self._is_ours()):
                 raise InputError(
                     f"{self.path} exists and is no {self.kind.noun} that pacproof wrote, so it is left as it is: "
                     "name another file, or add --force to replace it"
                 )
-            TemporaryFile(dir=next(filter(Path.exists, self.path.resolve().parents))).close()
+            TemporaryFile(dir=next(filter(Path.exists, self.target.parents))).close()
+
+    @property
+    def target(self) -> Path:
+        """What is written, and so what is checked: `missing/../file` does not exist, but leads to a file that does."""
+        return Path(os.path.realpath(self.path))
 
     @property
     def is_stream(self) -> bool:
         """A device, a pipe or an open descriptor. It is appended to, and never replaced."""
-        return _descriptor(self.path) is not None or (self.path.exists() and not self.path.is_file())
+        return _descriptor(self.path) is not None or (self.target.exists() and not self.target.is_file())
 
     def discard(self) -> None:
         """Remove our own earlier output, so that nobody takes it for that of this run."""
         with suppress(OSError, RuntimeError, ValueError):
             if not self.is_stream and self._is_ours():
-                require_writable(self.path)
-                _discarded[self.path.resolve()] = self.path.stat().st_mode
-                self.path.resolve().unlink()
+                require_writable(self.target)
+                _discarded[self.target] = self.target.stat().st_mode
+                self.target.unlink()
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
@@ -83,10 +88,10 @@ class Output:
             if self.is_stream:
                 # Opening /dev/stdout afresh would give a second position in a redirected file.
                 number = _descriptor(self.path)
-                with self.path.open("ab") if number is None else os.fdopen(os.dup(number), "wb") as stream:
+                with self.target.open("ab") if number is None else os.fdopen(os.dup(number), "wb") as stream:
                     yield stream
                 return
-            target = self.path.resolve()
+            target = self.target
             target.parent.mkdir(parents=True, exist_ok=True)
             with _draft_beside(target) as draft:
                 with draft.open("xb") as stream:
@@ -101,7 +106,7 @@ class Output:
             stream.write(content)
 
     def _is_ours(self) -> bool:
-        with self.path.open("rb") as present:
+        with self.target.open("rb") as present:
             return bool(re.match(self.kind.signature, present.read(HEAD)))
 
     @contextmanager
@@ -120,10 +125,10 @@ def require_writable(path: Path) -> None:
 
 
 def same_file(first: Path, second: Path) -> bool:
-    try:
+    first, second = (Path(os.path.realpath(each)) for each in (first, second))
+    with suppress(OSError):
         return first.samefile(second)
-    except (OSError, ValueError):
-        return os.path.realpath(first) == os.path.realpath(second)
+    return first == second
 
 
 def _descriptor(path: Path) -> int | None:

@@ -79,6 +79,7 @@ _ON_TERMS: dict[str, Callable[[Term, Term], Term]] = {
     "eq": _equality,
     "ne": _equality,
 }
+_SEARCHES = ("get", "setdefault", "count", "__contains__")  # they answer even if nothing is found
 _COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 
 
@@ -170,7 +171,16 @@ def callee(function: Any) -> Any:
     """What to call in place of `function`."""
     caller = sys._getframe(1)
     reached.add((caller.f_code.co_filename, caller.f_lineno, -1))
+    owner = getattr(function, "__self__", None)
+    if isinstance(owner, dict | list | tuple | set) and getattr(function, "__name__", "") in _SEARCHES:
+        return functools.partial(_searched, function, owner)
     return _REPLACED.get(id(function)) or guarded(function)
+
+
+def _searched(method: Callable[..., Any], container: Iterable[Any], *args: Any) -> Any:
+    if args and _is_open(args[0]) and any(isinstance(each, Number) for each in container):
+        raise InputError(f"Python's {method.__name__} compares how terms are spelled: write Ind(Eq({args[0]}, a))")
+    return method(*args)
 
 
 def ran(place: tuple[str, int, int], function: Any) -> Any:

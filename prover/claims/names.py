@@ -87,6 +87,8 @@ class Vocabulary:
         if (stem := re.match(r"[a-zA-Z]*", name)) and stem[0] in GREEK:
             spelled = GREEK[stem[0]] + name[stem.end() :]
             return [spelled if spelled in self.words else name]
+        if stem and function_named(stem[0]):  # max_i is never m times a times x_i
+            return self._with_function(name, after.text == "(", choose) or [name]
         if pieces := self._product(name, ("e",) * (after.text in POWERS)):
             doubtful = name in self.defined or len(set(pieces)) < len(pieces)  # nobody writes rr for a square
             return [name] if doubtful and choose(name) else pieces

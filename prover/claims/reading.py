@@ -11,6 +11,7 @@ from pacproof.prover.claims.cursor import Context
 from pacproof.prover.claims.functions import ALSO_VARIABLES
 from pacproof.prover.claims.letters import refuse_two_forms
 from pacproof.prover.claims.names import Choose, Vocabulary
+from pacproof.prover.claims.operators import refuse_operators
 from pacproof.prover.claims.parser import Parser, is_bound
 from pacproof.prover.claims.syntax import Tree, joined, shown, statement_of
 from pacproof.prover.claims.term_parser import TYPE_WORDS
@@ -111,6 +112,8 @@ class _Reader:
     def read(self, choose: Choose) -> Reading:
         tokens = {source: self.vocabulary.resolved(each, choose) for source, each in self.tokens.items()}
         _refuse_variables_as_functions(tokens, self.declared)
+        for source, each in tokens.items():
+            refuse_operators(source, each)
         reals = set(self.symbols)
         plain = self.declared | {name for each in tokens.values() for name in _unapplied(each)}
         first = self.parsed(tokens, Context(plain, CONSTANTS, choose, reals))

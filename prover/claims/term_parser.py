@@ -20,6 +20,7 @@ _BRACKETS = {"(": ")", "[": "]", "{": "}", "set": "}", "|": "|", "⌈": "⌉", "
 _BRACKET_FUNCTIONS = {"|": "abs", "⌈": "ceil", "⌊": "floor"}
 _USUAL_FUNCTIONS = ("E", "P", "Pr", "Γ", "Φ", "ζ", "Gamma", "Phi")
 _OF_AN_ANGLE = ("sin", "cos", "tan")
+_USUAL_RATES = ("2/3", "3/4", "3/2")  # as in a regret of T^2/3
 _ONE = Tree("number", text="1")
 
 
@@ -158,7 +159,8 @@ class TermParser(Cursor):
         ends = self.source.is_latex or self.next.kind != "name" or self.function_follows()
         if not self.next.spaced and not (monomial and (ends or self.tokens[self.index + 1].text in POWERS)):
             exponent = self.reaching(exponent, "exponent")
-        hasty |= sign == "^" and exponent.kind == "*"
+        rate = base.text in ("T", "n") and "".join(ahead[:3]) in _USUAL_RATES
+        hasty |= sign == "^" and (exponent.kind == "*" or rate)
         if hasty and self.next.text == "/" and not self.next.spaced and self.other_reading("fraction"):
             self.index += 1
             divisor = self.nested(self.power)
@@ -340,7 +342,8 @@ class TermParser(Cursor):
         grouped = bracket.text == "{" and after.text == "("  # as SymPy prints f{(x)}
         opens = bracket.text in ("(", "[", "set") and (token.typeset or not bracket.spaced)
         applied = opens and not self.opens_statement() and (not known or name in _USUAL_FUNCTIONS)
-        unknown = (name in NOT_VARIABLES and name != "pi") or (base and function_named(stem) and not base[1:].isalpha())
+        indexed = base and function_named(stem) and (token.typeset or not base[1:].isalpha())  # unlike max_iter
+        unknown = (name in NOT_VARIABLES and name != "pi") or indexed
         if applied or grouped or self.lone_argument_follows() or (unknown and self.operand_follows()):
             self.fail(
                 f"{name} is not a function that is known here ({', '.join(FUNCTIONS)}); a product is {name}*(...)",
@@ -369,8 +372,8 @@ class TermParser(Cursor):
             if power.kind != "number" or any(each.text in ("(", "[") for each in self.tokens[start : self.index]):
                 self.fail(f"this power may be an inverse or an iterate: write {name}(x)^k for a power", token)
         bracket, arguments = self.next, self.arguments(token)
-        if bracket.text == "(" and len(arguments) == 1:
-            arguments = [self.beyond_bracket(name, arguments[0], typeset=self.source.is_latex or bracket.spaced)]
+        if len(arguments) == 1 and (bracket.text == "(" or (self.source.is_latex and bracket.text in _BRACKETS)):
+            arguments = [self.beyond_bracket(name, arguments[0], bracket)]
         if token.text == "Log" and len(arguments) == 2 and self.tokens[self.index - 1].text == "]":
             arguments.reverse()  # Mathematica gives the base first
         arguments += [base] if base else []
@@ -383,17 +386,21 @@ class TermParser(Cursor):
         applied = Tree("^", tuple(arguments)) if name == "pow" else Tree("call", tuple(arguments), name)
         return Tree("^", (applied, power)) if power else applied
 
-    def beyond_bracket(self, function: str, argument: Tree, *, typeset: bool) -> Tree:
+    def beyond_bracket(self, function: str, argument: Tree, bracket: Token) -> Tree:
         """Logarithms and functions of an angle need no brackets, so these may hold only the start of the argument.
 
-        That is so in ln(1 + 1/n)^n and sin(n + 1)θ, but never where they hold one name, which would need none either.
+        That is so in ln(1 + 1/n)^n and sin(n + 1)θ. Brackets that show round one name can only be the function's.
         """
-        if not argument.parts:
+        unseen = bracket.text == "{"
+        if self.next.text == "!" and function.startswith(("log", "sqrt")) and self.other_reading("factorial"):
+            return self.raised(argument)
+        if not (argument.parts or unseen) or bracket.text in _BRACKET_FUNCTIONS:
             return argument
         if function.startswith("log"):
             power = self.next.text in POWERS and self.next.text != "**"
             by_name = power and not self.tokens[self.index + 1 + (self.next.text == "raised")].text.isdecimal()
-            if (by_name or (typeset and self.next.text in ("(", "!", *POWERS))) and self.other_reading("log"):
+            typeset = (self.source.is_latex or bracket.spaced) and self.next.text in (*POWERS, *["("] * (not unseen))
+            if (by_name or typeset) and self.other_reading("log"):
                 return self.reaching(self.raised(argument), "log", usually=self.next.text == "(")
         angle = function.startswith(_OF_AN_ANGLE)
         if angle and self.factor_follows() and not self.function_follows() and self.other_reading("angle"):

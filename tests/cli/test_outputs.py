@@ -60,6 +60,13 @@ def test_only_our_own_output_is_replaced_unless_forced(pacproof, kind):
     assert (refused.status, out.read_text()) == (2, written) and "read-only" in refused.err
 
 
+def test_a_path_through_a_missing_folder_is_checked_where_it_leads(pacproof):
+    Path("mine.py").write_text("mine")
+    assert pacproof(*PROVE, "--html", "build/../mine.py").status == 2
+    assert pacproof(*PROVE, "--html", "build/../same", "--junit", "same").status == 2
+    assert Path("mine.py").read_text() == "mine"
+
+
 def test_our_output_of_another_kind_is_kept(pacproof):
     assert pacproof(*PROVE, "--html", "report").status == 0
     assert pacproof(*PROVE, "--junit", "report").status == 2

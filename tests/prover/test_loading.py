@@ -44,6 +44,7 @@ def stands(proof):
         ("lemma(Count(q(t) == 1, t) <= 0)", r"Eq\(q\(t\), 1\)"),
         ("lemma(x > 0, x != 0)", r"Ne\(x, 0\)"),
         ("lemma((x >= 0) | (q(t) in (0, 1)))", "Eq"),
+        ("lemma(Total({0: 0, 1: 1}.get(q(t), 0), t) <= 0)", "spelled"),
         ("lemma((x >= 0) | (0 not in [x, y]))", "Eq"),
         ("lemma(Pr(not ForAll(q(t) > 0, t)) <= 0)", "~p"),
         ("lemma(ForAll(q(t) > 0, t) and x**2 + 1 > 0)", "p & q"),

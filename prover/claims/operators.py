@@ -1,0 +1,42 @@
+"""Notation that a claim cannot have, and that would otherwise pass for a product of variables."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from pacproof.prover.claims.tokens import POWERS, PREFIXES, Source, Token
+
+_MEAN = "a claim has no expectations or probabilities, but a proof file has Mean and Pr"
+_SUM = "give a sum or a product its limits, as in \\sum_{i=1}^{n}"
+_D = r"(?:\\mathrm\s*\{d\}|d)"
+_BY_DX = rf"\\[dt]?frac\s*\{{\s*{_D}[^{{}}+-]{{0,8}}\}}\s*\{{\s*{_D}\s*(?:[a-zA-Z]|\\[a-z]+)(?:\^\d)?\s*\}}"
+_BOLD = "𝐀-𝐳𝑨-𝒛𝚨-𝛡𝜜-𝝕"
+_IN_TEXT = {
+    r"[𝔼ℙ𝕍𝕀𝟙]|\\operatorname\s*\{[EP]\}": _MEAN,
+    rf"{_BY_DX}|\bd\w?/d[^\W\d]\b": "this may be a derivative: write out its value, or put * between factors",
+    rf"(?<![\w)|])\|\|[^|<>=≤≥]*\|\||[{_BOLD}]": "this may be a vector: a claim has numbers only, but a proof file has Dot and Norm",
+    r"\b0[xob]\d|\d\.\d*\(\d+\)|\.\d*\\(?:overline|bar|dot)": "write this number as a decimal or a fraction",
+}
+_OPERATORS = {"E": _MEAN, "Σ": _SUM, "Π": _SUM}
+_OPENINGS = ("(", "[", "|", "set", "⌈", "⌊", *PREFIXES)
+
+
+def refuse_operators(source: Source, tokens: Sequence[Token]) -> None:
+    for pattern, cause in _IN_TEXT.items():
+        if found := re.search(pattern, source.text):
+            source.fail(cause, found.start())
+    for token, after in pairwise(tokens):
+        letter, rest = token.text[0], token.text[1:]
+        if token.kind != "name" or letter not in _OPERATORS:
+            continue
+        if rest[:1].isalpha():  # EX may be a name, until a power tells E(X²) from (EX)²
+            applied = letter != "E" or (after.text in POWERS and bool(re.fullmatch(r"[^a-z](_.*)?", rest)))
+        else:
+            applied = (after.kind in ("name", "number") or after.text in _OPENINGS) and not _closes(tokens, after)
+        if applied:
+            source.fail(f"{letter} may be an operator here: {_OPERATORS[letter]}. For a product, write *", token.column)
+
+
+def _closes(tokens: Sequence[Token], bar: Token) -> bool:
+    """As in |x - E|."""
+    return bar.text == "|" and sum(each.text == "|" and each.column < bar.column for each in tokens) % 2 == 1
