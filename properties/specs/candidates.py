@@ -34,6 +34,8 @@ PATTERNS, COINS, EIGHTHS, FINE, CLOSE = 16, 34, 48, 54, 58
 ECHOES = 16
 # From this one to the near ties, moves go to the edge of any joint hypothesis, found on ever finer grids.
 EDGES, GRID, REFINEMENTS = 40, 16, 5
+# The laws that fit a mean and a variance, of which a case's `start` chooses one.
+LAW_STYLES = 4
 # NumPy's binomial is measurably wrong from 1e15 trials.
 MAX_TRIALS = 10**14
 
@@ -214,7 +216,7 @@ def drawn(law: WorldLaw, solver: Solver, coins: Coins, count: int, case: Case) -
     if domain.values or domain.whole:
         raise Unbuilt(f"no law on the values of {law.target} is known to fit")
     rare = 1 / max(64, prod(shape[:-1]) // 2)  # so that most arrays have an outlier, however long they are
-    chance = (1 / 2, 1 / 8, 7 / 8, rare)[style // 4 % 4 if law.variance is None else style % 4]
+    chance = (1 / 2, 1 / 8, 7 / 8, rare)[style // 4 % 4 if law.variance is None else style % LAW_STYLES]
     spread = np.minimum((mean - low) / chance, (high - mean) / (1 - chance)) * (1 - strict * INSIDE)
     widest = case.scale if law.variance is None and high - low == inf else inf
     spread = np.minimum(spread, widest if law.variance is None else np.sqrt(at(law.variance) / chance / (1 - chance)))

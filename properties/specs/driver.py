@@ -73,11 +73,8 @@ class SpecDriver(Driver):
 
     def coverage(self, session: Session) -> Coverage:
         searched, coverage = self.searched, self.tally.coverage(session.total, session.stuck)
-        if searched.unstrained:
-            remedy = "try --profile thorough, bound the rounds with `only`, or waive it"
-            coverage.undecided[NUMBER_RANGE.name] = (
-                f"numbers can leave the range of doubles, but {searched.unstrained}: {remedy}"
-            )
+        if why := searched.unstrained:
+            coverage.undecided[NUMBER_RANGE.name] = f"numbers can leave the range of doubles, but {why}; or waive it"
         if session.failed and growing(self.model):
             coverage.undecided[NUMBER_RANGE.name] = "it waits until the findings are mended"
         notes = [

@@ -19,7 +19,7 @@ from pacproof.prover.building import Term
 from pacproof.prover.terms import Index, Total, free_indices, parts
 
 ROUNDS = Clause("rounds", "makes each call once in each round", ("rounds",))
-NUMBER_RANGE = Clause("number-range", "sends finite numbers, and keeps them right in a long lopsided run", ("",))
+NUMBER_RANGE = Clause("number-range", "sends finite numbers", ("",))
 
 
 @dataclass(frozen=True)

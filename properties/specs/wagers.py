@@ -30,6 +30,8 @@ STAKES = np.array([0.9, 0.5, 0.25, 0.12, 0.06, 0.03, 0.015])
 # The parts: by how high the required mean is in its range, by the doublings of the round, and by whether an earlier
 # draw, or the sum of all of them, was high or low.
 LEVELS, ERAS, LAGS = 4, 6, (1, 2)
+# Coins that are used again show as an echo, which is sought this many draws back.
+HISTORY = 2**12
 # Of a claim with a free index, this many values are tested: the first, the last, and the most suspect.
 CELLS = 8
 # Draws wait to be bet on until there are this many, but for the first few.
@@ -73,6 +75,7 @@ class Wager:
         )  # for each part and cell: draws, their sum, that of their bounds, variance, range
         self.raw = np.zeros(3)  # of a binomial share: draws, their sum, that of their means
         self.excess: Array = np.zeros(())  # for every cell, not only those that are bet on
+        self.history: Array = None  # how far off the latest draws were
         self.unbounded = ""
         self.refuted: Refuted | None = None
 
@@ -139,10 +142,7 @@ class Wager:
         level, era = np.nan_to_num((bound - low) / width) * LEVELS // 1, np.log2(rounds) // 1 % ERAS
         parts = [True, *(level == each for each in range(LEVELS)), *(era == each for each in range(ERAS))]
         off = np.where(live, drawn - bound, 0)
-        for past in (
-            *(np.pad(off, [(lag, 0), (0, 0)])[: len(off)] for lag in LAGS),
-            np.pad(np.cumsum(off, 0), [(1, 0), (0, 0)])[:-1],
-        ):
+        for past in self._pasts(off):
             parts += [past > 0, past < 0]
         among = np.array([np.broadcast_to(each, live.shape).T for each in parts], float).transpose(1, 0, 2)
         margin = self.slack * np.maximum(abs(bound), FAINT * np.where(np.isfinite(width), width, 0))
@@ -167,6 +167,16 @@ class Wager:
         evidence = float(np.logaddexp.reduce(self.wealth, axis=None)) - log(self.wealth.size)
         if evidence >= THRESHOLD and not self.refuted:
             self.refuted = self._refutation(evidence)
+
+    def _pasts(self, off: Array) -> list[Array]:
+        """For each draw, how far off some earlier ones were. One lag is that which the earlier batches suggest."""
+        before = np.zeros((HISTORY, off.shape[1])) if self.history is None else self.history
+        own = before[:, 0] - before[:, 0].mean()
+        echoes = np.fft.irfft(abs(np.fft.rfft(own, 2 * HISTORY)) ** 2)[1:HISTORY]
+        both = np.concatenate([before, off])
+        self.history = both[-HISTORY:]
+        lagged = [both[HISTORY - lag : -lag] for lag in (*LAGS, 1 + int(abs(echoes).argmax()))]
+        return [*lagged, np.pad(np.cumsum(off, 0), [(1, 0), (0, 0)])[:-1]]
 
     def _quantiles(self, share: Array, trials: Array, mean: Array, live: Array) -> Array:
         from scipy.special import betaincc

@@ -157,7 +157,11 @@ class Explorer:
     def lasting(self, point: Point, rounds: int) -> Point:
         """A point as like this one as can be, with that many rounds or else fewer."""
         widths = {name: point[name] for name in self.widths}
-        for wanted in (rounds, rounds // 4, rounds // 16):
-            if found := self.pinned(self.at(rounds=max(1, wanted)), point, widths):
-                return found[0]
-        return point
+        low, high, wanted, best = 0, rounds + 1, rounds, point
+        while high - low > 1 + low // 16:
+            if found := self.pinned(self.at(rounds=wanted), point, widths):
+                low, best = wanted, found[0]
+            else:
+                high = wanted
+            wanted = (low + high) // 2
+        return best

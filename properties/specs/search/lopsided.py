@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from math import ceil, log
 
 from msgspec.structs import replace
@@ -26,6 +26,7 @@ STRAIN_WORK = 64
 EVERYDAY_RATE = 4
 # Digits that grow by a lower power of the rounds than this are taken never to leave the range.
 LEAST_POWER = 0.3
+PILOTS_FOLLOWED = 4
 
 
 def steered(explorer: Explorer, bound: int, rounds: int, width: int) -> Iterator[Case]:
@@ -35,23 +36,31 @@ def steered(explorer: Explorer, bound: int, rounds: int, width: int) -> Iterator
 
 
 def strain(explorer: Explorer) -> None:
+    """Where rounding or a hypothesis cuts a run short, another pilot may get further."""
     if not (explorer.model.has_rounds and growing(explorer.model)):
         return
-    if explorer.careful and bounds_to_steer_at(explorer.model):  # no move can be repeated at will, but it can steer
-        case = next(steered(explorer, 0, 3 * PILOT_ROUNDS, 16))
-        _deepen(explorer, Tried(case, explorer.attempt(case)), DEPTHS[-1])
-        return
-    tried = _best_pilot(explorer)
-    for depth in DEPTHS:
-        tried = _deepen(explorer, tried, depth)
+    can_steer = explorer.careful and bounds_to_steer_at(explorer.model)  # where no move can be repeated at will
+    for tried in islice(_steered_pilots(explorer) if can_steer else _pilots(explorer), PILOTS_FOLLOWED):
+        for depth in DEPTHS[-1:] if can_steer else DEPTHS:
+            tried, explorer.unstrained = _deepen(explorer, tried, depth)
+            if explorer.unstrained:
+                break
+        if explorer.has_failed or not _cut_short(tried.evidence) or not explorer.unstrained:
+            break
     if tried.case.phases and not (explorer.has_failed or explorer.careful):
         first, second = tried.case.phases  # the other way round, since code may treat its first entry apart
         turned = replace(first, row=second.row), replace(second, row=first.row)
         explorer.attempt(replace(tried.case, phases=turned), 4 * explorer.work)
 
 
-def _best_pilot(explorer: Explorer) -> Tried:
-    """Short runs show which parameters and moves strain the numbers, and how fast."""
+def _steered_pilots(explorer: Explorer) -> Iterator[Tried]:
+    for case in steered(explorer, 0, 3 * PILOT_ROUNDS, 16):
+        lasting = replace(case, parameters=explorer.lasting(case.parameters, 3 * PILOT_ROUNDS))
+        yield Tried(lasting, explorer.attempt(lasting))
+
+
+def _pilots(explorer: Explorer) -> list[Tried]:
+    """Short runs show which parameters and moves strain the numbers, and how fast. The best comes first."""
     points = explorer.pinned(explorer.at(rounds=3 * PILOT_ROUNDS), explorer.at(width=2)) or explorer.points[-9:]
 
     def pilot(point: Point, rows: Sequence[int]) -> Tried:
@@ -59,13 +68,20 @@ def _best_pilot(explorer: Explorer) -> Tried:
         return Tried(case := _stretched(explorer, plain, 3 * PILOT_ROUNDS), explorer.attempt(case))
 
     def is_everyday(tried: Tried) -> bool:
-        return tried.evidence.depth <= EVERYDAY_RATE * 2 * PILOT_ROUNDS
+        return 0 < tried.evidence.depth <= EVERYDAY_RATE * 2 * PILOT_ROUNDS
 
     pilots = [pilot(point, REVERSALS[0]) for point in (points[0], *(explorer.any_of(points) for _ in range(5)))]
     for rows in REVERSALS[1:]:
         fastest = max(pilots, key=lambda each: (is_everyday(each), each.evidence.depth))
         pilots.append(pilot(fastest.case.parameters, rows))
-    return max(pilots, key=lambda each: (is_everyday(each), round(each.evidence.swing), each.evidence.depth))
+    pilots.sort(key=lambda each: (is_everyday(each), round(each.evidence.swing), each.evidence.depth), reverse=True)
+    if reversing := [each for each in pilots if _reverses(each.evidence)]:
+        return reversing
+    return [each for each in pilots if each.evidence.tied] or pilots  # a tie may have hidden the way back
+
+
+def _reverses(evidence: SpecEvidence) -> bool:
+    return evidence.swing > evidence.depth / 8
 
 
 def _stretched(explorer: Explorer, case: Case, rounds: int) -> Case:
@@ -76,26 +92,39 @@ def _stretched(explorer: Explorer, case: Case, rounds: int) -> Case:
     return replace(case, parameters=point, phases=tuple(phases), rounds=None)
 
 
-def _deepen(explorer: Explorer, tried: Tried, depth: int) -> Tried:
-    """Lengthen the run by what its growth so far says that it takes."""
+def _deepen(explorer: Explorer, tried: Tried, depth: int) -> tuple[Tried, str]:
+    """Lengthen the run by what its growth so far says that it takes. If the numbers could go further, say why not."""
     case, evidence = tried
-    reverses = evidence.swing > evidence.depth / 8 and not explorer.careful
+    reverses = _reverses(evidence) and not explorer.careful
     power, work = 1.0, explorer.work * (1 if explorer.has_failed else STRAIN_WORK)
 
     def reach(of: SpecEvidence) -> float:
         return of.swing if reverses else of.depth / (1 if explorer.careful else 2)
 
-    while 0 < reach(evidence) < 0.9 * depth and NUMBER_RANGE.name not in evidence.departures:
+    while reach(evidence) < 0.9 * depth and NUMBER_RANGE.name not in evidence.departures:
+        if cause := _cut_short(evidence):
+            return Tried(case, evidence), cause
+        if not reach(evidence) or power < LEAST_POWER:
+            return Tried(case, SpecEvidence(evidence.rounds)), ""
         factor = min(max((depth / reach(evidence)) ** (1 / power), 2), 32 if power == 1 else 2**20)
         longer = _stretched(explorer, case, ceil(evidence.rounds * factor))
-        if (rounds := explorer.costs.rounds(longer)) <= 1.5 * evidence.rounds:  # the hypotheses allow no longer run
+        if (rounds := explorer.costs.rounds(longer)) <= 1.1 * evidence.rounds:  # the hypotheses allow no longer run
             break
         if explorer.costs.of(replace(longer, careful=explorer.careful)) > work:
-            explorer.unstrained = f"that takes a run of about {rounds:,} rounds" * (evidence.depth < DOUBLE)
-            break
+            remedy = "try --profile thorough, or bound the rounds with `only`"
+            too_long = f"that takes a run of about {rounds:,} rounds: {remedy}"
+            return Tried(case, evidence), too_long * (evidence.depth < DOUBLE)
         further = explorer.attempt(longer, work)
         power = log(max(reach(further) / reach(evidence), 1)) / log(rounds / evidence.rounds)
         case, evidence = longer, further
-        if power < LEAST_POWER:
-            return Tried(case, SpecEvidence())
-    return Tried(case, evidence)
+    return Tried(case, evidence), ""
+
+
+def _cut_short(evidence: SpecEvidence) -> str:
+    if evidence.tied:
+        return (
+            "each run that went that way came to a comparison that rounding may decide: have the code send its outcome"
+        )
+    if evidence.unmet:
+        return f"no inputs that go that way were found to meet {evidence.unmet}: bound the rounds with `only`"
+    return evidence.unfinished or "no run that goes that way could be made" * (not evidence.rounds)

@@ -47,10 +47,19 @@ class Costs:
         return case.repeats * (self.per_run + self.rounds(case) * self.per_round(case))
 
     def within(self, case: Case, work: int) -> Case:
-        """With fewer repeats or, failing that, cut short."""
-        case = replace(case, repeats=max(1, min(case.repeats, work // self.of(replace(case, repeats=1)))))
-        whole = self.model.judged_late or self.model.needs_whole_run or not self.model.has_rounds
-        return case if self.of(case) <= work or whole else replace(case, rounds=max(4, work // self.per_round(case)))
+        """With fewer repeats or, failing that, fewer rounds. A run that is cut short never shows what it returns."""
+        model, case = (
+            self.model,
+            replace(case, repeats=max(1, min(case.repeats, work // self.of(replace(case, repeats=1))))),
+        )
+        if self.of(case) <= work or model.judged_late or model.needs_whole_run or not model.has_rounds:
+            return case
+        rounds, size = max(4, work // self.per_round(case)), model.time.size
+        if model.returns and size in model.parameters:
+            shorter = case.parameters | {size.name: min(rounds, self.rounds(case))}
+            if self.parameters.allows(shorter):
+                return replace(case, parameters=shorter, rounds=None)
+        return replace(case, rounds=rounds)
 
     def size(self, case: Case) -> tuple[float, ...]:
         """An everyday value of a parameter is worth a run that is twice as long."""

@@ -8,7 +8,7 @@ from itertools import cycle, islice, product
 
 from msgspec.structs import replace
 
-from pacproof.properties.specs.candidates import EDGES, FINE
+from pacproof.properties.specs.candidates import EDGES, FINE, LAW_STYLES
 from pacproof.properties.specs.case import Phase
 from pacproof.properties.specs.model import NUMBER_RANGE
 from pacproof.properties.specs.parameters import Point
@@ -27,6 +27,7 @@ def search(explorer: Explorer) -> None:
     with suppress(Stuck):
         _open(explorer)
         _short_runs(explorer)
+        _plain_laws(explorer)
         _steered_runs(explorer)
         strain(explorer)
         _long_runs(explorer)
@@ -52,6 +53,16 @@ def _short_runs(explorer: Explorer) -> None:
     for number, point in enumerate(_short_points(explorer)):
         case = replace(explorer.case(point), repeats=PILOT_REPEATS if draws_once_a_run and number % 2 else 1)
         explorer.attempt(case if point in explorer.given else explorer.costs.within(case, explorer.work // 16))
+
+
+def _plain_laws(explorer: Explorer) -> None:
+    """Plain numbers and few outcomes give exact ties and zeros."""
+    points = explorer.points
+    zeros = (next((point for point in points if point[name] == 0), None) for name in points[0])
+    for point, law in product([points[0], *filter(None, zeros)] * bool(explorer.model.laws), range(LAW_STYLES)):
+        if not explorer.has_failed:
+            case = replace(explorer.case(point), start=law, scale=1.0, offset=0.0, repeats=PILOT_REPEATS)
+            explorer.attempt(case, explorer.work // 8)
 
 
 def _short_points(explorer: Explorer) -> Iterator[Point]:
@@ -97,6 +108,8 @@ def _long_runs(explorer: Explorer) -> None:
         wide = explorer.pinned({size: 71}, lively.parameters)[:1]
         for point, start in product(wide, (lively.start, EDGES, FINE - 1)):
             explorer.attempt(replace(lively, parameters=point, start=start), explorer.work // 4)
+        for point in explorer.pinned({size: explorer.effort.widths[-1]}, explorer.at(rounds=8))[:1]:
+            explorer.attempt(explorer.case(point, Phase("edges", 8)), explorer.work // 4)  # no pattern drowns the noise
 
 
 def _liveliest(explorer: Explorer, points: list[Point]) -> Tried:

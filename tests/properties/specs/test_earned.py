@@ -2,14 +2,14 @@
 
 import numpy as np
 import pytest
-from zoo import ZOO, T, X, delta, m, mu, t, theorem
+from zoo import ZOO, T, X, delta, eta, i, loss, m, mu, n, t, theorem, w
 
 from pacproof import Assumption, Call, InputError, Lemma, Spec, audit, quantity
 from pacproof.properties.specs import wagers
 from pacproof.properties.specs.candidates import Coins
 from pacproof.properties.specs.roles import analysed
 from pacproof.properties.specs.solver import Solver, table_of
-from pacproof.prover.language import Eq, Implies, Mean, Pr, Total
+from pacproof.prover.language import Eq, Implies, Ind, Mean, Pr, Total
 
 given, said, kept = quantity("given", t, known=t - 1), quantity("said", t, known=t), quantity("kept", t)
 BASE = [T >= 1, given(t) >= 0, given(t) <= 1, Assumption("small", said(t) <= 1)]
@@ -40,6 +40,44 @@ def echo(task):
 def test_a_hypothesis_that_was_not_put_to_the_test_is_undecided(audited, hypothesis, reason):
     report = audited(echo, spec_with(hypothesis))
     assert report.exit == 3 and reason in report["it"].summary
+
+
+def test_weights_that_underflow_do_not_pass_where_a_tie_hides_their_way_back(audited):
+    outvoted = Ind(2 * Total(w(t - 1, i) * loss(t, i), i) >= Total(w(t - 1, i), i))
+    given = [
+        n >= 2, T >= 1, Eq(loss(t, i), 0) | Eq(loss(t, i), 1), Eq(w(0, i), 1), Eq(kept(0), 0),
+        Eq(w(t, i), w(t - 1, i) * (1 - loss(t, i) / 2)), Eq(kept(t), kept(t - 1) + outvoted), Eq(said(t), kept(t)),
+    ]  # fmt: skip
+
+    def renormalising(task):
+        weights, mistakes = np.ones(task.n), 0
+        for _ in range(task.T):
+            losses = task.ask()
+            task.say(mistakes := mistakes + int(2 * weights @ losses >= weights.sum()))
+            weights *= 1 - losses / 2
+            weights /= weights.max()
+
+    calls = [Call("ask", gets=loss, each=t), Call("say", sends=said, each=t)]
+    report = audited(renormalising, Spec(theorem("count", given, w(T, i) <= 1), task=[n, T], calls=calls))
+    assert report.undecided == ["number-range"] and "rounding may decide" in report["number-range"].summary
+
+
+def test_a_lopsided_run_is_as_long_as_the_hypotheses_allow(audited):
+    spec, make, *_ = ZOO["hedge"]
+    bounded = Spec(spec.lemma, task=[n, T, eta], calls=spec.calls, only=[T <= 2400, Eq(eta, 1)])
+    assert [each.name for each in audited(make("renormalised"), bounded).findings] == ["number-range"]
+
+
+def test_coins_that_are_used_again_are_no_fresh_draws(audited):
+    lemma = theorem("coin", [T >= 1, Assumption("fair", Eq(Pr(said(t) > 0, t - 1), 0.5))], Total(said(t), t) <= T)
+
+    def recycling(task):
+        coins = task.rng.permutation(300) % 2
+        for round_ in range(task.T):
+            task.say(coins[round_ % 300])
+
+    spec = Spec(lemma, task=[T], calls=Call("say", sends=said, each=t))
+    assert [each.name for each in audited(recycling, spec).findings] == ["fair"]
 
 
 def test_every_hypothesis_is_listed(audited):
