@@ -14,10 +14,10 @@ from typing import Annotated, Any, get_args
 from typer import BadParameter, Option
 
 from pacproof.errors import InputError
-from pacproof.outputs import HTML, JUNIT, Kind, Output, same_file
+from pacproof.outputs import HTML, JUNIT, LATEX, Kind, Output, same_file
 
 Force = Annotated[bool, Option("--force", help="Replace an output file even if pacproof did not write it.")]
-REPORTS = {"--junit": JUNIT, "--html": HTML}
+REPORTS = {"--junit": JUNIT, "--html": HTML, "--latex": LATEX}
 
 
 def output_option(flag: str, kind: Kind, help: str) -> Any:

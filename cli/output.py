@@ -27,6 +27,7 @@ def finish(
     as_json: bool = False,
     junit: Output | None = None,
     html: Output | None = None,
+    latex: Output | None = None,
     verbose: bool | None = None,
 ) -> NoReturn:
     from pacproof.report.terminal import Screen, terminal_text
@@ -34,14 +35,14 @@ def finish(
     for error in report.errors:
         say(f"error: {visible(error)}", sys.stderr)
     try:
-        _write_files(report, junit, html)
+        _write_files(report, junit, html, latex)
     except Exception:
         say(terminal_text(report, Screen(), verbose), sys.stderr)  # a full disk must not cost the result
         raise
     raise Finished(report_json(report) if as_json else terminal_text(report, Screen.attached(), verbose), report.exit)
 
 
-def _write_files(report: Report, junit: Output | None, html: Output | None) -> None:
+def _write_files(report: Report, junit: Output | None, html: Output | None, latex: Output | None) -> None:
     if junit:
         from pacproof.report.junit import junit_xml
 
@@ -50,3 +51,7 @@ def _write_files(report: Report, junit: Output | None, html: Output | None) -> N
         from pacproof.report.html.page import page
 
         html.write(page(report).encode())
+    if latex:
+        from pacproof.report.latex.appendix import appendix
+
+        latex.write(appendix(report).encode())

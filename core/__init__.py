@@ -4,6 +4,7 @@ Each name is imported when it is first used, so that a command loads only what i
 `pacproof.prover.language`.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from pacproof.properties.lemmas import check_runs
     from pacproof.prover.decide import prove
     from pacproof.prover.language import Assumption, Constant, Index, Lemma, define, quantity
+    from pacproof.prover.results.steps import try_step
     from pacproof.prover.specification import Call, Choice, Length, Shares, Spec
     from pacproof.results import Report, Result, Status
     from pacproof.spec.results.proofs import verify
@@ -29,6 +31,7 @@ _HOMES = {
     "properties.lemmas": ["check_runs"],
     "prover.decide": ["prove"],
     "prover.language": ["Assumption", "Constant", "Index", "Lemma", "define", "quantity"],
+    "prover.results.steps": ["try_step"],
     "prover.specification": ["Call", "Choice", "Length", "Shares", "Spec"],
     "results": ["Report", "Result", "Status"],
     "spec.results.proofs": ["verify"],
@@ -37,7 +40,7 @@ _HOMES = {
 __all__ = [
     "Assumption", "Call", "Choice", "Constant", "Index", "InputError", "Lemma", "Length", "Report", "Result",
     "Shares", "Spec", "Status", "Waiver", "audit", "audit_trace", "check", "check_runs", "clause_tests",
-    "define", "prove", "quantity", "replay", "run_campaign", "verify",
+    "define", "prove", "quantity", "replay", "run_campaign", "try_step", "verify",
 ]  # fmt: skip
 
 
@@ -51,3 +54,19 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def _typeset_in(shell: Any) -> None:
+    """Here, and not by methods of the classes, since the prover may not import what shows it."""
+
+    def bundle(value: Any) -> dict[str, str]:
+        from pacproof.report import notebook
+
+        return notebook.bundle(value)
+
+    for name in ("prover.lemma.Lemma", "prover.lemma.Step", "prover.decide.decision.Decision", "results.Report"):
+        shell.display_formatter.mimebundle_formatter.for_type(f"{__name__}.{name}", bundle)
+
+
+if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    _typeset_in(_shell)

@@ -30,6 +30,7 @@ class Kind(NamedTuple):
 
 JUNIT = Kind("JUnit report", rb"<\?xml [^>]*>\s*<testsuites [^>]*name=\"pacproof \w+\"")
 HTML = Kind("HTML report", rb"<!doctype html>\s*<html[^\n]*<meta name=\"pacproof-report-version\"")
+LATEX = Kind("LaTeX appendix", rb"% pacproof appendix, version ")
 OBLIGATIONS = Kind("file of obligations", rb"; pacproof obligations, version ")
 CERTIFICATE = Kind("certificate", rb"\(\* pacproof certificate, version ")
 COQ_PROJECT = Kind("list of certificates", rb"# pacproof certificates, version ")

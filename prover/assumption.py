@@ -32,6 +32,11 @@ class Assumption:
         object.__setattr__(self, "statement", S.true if self.statement is S.true else event(self.statement))
 
     @property
+    def label(self) -> str:
+        """The name that its author gave it, if any. One without is named after its statement."""
+        return "" if self.name == str(self.statement) else self.name
+
+    @property
     def whose(self) -> Duty:
         """A word that we do not know is taken for the code's, since what is the code's duty is never assumed."""
         return _DUTIES.get(self.duty.strip().lower().removeprefix("the "), Duty.CODE)

@@ -306,7 +306,8 @@ def _assumption(given: Assumption | Term) -> Assumption:
 def _caller() -> str:
     """The file and line in the proof that is being written."""
     frame = _calling_frame()
-    return f"{Path(frame.f_code.co_filename).name}:{frame.f_lineno}"
+    file = Path(frame.f_code.co_filename)  # a notebook's cell has a made-up one
+    return f"line {frame.f_lineno}" if file.parent.name.startswith("ipykernel_") else f"{file.name}:{frame.f_lineno}"
 
 
 def _calling_frame() -> FrameType:

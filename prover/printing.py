@@ -1,6 +1,6 @@
 """Terms and lemmas as text: what was checked, for a reader to hold against what was meant."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -28,29 +28,38 @@ def statement_of(lemma: Lemma, values: Mapping[Term, Term]) -> Statement:
     def shown(statement: Term) -> str:
         return show(with_numbers(statement, values))
 
-    inside = dict.fromkeys(part for each in lemma.stated for part in _declared(each))
-    hypotheses = [
-        ("" if each.name == str(each.statement) else each.name, shown(each.statement))
-        for each in lemma.assumptions
-        if each.statement is not S.true
-    ]
-    kinds: dict[str, list[str]] = {}
-    for part in inside:
-        if isinstance(part, Index):
-            kinds.setdefault(f"= 1..{shown(part.size)}", []).append(part.name)
-        elif isinstance(part, Symbol) and not isinstance(part, Constant):
-            sign = next((f"{sign} " for sign in _SIGNS if part.assumptions0.get(sign)), "")
-            kinds.setdefault(sign + ("integer" if part.is_integer else "real"), []).append(part.name)
-            hypotheses += [("", f"{part} = {show(values[part])}")] if part in values else []
-        elif isinstance(part, Quantity) and part.args == part.indices:
-            known = "" if part.known is S.Infinity else f", known at time {shown(part.known)}"
-            kinds.setdefault(f"random{' integer' * bool(part.is_integer)}{known}", []).append(str(part))
+    hypotheses = [(each.label, shown(each.statement)) for each in lemma.assumptions if each.statement is not S.true]
+    pinned = (part for part in _names(lemma.stated) if part in values and not isinstance(part, Constant))
     return Statement(
-        [f"{', '.join(names)} {kind}" for kind, names in kinds.items()],
-        hypotheses,
-        [f"{part} := {shown(part.body)}" for part in inside if isinstance(part, Defined) and part.args == part.indices],
+        variables(lemma.stated, shown),
+        [*hypotheses, *(("", f"{part} = {show(values[part])}") for part in pinned)],
+        [f"{part} := {shown(part.body)}" for part in definitions(lemma.stated)],
         [(step.label or "", shown(step.statement)) for step in lemma.conclusions],
     )
+
+
+def variables(statements: Iterable[Term], shown: Callable[[Term], str]) -> list[str]:
+    """What each name in the statements is, as in "n, T integer"."""
+    kinds: dict[str, list[Term]] = {}
+    for part in _names(statements):
+        if isinstance(part, Index):
+            kinds.setdefault(f"= 1..{shown(part.size)}", []).append(part)
+        elif isinstance(part, Symbol) and not isinstance(part, Constant):
+            sign = next((f"{sign} " for sign in _SIGNS if part.assumptions0.get(sign)), "")
+            kinds.setdefault(sign + ("integer" if part.is_integer else "real"), []).append(part)
+        elif isinstance(part, Quantity) and part.args == part.indices:
+            known = "" if part.known is S.Infinity else f", known at time {shown(part.known)}"
+            kinds.setdefault(f"random{' integer' * bool(part.is_integer)}{known}", []).append(part)
+    return [f"{', '.join(map(shown, names))} {kind}" for kind, names in kinds.items()]
+
+
+def definitions(statements: Iterable[Term]) -> list[Term]:
+    """Each abbreviation in the statements, at its own indices."""
+    return [part for part in _names(statements) if isinstance(part, Defined) and part.args == part.indices]
+
+
+def _names(statements: Iterable[Term]) -> list[Term]:
+    return list(dict.fromkeys(part for each in statements for part in _declared(each)))
 
 
 @lru_cache(maxsize=4096)

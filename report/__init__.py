@@ -1,1 +1,1 @@
-"""One `Report`, as text, JSON, JUnit and HTML."""
+"""One `Report`, as text, JSON, JUnit, HTML and LaTeX, and in a notebook."""

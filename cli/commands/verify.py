@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from pacproof.cli.destinations import output_option
 from pacproof.cli.options import Changes, Html, Json, Junit, Smt, StepSeconds, Verbose
-from pacproof.outputs import ERRATA, Output
+from pacproof.outputs import ERRATA, LATEX, Output
 from pacproof.prover.verdict import STEP_SECONDS
 
 
@@ -24,6 +24,7 @@ def verify(
     as_json: Json = False,
     junit: Junit = None,
     html: Html = None,
+    latex: Annotated[Output | None, output_option("--latex", LATEX, "Also write the proof as an appendix.")] = None,
     verbose: Verbose = False,
 ) -> None:
     """Check the paper's proofs, the library's, or your own."""
@@ -33,8 +34,8 @@ def verify(
 
     if library and (file or changes or as_printed):
         raise InputError("--library checks the library as it stands: it takes no file, --set or --as-printed")
-    if as_printed and (file or changes or smt):
-        raise InputError("--as-printed checks the appendix as it stands: it takes no file, --set or --smt")
+    if as_printed and (file or changes or smt or latex):
+        raise InputError("--as-printed checks the appendix as it stands: it takes no file, --set, --smt or --latex")
     if markdown and not as_printed:
         raise InputError("--markdown writes the errata: add --as-printed")
     if library:
@@ -44,11 +45,11 @@ def verify(
     elif as_printed:
         report = verifying.printed_appendix(markdown, seconds)
     elif file and file.suffix.lower() == ".json":
-        if changes or smt:
-            raise InputError("saved schedules are checked as they stand: leave out --set and --smt")
+        if changes or smt or latex:
+            raise InputError("saved schedules are checked as they stand: leave out --set, --smt and --latex")
         report = verifying.saved_schedules(file, seconds)
     elif file:
         report = verifying.own_proof(file, changes or [], smt, seconds)
     else:
         report = verifying.paper(changes or [], smt, seconds)
-    finish(report, as_json=as_json, junit=junit, html=html, verbose=verbose)
+    finish(report, as_json=as_json, junit=junit, html=html, latex=latex, verbose=verbose)

@@ -62,10 +62,10 @@ def _heading(lemma: Lemma, standing: Standing) -> str:
 
 def proof_items(proof: Proof) -> list[Result]:
     """One for each lemma."""
-    return [_lemma_item(proof, lemma) for lemma in proof.lemmas]
+    return [lemma_item(proof, lemma) for lemma in proof.lemmas]
 
 
-def _lemma_item(proof: Proof, lemma: Lemma) -> Result:
+def lemma_item(proof: Proof, lemma: Lemma) -> Result:
     standing, own = proof.standing(lemma), _failed_steps(proof, [lemma])
     if own:
         summary = f"{_count(len(own), 'step')} of its proof {'is' if len(own) == 1 else 'are'} not proved"

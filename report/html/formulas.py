@@ -9,29 +9,33 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanFunction
 
 from pacproof.prover.building import AsWritten
-from pacproof.prover.functions import Abs, Max, Min, ceiling, factorial, floor, log
+from pacproof.prover.functions import Abs, Max, Min, ceiling, factorial, floor, gamma, log
 from pacproof.prover.terms import Binder, Binomial, Defined, ForAll, Ind, Independent, Mean, Quantity, Term, Total
 from pacproof.report.html.markup import Markup, joined, tag
 from pacproof.report.html.names import from_latex, named, row
 
 Parts = list[Markup]
 
-_RELATIONS = {"==": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
+RELATIONS = {"==": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _CONNECTIVES = {sympy.And: "∧", sympy.Or: "∨", sympy.Implies: "⟹", sympy.Equivalent: "⟺"}
 _FENCES = {Abs: "||", ceiling: "⌈⌉", floor: "⌊⌋"}
-_FUNCTIONS = {log: "ln", Min: "min", Max: "max"}
+_FUNCTIONS = {log: "ln", Min: "min", Max: "max", gamma: "Γ"}
 _ATOMS = {S.Exp1: "e", S.Pi: "π", S.Infinity: "∞", S.true: "true", S.false: "false"}
 
-_SPACE = Markup("<mspace/>")
-_NEGATIVE = tag("mo", "−", form="prefix")
+SPACE = Markup("<mspace/>")
+NEGATIVE = tag("mo", "−", form="prefix")
 # Browsers do not break a line of MathML, so a formula is cut before each of these that no bracket holds.
-_BREAKS = {tag("mo", sign): sign for sign in (*_RELATIONS.values(), *_CONNECTIVES.values(), "+", "−")}
+_BREAKS = {tag("mo", sign): sign for sign in (*RELATIONS.values(), *_CONNECTIVES.values(), "+", "−")}
 
 
 @lru_cache(maxsize=4096)
 def formula(term: Term) -> Markup:
+    return breakable(_parts(term))
+
+
+def breakable(parts: Parts) -> Markup:
     pieces: list[Parts] = []
-    for part in _parts(term):
+    for part in parts:
         if pieces and part in _BREAKS:
             pieces.append([tag("mo", _BREAKS[part], form="infix")])
         elif pieces:
@@ -49,9 +53,9 @@ def _parts(term: Term) -> Parts:
             declared = term.latex and from_latex(term.latex, [row(_parts(index)) for index in term.args])
             return [declared] if declared else _applied(type(term).__name__, term.args)
         case AsWritten():
-            return [_fenced(_parts(term.args[0]))]
+            return [fenced(_parts(term.args[0]))]
         case Relational():
-            return _between(_RELATIONS[term.rel_op], map(_parts, term.args))
+            return between(RELATIONS[term.rel_op], map(_parts, term.args))
         case BooleanFunction() | ForAll():
             return _logic(term)
         case sympy.Add():
@@ -68,7 +72,7 @@ def _parts(term: Term) -> Parts:
         case factorial():
             return [_base(term.args[0]), _sign("!")]
     if type(term) in _FENCES:
-        return [_fenced(_parts(term.args[0]), _FENCES[type(term)])]
+        return [fenced(_parts(term.args[0]), _FENCES[type(term)])]
     if term.args:
         return _applied(_FUNCTIONS.get(type(term), type(term).__name__), term.args)
     return [tag("mn" if term.is_Float else "mi", _ATOMS.get(term, str(term)))]
@@ -78,24 +82,24 @@ def _sign(sign: str) -> Markup:
     return tag("mo", sign)
 
 
-def _fenced(parts: Parts, fences: str = "()") -> Markup:
+def fenced(parts: Parts, fences: str = "()") -> Markup:
     tall = any("<mfrac>" in part or "<munderover>" in part for part in parts)
     left, right = (tag("mo", fence, stretchy=None if tall else "false") for fence in fences)
     return row([left, *parts, right])
 
 
-def _between(sign: str, operands: Iterable[Parts]) -> Parts:
+def between(sign: str, operands: Iterable[Parts]) -> Parts:
     return [part for operand in operands for part in (_sign(sign), *operand)][1:]
 
 
 def _applied(name: str, arguments: Sequence[Term]) -> Parts:
-    return [named(name), _fenced(_between(",", map(_parts, arguments)))] if arguments else [named(name)]
+    return [named(name), fenced(between(",", map(_parts, arguments)))] if arguments else [named(name)]
 
 
 def _logic(term: Term) -> Parts:
     def operand(inner: Term) -> Parts:
         loose = type(inner) in _CONNECTIVES or isinstance(inner, ForAll)
-        return [_fenced(_parts(inner))] if loose else _parts(inner)
+        return [fenced(_parts(inner))] if loose else _parts(inner)
 
     if isinstance(term, ForAll):
         limit = [] if term.upto == term.index.size else [_sign("≤"), *_parts(term.upto)]
@@ -103,15 +107,15 @@ def _logic(term: Term) -> Parts:
         return [row([tag("mi", "∀"), *_parts(term.index), *limit, _sign(",")]), *body]
     if isinstance(term, sympy.Not):
         (event,) = term.args
-        return [_sign("¬"), *(_parts(event) if isinstance(event, Defined) else [_fenced(_parts(event))])]
+        return [_sign("¬"), *(_parts(event) if isinstance(event, Defined) else [fenced(_parts(event))])]
     if type(term) not in _CONNECTIVES:
         return _applied(type(term).__name__, term.args)
     if isinstance(term, sympy.And):
-        return _between("∧", _with_ranges(term.args, operand))
+        return between("∧", _with_ranges(term.args, operand))
     operands = list(map(operand, term.args))
     if isinstance(term, sympy.Implies) and isinstance(term.args[1], sympy.Implies):
         operands[1] = _parts(term.args[1])  # a ⟹ b ⟹ c groups to the right
-    return _between(_CONNECTIVES[type(term)], operands)
+    return between(_CONNECTIVES[type(term)], operands)
 
 
 def _with_ranges(conjuncts: Sequence[Term], operand: Callable[[Term], Parts]) -> Iterator[Parts]:
@@ -137,16 +141,16 @@ def _given(time: Term) -> Parts:
 
 def _probability(term: Term) -> Parts:
     if isinstance(term, Ind):
-        return [tag("mn", "𝟏"), _fenced(_parts(term.args[0]), "[]")]
+        return [tag("mn", "𝟏"), fenced(_parts(term.args[0]), "[]")]
     past = _given(term.times[0])
     if isinstance(term, Independent):
         return [row([*_factor(term.args[0]), _sign("⫫"), _history(term.given), *past])]
     if isinstance(term, Binomial):
         share, size, mean, _ = term.args
-        count = [*_factor(size), _SPACE, *_factor(share)]
+        count = [*_factor(size), SPACE, *_factor(share)]
         return [row([*count, *past, _sign("∼"), *_applied("Binomial", (size, mean))])]
     sign, inside = ("Pr", term.body.args[0]) if isinstance(term.body, Ind) else ("𝔼", term.body)
-    return [tag("mi", sign), _fenced([*_parts(inside), *past], "[]")]
+    return [tag("mi", sign), fenced([*_parts(inside), *past], "[]")]
 
 
 def _sum(terms: Sequence[Term]) -> Parts:
@@ -157,11 +161,11 @@ def _sum(terms: Sequence[Term]) -> Parts:
 
     parts: Parts = []
     for term in sorted(terms, key=rank):
-        own = [_fenced(_parts(term))] if term.is_Add else _parts(term)
+        own = [fenced(_parts(term))] if term.is_Add else _parts(term)
         if not parts:
             parts = own
         else:
-            parts += [_sign("−"), *own[1:]] if own[0] == _NEGATIVE else [_sign("+"), *own]
+            parts += [_sign("−"), *own[1:]] if own[0] == NEGATIVE else [_sign("+"), *own]
     return parts
 
 
@@ -186,8 +190,8 @@ def _product(term: Term) -> Parts:
     beside = [each for each in above if isinstance(each, Binder | Mean)]
     if below:
         fraction = tag("mfrac", side([each for each in above if each not in beside]), side(below))
-        return [_NEGATIVE] * negative + [fraction, *([_SPACE, *_factors(beside)] if beside else [])]
-    return [_NEGATIVE] * negative + _factors(above)
+        return [NEGATIVE] * negative + [fraction, *([SPACE, *_factors(beside)] if beside else [])]
+    return [NEGATIVE] * negative + _factors(above)
 
 
 def _factors(factors: list[Term]) -> Parts:
@@ -204,7 +208,7 @@ def _factors(factors: list[Term]) -> Parts:
     for place, factor in enumerate(sorted(factors, key=rank) or [1], 1):
         own = _factor(factor, last=place == len(factors))
         starts_with_digit = isinstance(factor, int) or (factor.base if factor.is_Pow else factor).is_Number
-        parts += [_sign("⋅") if starts_with_digit else _SPACE, *own] if parts else own
+        parts += [_sign("⋅") if starts_with_digit else SPACE, *own] if parts else own
     return parts
 
 
@@ -212,8 +216,8 @@ def _factor(term: Term, *, last: bool = False) -> Parts:
     if isinstance(term, int):
         return [tag("mn", f"{term:,}".replace(",", "\N{NARROW NO-BREAK SPACE}") if term >= 10**5 else str(term))]
     parts = _parts(term)
-    loose = term.is_Add or parts[0] == _NEGATIVE or (isinstance(term, Binder) and not last)
-    return [_fenced(parts)] if loose else parts
+    loose = term.is_Add or parts[0] == NEGATIVE or (isinstance(term, Binder) and not last)
+    return [fenced(parts)] if loose else parts
 
 
 def _power(base: Term, exponent: Term) -> Markup:
@@ -225,4 +229,4 @@ def _power(base: Term, exponent: Term) -> Markup:
 def _base(term: Term) -> Markup:
     parts = _parts(term)
     tight = (term.is_Atom and not term.is_Number) or (term.is_Integer and term >= 0) or type(term) in _FENCES
-    return row(parts) if tight else _fenced(parts)
+    return row(parts) if tight else fenced(parts)

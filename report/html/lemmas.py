@@ -1,20 +1,22 @@
 """A checked proof, typeset: each lemma's hypotheses, conclusions and steps, and each failure with its witness."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from functools import cached_property
 
 from pacproof.prover.assumption import Assumption
 from pacproof.prover.building import term
 from pacproof.prover.citing import Citation
-from pacproof.prover.lemma import Lemma, Rule, Step, Transitivity
+from pacproof.prover.lemma import Lemma, Rule, Step, lemmas_in
+from pacproof.prover.printing import definitions, variables
 from pacproof.prover.proof import Proof, Standing
 from pacproof.prover.results.proofs import STATUS, step_reason, step_verdict, step_witness
-from pacproof.prover.terms import Defined, Term, parts
+from pacproof.prover.terms import Term
 from pacproof.prover.verdict import Verdict
 from pacproof.report.html.formulas import formula
 from pacproof.report.html.graph import graph
-from pacproof.report.html.markup import Content, Markup, badge, facts, fitting, folded, joined, left_out, section, tag
-from pacproof.results import Status
+from pacproof.report.html.markup import Markup, badge, facts, fitting, folded, joined, left_out, section, tag
+from pacproof.report.outline import Block, outline, rule_name
+from pacproof.results import Result, Status
 
 # The lemmas' share of a page of 2 MB. The paper needs about two thirds of it.
 MAX_BYTES = 1_300_000
@@ -27,8 +29,11 @@ _STEP_STATUS = {Verdict.PROVED: Status.HOLDS, Verdict.REFUTED: Status.FAILS, Ver
 class ProofView:
     def __init__(self, proof: Proof) -> None:
         self.proof = proof
-        self.standings = {lemma: proof.standing(lemma) for lemma in proof.lemmas}
         self.anchors = {lemma: f"l{number}" for number, lemma in enumerate(proof.lemmas)}
+
+    @cached_property
+    def standings(self) -> dict[Lemma, Standing]:
+        return {lemma: self.proof.standing(lemma) for lemma in self.proof.lemmas}
 
     def failures(self) -> Markup | None:
         failed = [step for step in self.proof.steps if self._fails(step)]
@@ -51,12 +56,45 @@ class ProofView:
     def lemmas(self) -> Markup:
         """If they will not all fit, those that are not proved come first in the choice."""
         by_need = sorted(self.standings, key=lambda each: self.standings[each] is Standing.PROVED)
-        articles = dict(zip(by_need, fitting(map(self._lemma, by_need), MAX_BYTES), strict=False))
+        articles = dict(zip(by_need, fitting(map(self.lemma, by_need), MAX_BYTES), strict=False))
         return section(
             "Lemmas",
             tag("p.note", "Constants are shown at the values that were checked. ℱ is all that is known at a time."),
             left_out(len(by_need) - len(articles), "lemmas"),
             (articles.get(lemma) for lemma in self.standings),
+        )
+
+    def lemma(self, lemma: Lemma, *, unfolded: bool = False) -> Markup:
+        standing = self.proof.standing(lemma)
+        causes = [] if standing is Standing.PROVED else self.proof.failures(*lemma.steps)
+        cited = [each.name for each in lemmas_in([lemma]) if each.source and each is not lemma]
+        unfolded |= any(map(self._fails, lemma.steps))
+        steps = f"{len(lemma.steps)} step{'s' * (len(lemma.steps) != 1)}"
+        return tag(
+            f"article.{STATUS[standing]}",
+            tag("h3", lemma.name, " ", badge(STATUS[standing], standing)),
+            tag("p.says", lemma.says) if self.proof.prose(lemma) else None,
+            tag("p.note", f"Taken on trust: {lemma.source}.") if lemma.source else None,
+            tag("p", "It falls with ", _commas(map(self.link, causes[:MAX_FAILURES])), ".") if causes else None,
+            tag("p.note", "It cites, on trust: ", "; ".join(cited), ".") if cited else None,
+            None if lemma.conclusions else tag("p", "It concludes nothing: end it with conclude(...)."),
+            (tag("div.result", tag("span.label", step.label), self.math(step.statement)) for step in lemma.conclusions),
+            self._failure(lemma.hypotheses) if self._fails(lemma.hypotheses) else None,
+            self._hypotheses(lemma, lemma.steps, unfolded=True),
+            None if lemma.source else folded(f"Proof, in {steps}", self._steps(outline(lemma.steps)), open=unfolded),
+            id=self.anchors[lemma],
+        )
+
+    def step(self, step: Step, result: Result) -> Markup:
+        """On its own, with the hypotheses that its verdict assumes."""
+        reasons = _commas(self._reasons(step))
+        return tag(
+            f"article.{result.status}",
+            tag("h3", step.name, " ", badge(result.status, result.summary)),
+            tag("div.result", self.statement(step), tag("span.why", "by ", reasons) if reasons else None),
+            None if step in step.lemma.checks else tag("p.note", "Tried, and not kept."),
+            map(self._failure, self.proof.failures(step)[-MAX_FAILURES:]),
+            self._hypotheses(step.lemma, [step], unfolded=False),
         )
 
     def math(self, statement: Term) -> Markup:
@@ -91,55 +129,29 @@ class ProofView:
     def _fails(self, step: Step) -> bool:
         return self._status(step) is not Status.HOLDS
 
-    def _lemma(self, lemma: Lemma) -> Markup:
-        standing = self.standings[lemma]
-        causes = [] if standing is Standing.PROVED else self.proof.failures(*lemma.steps)
-        steps = f"{len(lemma.steps)} step{'s' * (len(lemma.steps) != 1)}"
-        return tag(
-            f"article.{STATUS[standing]}",
-            tag("h3", lemma.name, " ", badge(STATUS[standing], standing)),
-            tag("p.says", lemma.says) if self.proof.prose(lemma) else None,
-            tag("p.note", f"Taken on trust: {lemma.source}.") if lemma.source else None,
-            tag("p", "It falls with ", _commas(map(self.link, causes[:MAX_FAILURES])), ".") if causes else None,
-            None if lemma.conclusions else tag("p", "It concludes nothing: end it with conclude(...)."),
-            (tag("div.result", tag("span.label", step.label), self.math(step.statement)) for step in lemma.conclusions),
-            self._failure(lemma.hypotheses) if self._fails(lemma.hypotheses) else None,
-            self._hypotheses(lemma),
-            None if lemma.source else folded(
-                f"Proof, in {steps}", self._steps(lemma.steps, 0), open=any(map(self._fails, lemma.steps))
-            ),
-            id=self.anchors[lemma],
-        )  # fmt: skip
-
-    def _hypotheses(self, lemma: Lemma) -> Markup | None:
+    def _hypotheses(self, lemma: Lemma, steps: Sequence[Step], *, unfolded: bool) -> Markup | None:
         def remark(given: Assumption) -> str:
             duty = f"the {given.duty}'s duty" if given.duty not in ("", "definition") else given.duty
             return "; ".join(filter(None, (given.meaning, duty)))
 
-        statements = [given.statement for given in lemma.assumptions] + [step.statement for step in lemma.steps]
-        kinds = dict.fromkeys(type(part) for each in statements for part in parts(each) if isinstance(part, Defined))
+        statements = [given.statement for given in lemma.assumptions] + [step.statement for step in steps]
+        declared, defined = Markup("; ".join(variables(statements, self.math))), definitions(statements)
         lines = [
-            *(tag("li", variables) for variables in ["; ".join(self.proof.statement(lemma).variables)] if variables),
+            *([tag("li", declared)] if declared else []),
             *(tag("li", self.math(each.statement), tag("span.why", remark(each))) for each in lemma.assumptions),
-            *(tag("li", self.math(kind(*kind.indices)), " stands for ", self.math(kind.body)) for kind in kinds),
+            *(tag("li", self.math(each), " stands for ", self.math(each.body)) for each in defined),
         ]
-        title = "Hypotheses and notation" if kinds else "Hypotheses"
-        return folded(title, tag("ul.steps", lines), open=True) if lines else None
+        title = "Hypotheses and notation" if defined else "Hypotheses"
+        return folded(title, tag("ul.steps", lines), open=unfolded) if lines else None
 
-    def _steps(self, steps: Sequence[Step], depth: int) -> Markup:
-        """Steps under the same supposition are set in, below it."""
-        lines: list[Content] = []
-        for supposed, run in groupby(steps, lambda step: step.supposed[depth : depth + 1]):
-            block = list(run)
-            if not supposed:
-                lines += map(self._step, block)
-                continue
-            end = depth + 1
-            while len(block[0].supposed) > end and len({step.supposed[end : end + 1] for step in block}) == 1:
-                end += 1
-            head = tag("div.line", "Suppose ", self.listed(block[0].supposed[depth:end]), ".")
-            lines.append(tag("li.suppose", head, self._steps(block, end)))
-        return tag("ul.steps", lines)
+    def _steps(self, entries: Sequence[Step | Block]) -> Markup:
+        def line(entry: Step | Block) -> Markup:
+            if isinstance(entry, Step):
+                return self._step(entry)
+            head = tag("div.line", "Suppose ", self.listed(entry.supposed), ".")
+            return tag("li.suppose", head, self._steps(entry.inside))
+
+        return tag("ul.steps", map(line, entries))
 
     def _step(self, step: Step) -> Markup:
         reasons = _commas(self._reasons(step))
@@ -157,8 +169,7 @@ class ProofView:
             if isinstance(rule, Citation):
                 yield self.link(rule.conclusion)
             else:
-                name = "the chain" if isinstance(rule, Transitivity) else type(rule).__name__.replace("_", " ")
-                yield tag("abbr", name.strip().lower(), title=rule.trusts)
+                yield tag("abbr", rule_name(rule), title=rule.trusts)
         for fact in step.named:
             yield self.link(fact, f"step {fact.number}" if fact.lemma is step.lemma else "")
 

@@ -24,6 +24,12 @@ _HEAD = (
 
 
 def page(report: Report) -> str:
+    style = Markup(files(__package__).joinpath("page.css").read_text("utf-8"))
+    head = tag("head", Markup(_HEAD), tag("title", f"pacproof {report.command}: {report.status}"), tag("style", style))
+    return "<!doctype html>\n" + tag("html", head, tag("body", body(report)), lang="en")
+
+
+def body(report: Report) -> Markup:
     sections = [each for each in _sections(report) if each]
     titles = [title for each in sections for title in re.findall("<h2>(.*?)</h2>", each)]
     seed = "" if report.seed is None else f" · seed {report.seed}"
@@ -34,9 +40,7 @@ def page(report: Report) -> str:
         tag("nav", (tag("a", title, href=f"#{anchor(title)}") for title in titles)),
     )
     footer = tag("footer.note", f"pacproof {version('pacproof')} · exit status {report.exit:d}")
-    style = Markup(files(__package__).joinpath("page.css").read_text("utf-8"))
-    head = tag("head", Markup(_HEAD), tag("title", f"pacproof {report.command}: {report.status}"), tag("style", style))
-    return "<!doctype html>\n" + tag("html", head, tag("body", header, tag("main", sections), footer), lang="en")
+    return joined(header, tag("main", sections), footer)
 
 
 def _sections(report: Report) -> Iterator[Markup | None]:

@@ -1,0 +1,1 @@
+"""A checked proof, as an appendix for pdflatex."""
