@@ -36,7 +36,7 @@ class Citation(Rule):
 
     def __init__(self, conclusion: Step, values: Mapping[Term | str, Term] | None = None, given: Term = 0) -> None:
         self.conclusion, self.time = conclusion, real(given)
-        self.values = {key: value if _is_family(value) else real(value) for key, value in (values or {}).items()}
+        self.values = {key: value if is_family(value) else real(value) for key, value in (values or {}).items()}
 
     def apply(self, step: Step) -> Inference:
         cited = self.conclusion
@@ -92,7 +92,7 @@ class _Instance:
                 raise Misuse(f"{_spelling(key)} is given two values in citing {self.name}: keep one")
             if isinstance(name, Index) and not isinstance(value, Index):
                 raise Misuse(f"{name} is an index of {self.name}, and {value} is not: give an Index, and then use at")
-            if _is_family(value) and len(value.indices) != len(getattr(name, "indices", ())):
+            if is_family(value) and len(value.indices) != len(getattr(name, "indices", ())):
                 raise Misuse(f"{_spelling(value)} cannot stand for {_spelling(name)} as it is: write out its indices")
         return values
 
@@ -117,7 +117,7 @@ class _Instance:
         args = [self.of(arg) for arg in statement.args]
         if isinstance(statement, Quantity) and (value := self.values.get(type(statement))) is not None:
             places = dict(zip((self.indices[index] for index in statement.indices), args, strict=True))
-            return real(value(*args)) if _is_family(value) else substitute(value, places)
+            return real(value(*args)) if is_family(value) else substitute(value, places)
         if isinstance(statement, Mean | Law):
             first = -len(statement.times)
             args[first:] = (self.start + time for time in args[first:])
@@ -133,7 +133,7 @@ class _Instance:
             raise Misuse(f"{self.name} cannot be cited at the random time {self.start}: give a fixed one")
         self._check_not_captured(self.start, "the time")
         for old, new in self.values.items():
-            if not isinstance(old, Index) and not _is_family(new):
+            if not isinstance(old, Index) and not is_family(new):
                 self._check_not_captured(new, f"the value of {_spelling(old)}", getattr(old, "indices", ()))
             if isinstance(old, Symbol) and not isinstance(old, Index):
                 yield from self._of_parameter(old, new)
@@ -172,7 +172,7 @@ class _Instance:
             yield Eq(new, new, evaluate=False), f"the value of {old} is defined"
 
 
-def _is_family(value: object) -> bool:
+def is_family(value: object) -> bool:
     """Whether it is a quantity or an abbreviation that still needs its indices."""
     return isinstance(value, type) and issubclass(value, Quantity | Defined)
 

@@ -4,7 +4,7 @@ A lemma or a step is checked afresh each time that it is shown, since it may hav
 """
 
 import re
-from dataclasses import replace
+from collections import Counter
 from importlib.resources import files
 
 from pacproof.prover.decide.decision import Decision
@@ -17,9 +17,9 @@ from pacproof.report.html.claims import claim
 from pacproof.report.html.lemmas import ProofView
 from pacproof.report.html.markup import Content, badge, facts, folded, tag
 from pacproof.report.html.page import body
-from pacproof.results import Report, Status
+from pacproof.results import Report, Result, Status
 
-STALE = "A lemma has changed since this report, which is of the proof as it was: verify it again."
+STALE = "A lemma has changed since this report was made: verify it again."
 
 
 def bundle(value: Lemma | Step | Decision | Report) -> dict[str, str]:
@@ -57,8 +57,10 @@ def _report(report: Report) -> tuple[str, Content]:
         case [Proof() as proof, Step() as step]:
             return str(report), ProofView(proof).step(step, report.results[0])
         case [Proof() as proof, *_]:
-            if not {item for item in report.results if item.group == "proof"} <= set(proof_items(proof)):
-                report = replace(report, exhibits=(), headline=f"{STALE} {report.headline}")
+            if Counter(item for item in report.results if item.group == "proof") - Counter(proof_items(proof)):
+                report = Report(
+                    report.command, STALE, [Result("proof", "this report", Status.UNDECIDED, "out of date")]
+                )
     return str(report), body(report)
 
 

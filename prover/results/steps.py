@@ -16,7 +16,7 @@ def try_step(lemma: Lemma, claim: Term, *by: Step | Rule, seconds: float = STEP_
     if not isinstance(lemma, Lemma):
         raise InputError(f"{lemma!r} is no Lemma: write try_step(lemma, claim, *reasons)")
     lemma.step(claim, *by)
-    step = replace(lemma.steps.pop(), place="not kept")
+    step = replace(lemma.steps.pop(), place="try_step")
     return step_report(Proof([lemma], seconds=seconds), step)
 
 

@@ -13,19 +13,16 @@ from pacproof.report.html.names import named, row
 
 _CONNECTIVES = {"and": "∧", ",": "∧", "or": "∨", "=>": "⟹"}
 _FENCES = {"abs": "||", "ceil": "⌈⌉", "floor": "⌊⌋"}
-_NAMES = {"log": "ln", "gamma": "Γ", "E": "e"}
+_NAMES = {"log": "ln", "gamma": "Γ"}
 
 
 def claim(read_as: str) -> Markup | None:
-    """None unless the text reads back as itself, which that of a claim given in SymPy need not."""
+    """None if the text cannot be read back, as SymPy's spelling of some connectives cannot."""
     source = Source(read_as)
     try:
         context = Context(set(), {"E": "E", "pi": "pi"}, lambda _: False, set())
         conditions, tree = Parser(source, tokens_of(source), context).claim()
     except InputError:
-        return None
-    given = " and ".join(shown(each, 1) for each in conditions)
-    if read_as != shown(tree) + (given and f", given {given}"):
         return None
     listed = Markup(", ".join(breakable(_parts(each)) for each in conditions))
     return joined(breakable(_parts(tree)), *([", given ", listed] if listed else []))
@@ -36,10 +33,8 @@ def _parts(tree: Tree) -> Parts:
     match tree.kind:
         case "number":
             return [tag("mn", shown(tree))]
-        case "name":
+        case "name" | "constant":  # E stays E, since the text does not say whether a SymPy symbol has that name
             return [named(tree.text)]
-        case "constant":
-            return [tag("mi", "e" if tree.text == "E" else "π", mathvariant="normal")]
         case "call" if tree.text == "sqrt":
             return [tag("msqrt", _parts(first))]
         case "call" if tree.text in _FENCES:
@@ -52,7 +47,7 @@ def _parts(tree: Tree) -> Parts:
             sign = tag("mo", "∑" if tree.kind == "sum" else "∏")
             return [tag("munderover", sign, row(between("=", (index, low))), row(high)), *_within(first, "*", "^")]
         case "^":
-            tight = first.kind in ("name", "number", "constant")
+            tight = first.kind in ("name", "number", "constant") or first.text in _FENCES
             return [tag("msup", row(_parts(first)) if tight else fenced(_parts(first)), row(_parts(rest[0])))]
         case "*":
             return _product(tree)

@@ -208,6 +208,7 @@ def _factors(factors: list[Term]) -> Parts:
     for place, factor in enumerate(sorted(factors, key=rank) or [1], 1):
         own = _factor(factor, last=place == len(factors))
         starts_with_digit = isinstance(factor, int) or (factor.base if factor.is_Pow else factor).is_Number
+        starts_with_digit |= isinstance(factor, Ind) and bool(parts) and parts[-1].startswith("<mn>")  # not 8𝟏
         parts += [_sign("⋅") if starts_with_digit else SPACE, *own] if parts else own
     return parts
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from pacproof.prover.assumption import Assumption
 from pacproof.prover.building import term
 from pacproof.prover.citing import Citation
-from pacproof.prover.lemma import Lemma, Rule, Step, lemmas_in
+from pacproof.prover.lemma import Lemma, Rule, Step
 from pacproof.prover.printing import definitions, variables
 from pacproof.prover.proof import Proof, Standing
 from pacproof.prover.results.proofs import STATUS, step_reason, step_verdict, step_witness
@@ -67,7 +67,6 @@ class ProofView:
     def lemma(self, lemma: Lemma, *, unfolded: bool = False) -> Markup:
         standing = self.proof.standing(lemma)
         causes = [] if standing is Standing.PROVED else self.proof.failures(*lemma.steps)
-        cited = [each.name for each in lemmas_in([lemma]) if each.source and each is not lemma]
         unfolded |= any(map(self._fails, lemma.steps))
         steps = f"{len(lemma.steps)} step{'s' * (len(lemma.steps) != 1)}"
         return tag(
@@ -76,7 +75,7 @@ class ProofView:
             tag("p.says", lemma.says) if self.proof.prose(lemma) else None,
             tag("p.note", f"Taken on trust: {lemma.source}.") if lemma.source else None,
             tag("p", "It falls with ", _commas(map(self.link, causes[:MAX_FAILURES])), ".") if causes else None,
-            tag("p.note", "It cites, on trust: ", "; ".join(cited), ".") if cited else None,
+            None if lemma.source else self._cited(lemma.steps),
             None if lemma.conclusions else tag("p", "It concludes nothing: end it with conclude(...)."),
             (tag("div.result", tag("span.label", step.label), self.math(step.statement)) for step in lemma.conclusions),
             self._failure(lemma.hypotheses) if self._fails(lemma.hypotheses) else None,
@@ -87,13 +86,14 @@ class ProofView:
 
     def step(self, step: Step, result: Result) -> Markup:
         """On its own, with the hypotheses that its verdict assumes."""
-        reasons = _commas(self._reasons(step))
+        reasons, failures = _commas(self._reasons(step)), self.proof.failures(step)[-MAX_FAILURES:]
         return tag(
             f"article.{result.status}",
             tag("h3", step.name, " ", badge(result.status, result.summary)),
             tag("div.result", self.statement(step), tag("span.why", "by ", reasons) if reasons else None),
             None if step in step.lemma.checks else tag("p.note", "Tried, and not kept."),
-            map(self._failure, self.proof.failures(step)[-MAX_FAILURES:]),
+            self._cited([step]),
+            ((None if each is step else tag("h4", each.name), self._failure(each)) for each in failures),
             self._hypotheses(step.lemma, [step], unfolded=False),
         )
 
@@ -128,6 +128,10 @@ class ProofView:
 
     def _fails(self, step: Step) -> bool:
         return self._status(step) is not Status.HOLDS
+
+    def _cited(self, steps: Sequence[Step]) -> Markup | None:
+        names = dict.fromkeys(each.lemma.name for each in self.proof.support(*steps) if each.lemma.source)
+        return tag("p.note", f"It rests on what is taken on trust: {'; '.join(names)}.") if names else None
 
     def _hypotheses(self, lemma: Lemma, steps: Sequence[Step], *, unfolded: bool) -> Markup | None:
         def remark(given: Assumption) -> str:

@@ -5,8 +5,10 @@ from importlib.metadata import version
 from importlib.resources import files
 from textwrap import fill
 
+from sympy import Symbol
+
 from pacproof.prover.building import term
-from pacproof.prover.citing import Citation
+from pacproof.prover.citing import Citation, is_family
 from pacproof.prover.lemma import Lemma, Rule, Step
 from pacproof.prover.printing import definitions, variables
 from pacproof.prover.proof import Proof, Standing
@@ -21,7 +23,7 @@ from pacproof.report.outline import Block, outline, rule_name
 from pacproof.results import Report, Status
 
 VERSION = 1
-# Suppositions that are nested more deeply are set in no further: LaTeX's lists end at six, and the line has to hold.
+# Suppositions that are nested more deeply are set in no further, to leave room on the line.
 MAX_DEPTH = 3
 
 _VERDICTS = {
@@ -126,7 +128,7 @@ class _LemmaWriter:
         facts = (f"step~{fact.number}" if fact.lemma is self.lemma else text(fact.name) for fact in step.named)
         reasons = "; ".join((*rules, *facts))
         remarks = [reasons and f"by {reasons}", "recalled" * (step in self.recalled)]
-        mark = r"$\checkmark$" if status is Status.HOLDS else rf"\textbf{{{text(standing)}}}"
+        mark = r"$\checkmark$" if status is Status.HOLDS else rf"\textbf{{[this step is NOT PROVED: {text(standing)}]}}"
         yield _line(
             f"{step.number}.", self._math(step.claim), " ".join(["; ".join(filter(None, remarks)), mark]).strip()
         )
@@ -143,9 +145,9 @@ class _LemmaWriter:
 
     def _values(self, values: Mapping[Term, object], sign: str) -> str:
         def shown(value: Term) -> str:
-            if isinstance(value, str):  # a symbol, by its name
-                return text(value)
-            return self._math(value(*value.indices) if isinstance(value, type) else term(value))
+            if isinstance(value, str):
+                return formula(Symbol(value))
+            return self._math(value(*value.indices) if is_family(value) else term(value))
 
         return ", ".join(f"{shown(name)}~{sign} {shown(value)}" for name, value in values.items())
 
@@ -154,8 +156,9 @@ class _LemmaWriter:
         if outcome.verdict is Verdict.PROVED:
             return
         goal = outcome.goal
+        if not step.number or self.lemma.source:  # it has no line of its own to say so
+            yield _line("", rf"\textbf{{{text(step.name)}: {step_verdict(self.proof, step)}}}")
         facts = {
-            step.name: step_verdict(self.proof, step),
             "needed for": goal.role if goal else "",
             "reason": step_reason(self.proof, step),
         }

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import cache
 from pathlib import Path
+from string import ascii_letters
 
 from latex2mathml.symbols_parser import SYMBOLS_FILE
 
@@ -28,6 +29,7 @@ _IN_MATH = {
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
 )
+_PACKAGES = {"amsmath", "amssymb", "amsfonts", "eufrak", "mathbb"}  # the first two provide the rest
 _SCRIPTS = {"<sub>": "_", "<super>": "^"}
 
 
@@ -36,9 +38,10 @@ def text(words: str) -> str:
     return spelled.replace("$$", " ")  # neighbouring signs, as in ε′, share one formula
 
 
-def math(signs: str) -> str:
+def math(signs: str, font: str = "") -> str:
     """For use inside a formula."""
-    return r"\allowbreak ".join("".join(map(_in_math, piece)) for piece in _pieces(signs))
+    pieces = ("".join(map(_in_math, piece)) for piece in _pieces(signs))
+    return r"\allowbreak ".join(f"\\{font}{{{piece}}}" if font else piece for piece in pieces)
 
 
 def _word(word: str) -> str:
@@ -55,9 +58,9 @@ def _in_text(character: str) -> str:
         return _IN_TEXT.get(character, character)
     if symbol := _symbol(character):
         return f"${symbol}$"
-    letter, *marks = unicodedata.normalize("NFD", character)
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    apart = unicodedata.normalize("NFD", character)
+    if apart[0] in ascii_letters and apart[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[apart[1:]]}{{{apart[0]}}}"
     return f"[U+{ord(character):04X}]"  # no font has it, and to drop it could make two names one
 
 
@@ -65,24 +68,24 @@ def _in_math(character: str) -> str:
     if character.isascii() and (character.isalnum() or character in "!()*+,-./:;<=>?[]|"):
         return character
     symbol = _symbol(character)
-    return f"{symbol} " if symbol else rf"\text{{{text(character)}}}"
+    return symbol + " " * symbol[-1].isalpha() if symbol else rf"\text{{{text(character)}}}"
 
 
 def _symbol(character: str) -> str | None:
     style, _, code = unicodedata.decomposition(character).partition(" ")
     if style in _SCRIPTS and " " not in code:
-        return f"{{}}{_SCRIPTS[style]}{{{_in_math(chr(int(code, 16)))}}}"
+        return f"{{{_SCRIPTS[style]}{{{_in_math(chr(int(code, 16)))}}}}}"
     return _IN_MATH.get(character) or _symbols().get(character)
 
 
 @cache
 def _symbols() -> dict[str, str]:
-    """From the table that latex2mathml ships, which says what package each command needs."""
+    """From the table that latex2mathml ships, which says what package each command needs, or with a minus, rules out."""
     lines = Path(SYMBOLS_FILE).read_text("utf-8").splitlines()
     rows = (line.split("^") for line in lines if not line.startswith("#"))
     return {
         character: command
         for _, character, command, _, _, role, needs, *_ in rows
         if command and not character.isascii() and role not in ("mathaccent", "mathradical", "mathover", "mathunder")
-        if all(name.startswith(("-", "ams", "eufrak")) or name == "mathbb" for name in needs.split()[:1])
+        if not needs or needs.startswith("-") or not _PACKAGES.isdisjoint(needs.split())
     }

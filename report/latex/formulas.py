@@ -12,13 +12,14 @@ from pacproof.report.html import formulas
 from pacproof.report.latex.characters import math
 
 # TeX breaks no fraction, root or script. One that is wider than this many signs is written out along the line.
-WIDEST = 44
+WIDEST = 52
 # A bracket is kept on one line unless it is wider than this.
 WIDEST_BRACKET = 24
 
 _FENCES = {"()", "[]", "||", "⌈⌉", "⌊⌋"}
 _SCRIPTS = {"msub": "_", "msup": "^", "msubsup": "_^", "munder": "_", "mover": "^", "munderover": "_^"}
 _ACCENTS = {"~": "tilde", "^": "hat", "¯": "bar", "―": "overline", "˙": "dot", "→": "vec"}
+_SEPARATORS = {",": r", \ppbreak", "∧": r"\ppjoin\wedge", "∨": r"\ppjoin\vee", "⟹": r"\ppjoin\Longrightarrow"}
 _VARIANTS = {"normal": "mathrm", "bold": "mathbf"}
 
 
@@ -37,10 +38,11 @@ def _spelled(element: Element) -> str:
         case "mspace":
             return r"\ppthin"
         case "mi" | "mtext" if len(letters) > 1 and letters.strip("′"):
-            return rf"\mathrm{{{math(letters)}}}"
+            return math(letters, "mathrm")
+        case "mo" if letters in _SEPARATORS:
+            return _SEPARATORS[letters]
         case "mi" | "mn" | "mo" | "mtext":
-            variant = _VARIANTS.get(element.get("mathvariant", ""))
-            return f"\\{variant}{{{math(letters)}}}" if variant else math(letters) + r"\ppbreak" * (letters == ",")
+            return math(letters, _VARIANTS.get(element.get("mathvariant", ""), ""))
         case "mfrac" if len(element) == 2:
             above, below = map(_spelled, element)
             if _width(element) <= WIDEST:
@@ -60,7 +62,7 @@ def _scripted(element: Element) -> str:
     if element.tag == "msup" and _width(scripts[0]) > WIDEST:
         return r"\mathrm{pow}" + _wide(rf"{_spelled(base)}, \ppbreak {_spelled(scripts[0])}")
     # Braces would keep a bracket from breaking, and a sum from having its limits above and below.
-    bare = _is_bracket(base) or base.text == "∑" or _width(base) > WIDEST
+    bare = _is_bracket(base) or base.text
     marked = (f"{mark}{{{_spelled(script)}}}" for mark, script in zip(_SCRIPTS[element.tag], scripts, strict=True))
     return (_spelled(base) if bare else f"{{{_spelled(base)}}}") + "".join(marked)
 

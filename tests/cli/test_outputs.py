@@ -16,6 +16,7 @@ TABLE = (*RUN, "--data", "table.csv", "--group", "g", "--label", "y")
 FLAGS = {
     "junit": (*PROVE, "--junit"),
     "html": (*PROVE, "--html"),
+    "latex": ("verify", "proof.py", "--latex"),
     "smt": (*PROVE, "--smt"),
     "schedules": ("plan", "-k", 2, "-d", 1, "--epsilon", 0.5, "--delta", 0.5, "--save"),
     "trace": (*RUN, "--trace"),
@@ -25,6 +26,7 @@ FLAGS = {
 LOOKALIKES = {
     "junit": '<?xml version="1.0"?>\n<testsuites name="pytest tests"></testsuites>',
     "html": "<!doctype html>\n<html><title>My page about pacproof</title>",
+    "latex": "% pacproof appendix of my own\n\\section{Proofs}",
     "smt": "(set-logic QF_NRA)",
     "schedules": '{"format": "pacproof-classifier", "version": 1}',
     "trace": (ROOT / "examples/audit/run.jsonl").read_text(),
@@ -37,6 +39,7 @@ LOOKALIKES = {
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("table.csv").write_text("g,x,y\na,1,no\na,5,yes\nb,2,no\nb,6,yes\n")
+    Path("proof.py").write_text("from pacproof.prover.language import *\nLemma('L').conclude(exp(1) > 2)")
 
 
 def command(*arguments):

@@ -44,6 +44,8 @@ def tree(term):
         ((2 + x) * Symbol("OPT") + y, "(2+x)*OPT+y"),
         (-x / (2 * y), "−((x)/(2*y))"),
         (3 * 2**x, "3⋅2**(x)"),
+        (8 * Ind(x > 0), "8⋅𝟏[x>0]"),
+        (sympy.gamma(x), "Γ(x)"),
         (Rational(9, 8) ** x, "(((9)/(8)))**(x)"),
         (ceiling(log(k)), "⌈ln(k)⌉"),
         (sympy.factorial(k + 1), "(1+k)!"),
