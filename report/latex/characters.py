@@ -80,7 +80,7 @@ def _symbol(character: str) -> str | None:
 
 @cache
 def _symbols() -> dict[str, str]:
-    """From the table that latex2mathml ships, which says what package each command needs, or with a minus, rules out."""
+    """latex2mathml's table lists the packages that give a command, and after a minus, those that break it."""
     lines = Path(SYMBOLS_FILE).read_text("utf-8").splitlines()
     rows = (line.split("^") for line in lines if not line.startswith("#"))
     return {

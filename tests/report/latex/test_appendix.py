@@ -101,7 +101,7 @@ def test_every_character_compiles(compiled):
 def test_long_formulas_stay_on_the_page(compiled):
     long = Add(*(each**2 for each in symbols("a:z", real=True)), *(x**power for power in range(2, 40, 2)))
     lemma = Lemma("Long", source="a book", given=[Symbol("long" * 40, real=True) > 10**150])
-    lemma.conclude(sqrt(long) + long / (1 + long) + exp(long) + 2**long + log(1 + long) ** 2 >= quantity("q"))
+    lemma.conclude(sqrt(long) + long / (1 + long) + exp(long) + 2**long + log(1 + long) ** 2 >= quantity("Q"))
     user = Lemma("User")
     user.conclude(exp(1) > 2)
     assert "pow" in compiled(appendix(verify([lemma, user])))
