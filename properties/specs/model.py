@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
-from sympy import Mul, Symbol
+from sympy import Eq, Mul, Symbol
 
 from pacproof.properties.audit.evidence import Clause
 from pacproof.properties.conjuncts import Conjunct
@@ -154,6 +154,12 @@ class Model:
             return [bases[atom]] if atom in bases else []
 
         return {*reachable(atoms_in(*terms), needs), *(atom for atom, each in self.definitions.items() if each.cycle)}
+
+    @cached_property
+    def free_choices(self) -> set[Atom]:
+        """What the code sends and no equation fixes, so that it is no rounded form of some other number."""
+        equations = (each.conjunct.claim for each in self.demands if isinstance(each.conjunct.claim, Eq))
+        return {channel.atom for channel in (*self.sent, *self.returns)} - set(atoms_in(*equations))
 
     @cached_property
     def is_cyclic(self) -> bool:

@@ -10,11 +10,11 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from sympy import Add
+from sympy import Add, Gt, Lt
 
 from pacproof.properties import extended_float as wide
 from pacproof.properties.conjuncts import Conjunct
-from pacproof.properties.evaluator import Evaluator, Table, Unbound
+from pacproof.properties.evaluator import EXACTLY, Evaluator, Table, Unbound
 from pacproof.properties.extended_float import Array, ExtendedFloat, Number
 from pacproof.properties.specs.equations import Definition, Greatest
 from pacproof.properties.specs.model import Model
@@ -117,8 +117,15 @@ class Solver(Evaluator):
         return wide.combined(np.add, own, np.nan_to_num(error, posinf=0) / self.slack)
 
     def compare(self, relation: Term, *, claimed: bool) -> Array:
+        if claimed and isinstance(relation, Lt | Gt) and self._bounds_a_choice(relation):
+            return EXACTLY[type(relation)](*(wide.narrowed(self.value(side)) for side in relation.args))
         found = super().compare(relation, claimed=claimed)
         return found if claimed or self.bias is None else np.where(self.too_close(relation), self.bias, found)
+
+    def _bounds_a_choice(self, relation: Term) -> bool:
+        """Such as score > 0, which a score of 0 does not meet, however near it is."""
+        choices = self.model.free_choices
+        return all(side.is_Rational or side in choices or type(side) in choices for side in relation.args)
 
     def real(self, term: Term) -> float:
         return float(np.asarray(wide.narrowed(self.value(term))).item())

@@ -14,7 +14,7 @@ _BOLD = "𝐀-𝐳𝑨-𝒛𝚨-𝛡𝜜-𝝕"
 _IN_TEXT = {
     r"[𝔼ℙ𝕍𝕀𝟙]|\\operatorname\s*\{[EP]\}": _MEAN,
     rf"{_BY_DX}|\bd\w?/d[^\W\d]\b": "this may be a derivative: write out its value, or put * between factors",
-    rf"(?<![\w)|])\|\|[^|<>=≤≥]*\|\||[{_BOLD}]": "this may be a vector: a claim has numbers only, but a proof file has Dot and Norm",
+    rf"(?<![\w)|])\|\|[^|<>=≤≥]*\|\||[{_BOLD}]": "a claim has no vectors, but a proof file has Dot and Norm",
     r"\b0[xob]\d|\d\.\d*\(\d+\)|\.\d*\\(?:overline|bar|dot)": "write this number as a decimal or a fraction",
 }
 _OPERATORS = {"E": _MEAN, "Σ": _SUM, "Π": _SUM}

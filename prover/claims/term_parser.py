@@ -16,6 +16,7 @@ MAX_DIGITS = 2000  # of a number as typed, and of its exponent's value
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 TYPE_WORDS = ("real", "reals", "integer", "integers", "is", "are", "positive", "negative", "nonnegative")
+_ARTICLES = {"a": ("real", "positive", "negative", "nonnegative"), "an": ("integer",)}
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "set": "}", "|": "|", "⌈": "⌉", "⌊": "⌋"}
 _BRACKET_FUNCTIONS = {"|": "abs", "⌈": "ceil", "⌊": "floor"}
 _USUAL_FUNCTIONS = ("E", "P", "Pr", "Γ", "Φ", "ζ", "Gamma", "Phi")
@@ -98,7 +99,7 @@ class TermParser(Cursor):
         return token.text in ("⌈", "⌊", *PREFIXES, *latex)
 
     def article_follows(self) -> bool:
-        return self.next.text in ("a", "an") and self.tokens[self.index + 1].text in TYPE_WORDS
+        return self.next.text in _ARTICLES and self.tokens[self.index + 1].text in _ARTICLES[self.next.text]
 
     def is_word(self, token: Token) -> bool:
         stem = re.split(r"[_'\d\u0300-\u036f]", token.text)[0]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -163,6 +164,13 @@ def test_dask_gives_the_same_results_though_a_worker_is_killed(pacproof, start, 
     pacproof(*reference, "--journal", "reference here")
     pacproof(*reference, "--journal", "reference there", "--dask", address)
     assert recorded("reference there") == recorded("reference here") != []
+    shutil.copytree(Path(__file__).parents[2] / "examples" / "poll", "poll")
+    Path("poll/wrong.py").write_text("def poll(task):\n    return 1000, task.p * (task.rng.random() < 0.5)")
+    for code, status in (((), 0), (("--learner", "poll/wrong.py:poll"), 1)):
+        own = "campaign", "--spec", "poll/proof.py", "--at", "p=0.2", "--at", "delta=0.1", "--runs", 200, *code
+        assert pacproof(*own, "--journal", f"{status} there", "--dask", address).status == status
+        assert pacproof(*own, "--journal", f"{status} here").status == status
+        assert recorded(f"{status} there") == recorded(f"{status} here") != []
 
 
 def test_a_cluster_that_cannot_be_used_is_bad_set_up(pacproof, monkeypatch):

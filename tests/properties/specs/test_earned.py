@@ -80,6 +80,19 @@ def test_coins_that_are_used_again_are_no_fresh_draws(audited):
     assert [each.name for each in audited(recycling, spec).findings] == ["fair"]
 
 
+def test_a_strict_bound_on_a_free_choice_is_not_met_by_a_tie(audited):
+    given = [n >= 1, T >= 1, loss(t, i) >= 0, loss(t, i) <= 1, Assumption("positive", w(t, i) > 0)]
+    calls = [Call("ask", gets=loss, each=t), Call("say", sends=w, each=t)]
+    spec = Spec(theorem("toy", given, w(t, i) >= 0), task=[T], calls=calls, only=[n >= 2])
+
+    def shifted(task, least):
+        for _ in range(task.T):
+            task.say(least + task.ask().argsort())
+
+    assert audited(lambda task: shifted(task, 1e-15), spec).passed
+    assert audited(lambda task: shifted(task, 0.0), spec).findings[0].name == "positive"
+
+
 def test_every_hypothesis_is_listed(audited):
     spec, make, *_ = ZOO["majority"]
     report = audited(make(None), spec)

@@ -232,6 +232,7 @@ def test_refusals_name_their_cause(claim, assume, integer, cause):
         ("𝑥 + 𝜀 > µ", ["x > 0", "ε > μ"], "x + ε > μ, given x > 0 and ε > μ"),
         (r"\epsilon < \ln \ell", ["ε < 0", "ℓ > 1"], "ε < log(l), given ε < 0 and l > 1"),
         ("|x - E| < max_iter*Σ_1 + d/(d*x)", [], "abs(x - E) < max_iter*Σ_1 + d/(d*x)"),
+        ("a > 0", ["a >= 1 and a integer"], "a > 0, given a >= 1 and a integer"),
         ("5e-3 < 1e-1", [], "0.005 < 0.1"),
     ],
 )
