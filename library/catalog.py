@@ -57,4 +57,6 @@ def page(name: str) -> Page:
         return having[0]
     near = [each.name for each in having] or get_close_matches(spelled, (*TOPICS, *ALGORITHMS))
     remedy = f"try {' or '.join(near)}" if near else "`pacproof library` lists them"
-    raise InputError(f"{name!r} names no one page of the library: {remedy}")
+    raise InputError(
+        f"{name!r} names no one page of the library: {remedy}. Rules, such as union_bound, are in docs/proofs.md"
+    )

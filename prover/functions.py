@@ -122,6 +122,12 @@ class _Extreme(_ExactOnRationals):
     def __new__(cls, *arguments: Term, evaluate: object = None) -> Any:
         if not arguments:
             raise InputError(f"{cls.__name__} needs something to compare")
+        if len(arguments) == 2 and hasattr(over := arguments[1], "size") and real(arguments[0]).has(over):
+            name, body = cls.__name__, arguments[0]
+            raise InputError(
+                f"{name}({body}, {over}) does not run over {over}: for that, assume Is{name}(m, {body}, {over}) of a "
+                f"quantity m; to compare with the number {over}, write it first"
+            )
         return build(cls, list(map(real, arguments))) if arguments[1:] else real(arguments[0])
 
 

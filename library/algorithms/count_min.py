@@ -11,7 +11,7 @@ from sympy import E, Rational, symbols
 from pacproof.library.counting import exactly_one
 from pacproof.library.repetition import every_time
 from pacproof.prover.language import (
-    Assumption, Eq, ForAll, Implies, Ind, Index, IsMin, Lemma, Mean, Ne, Pr, Total, at, define, every, exp, inclusion,
+    Assumption, Eq, ForAll, Implies, Ind, Index, IsMin, Lemma, Max, Mean, Ne, Pr, Total, at, define, ceiling, every, exp, inclusion,
     le, log, markov, quantity, substituting, summing,
 )  # fmt: skip
 from pacproof.prover.specification import Spec
@@ -131,11 +131,12 @@ spec = Spec(
     returns=estimate,
     only=[
         Eq(count(i), Ind((i > 1) & (i < 1 + 1 / epsilon)) * (8**bits + 1) + light * Ind(i > n / 2)),
-        Eq(n, 48),
+        Eq(n, Max(48, ceiling(1 / epsilon))),
         (layout >= 0) & (layout <= 7) & (bits >= 0) & (bits <= 12) & (light >= 0) & (light <= 1),
-        (epsilon >= Rational(1, 50)) & (epsilon <= Rational(1, 2)) & (delta <= Rational(1, 2)),
+        (epsilon >= Rational(1, 1000)) & (epsilon <= Rational(1, 2)) & (delta <= Rational(1, 2)),
     ],
-    cases=[{layout: each, epsilon: 0.05, delta: 0.1, bits: 3} for each in range(8)],
+    cases=[{layout: each, epsilon: 0.05, delta: 0.1, bits: 3} for each in range(8)]
+    + [{layout: 6, epsilon: 0.001, delta: 0.001, bits: 0, light: 0}],
     tolerance=1e-12,
     guarantee_only=True,
     adapter=on_a_stream,

@@ -66,7 +66,7 @@ class Tally:
             elif (
                 gaps and role.is_conclusion and not ((self._is_idle(name) and not one_run) or self.model.guarantee_only)
             ):
-                total.unseen[name] = f"{gaps[0]}. It follows from the hypotheses, by the proof"
+                total.unseen[name] = f"{gaps[0].partition(': ')[0]}. It follows from the hypotheses, by the proof"
             elif gaps:
                 coverage.undecided[name] = gaps[0]
             coverage.summaries[name] = "; ".join(dict.fromkeys(shown))

@@ -45,6 +45,15 @@ class ChanceClaim:
     is_conclusion: bool = False
 
     @property
+    def is_one_of_many(self) -> bool:
+        """Whether it gives the chance of each value of one draw, so that the chances of several values add."""
+        event = self.drawn.args[0] if isinstance(self.drawn, Ind) and not self.premises else None
+        if not (isinstance(event, Eq) and (values := [each for each in event.args if isinstance(each, Index)])):
+            return False
+        others = {index for term in self.terms for index in free_indices(term)} - set(values)
+        return len(values) == 1 and len(others) <= self.each_round and event.count(values[0]) == 1
+
+    @property
     def terms(self) -> tuple[Term, ...]:
         return (*self.premises, self.drawn, self.bound, *([] if self.trials is None else [self.trials]))
 

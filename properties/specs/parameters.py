@@ -32,7 +32,7 @@ SIZES = (1, 2, 3, 4, 7, 16)
 WHOLE = (1, 2, 0, 3, 5, 10, 100, -1, 1000, 10**5)
 REAL = (1, 0.5, 2, 0.25, 0, 0.1, 0.75, 4, 0.9, 0.3, 0.05, 10, 0.01, -1, -0.5, 0.99, 100, 0.001, -10, 1000, 1e-5)
 # For what no clause depends on, or only through a logarithm.
-FAR = (1e-12, 1e6)
+FAR = (1e-12, 1e6, 1e10)
 TRIES = 2048
 # How far inside a strict bound its edge is.
 INSIDE = 2**-10

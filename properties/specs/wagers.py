@@ -30,6 +30,8 @@ STAKES = np.array([0.9, 0.5, 0.25, 0.12, 0.06, 0.03, 0.015])
 # The parts: by how high the required mean is in its range, by the doublings of the round, and by whether an earlier
 # draw, or the sum of all of them, was high or low.
 LEVELS, ERAS, LAGS = 4, 6, (1, 2)
+# Stale chances show where the required mean has risen or fallen over this many draws.
+DRIFT_LAG = 4
 # Coins that are used again show as an echo, which is sought this many draws back.
 HISTORY = 2**12
 # Of a claim with a free index, this many values are tested: the first, the last, and the most suspect.
@@ -63,6 +65,13 @@ class Refuted(NamedTuple):
     required: str
 
 
+def _halves(chances: Array) -> Array:
+    """Sets of outcomes, for each draw. Among many outcomes each is too rare to test, but half of them is not."""
+    place = np.arange(chances.shape[1])
+    sets = (place < len(place) // 2, place % 2, chances < chances.mean(1, keepdims=True))
+    return np.array(np.broadcast_arrays(*sets))
+
+
 class Wager:
     def __init__(self, claim: ChanceClaim, coins: Coins) -> None:
         self.claim, self.coins = claim, coins
@@ -94,6 +103,11 @@ class Wager:
             return every(term)[:, chosen]
 
         drawn, bound = cells(claim.drawn), cells(claim.bound)
+        if claim.is_one_of_many and (chances := every(claim.bound)).shape[1] > CELLS:
+            drawn, bound = (
+                np.hstack([own, (_halves(chances) * every(term)).sum(-1).T])
+                for own, term in ((drawn, claim.drawn), (bound, claim.bound))
+            )
         live = np.isfinite(drawn) & np.isfinite(bound)
         for premise in claim.premises:
             live &= cells(premise)
@@ -142,7 +156,7 @@ class Wager:
         level, era = np.nan_to_num((bound - low) / width) * LEVELS // 1, np.log2(rounds) // 1 % ERAS
         parts = [True, *(level == each for each in range(LEVELS)), *(era == each for each in range(ERAS))]
         off = np.where(live, drawn - bound, 0)
-        for past in self._pasts(off):
+        for past in (*self._pasts(off), bound - np.pad(bound, [(DRIFT_LAG, 0), (0, 0)], "edge")[: len(bound)]):
             parts += [past > 0, past < 0]
         among = np.array([np.broadcast_to(each, live.shape).T for each in parts], float).transpose(1, 0, 2)
         margin = self.slack * np.maximum(abs(bound), FAINT * np.where(np.isfinite(width), width, 0))

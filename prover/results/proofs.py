@@ -1,11 +1,11 @@
 """A checked proof, as a report."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from pacproof.prover.lemma import Lemma, Step
 from pacproof.prover.proof import Proof, Standing
 from pacproof.prover.results.statements import statement_blocks, statement_data, statement_text
-from pacproof.prover.terms import Term
+from pacproof.prover.terms import ForAll, Ind, Mean, Term, Total, parts, unfold
 from pacproof.prover.verdict import Verdict
 from pacproof.results import Report, Result, Status
 
@@ -22,6 +22,14 @@ FREE_NUMBERS = (
     "the witness takes each sum, probability and quantity for a free number, so the claim may still be true: "
     "name the step or rule that rules these values out"
 )
+# The rules that a claim with such a part may lack.
+RULES: dict[str, Callable[[Term], bool]] = {
+    "union_bound": lambda part: isinstance(part, Mean) and part.has(ForAll),
+    "inclusion, markov": lambda part: isinstance(part, Mean) and isinstance(part.body, Ind),
+    "averaging": lambda part: isinstance(part, Mean) and not isinstance(part.body, Ind),
+    "summing, one_term": lambda part: isinstance(part, Total),
+    "every, at": lambda part: isinstance(part, ForAll),
+}
 
 
 def proof_report(proof: Proof, results: Sequence[Lemma], notes: Iterable[str] = ()) -> Report:
@@ -108,9 +116,12 @@ def step_witness(proof: Proof, step: Step) -> Mapping[Term, object]:
 
 
 def step_reason(proof: Proof, step: Step) -> str:
-    return "; ".join(
-        filter(None, (proof.outcome(step).reason, FREE_NUMBERS * (step_verdict(proof, step) == NON_SEQUITUR)))
-    )
+    outcome = proof.outcome(step)
+    if step_verdict(proof, step) != NON_SEQUITUR:
+        return outcome.reason
+    claim = (outcome.goal or step).claim
+    rules = [rule for rule, applies in RULES.items() if any(map(applies, parts(unfold(claim))))]
+    return "; ".join(filter(None, (outcome.reason, FREE_NUMBERS + f", such as {', '.join(rules)}" * bool(rules))))
 
 
 def failure_detail(proof: Proof, step: Step) -> str:

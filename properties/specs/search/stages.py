@@ -9,7 +9,7 @@ from itertools import cycle, islice, product
 from msgspec.structs import replace
 
 from pacproof.properties.specs.candidates import EDGES, FINE, LAW_STYLES
-from pacproof.properties.specs.case import Phase
+from pacproof.properties.specs.case import Phase, Play
 from pacproof.properties.specs.model import NUMBER_RANGE
 from pacproof.properties.specs.parameters import Point
 from pacproof.properties.specs.search.explorer import PILOT_ROUNDS, Explorer, Stuck, Tried
@@ -20,6 +20,8 @@ from pacproof.properties.specs.world import bounds_to_steer_at
 from pacproof.results import Curves
 
 PILOT_REPEATS = 12
+DENSE_PLAYS: tuple[Play, ...] = ("edges", "random")
+LARGE_CHOICE = 2**17
 
 
 def search(explorer: Explorer) -> None:
@@ -28,6 +30,8 @@ def search(explorer: Explorer) -> None:
         _open(explorer)
         _short_runs(explorer)
         _plain_laws(explorer)
+        _wide_runs(explorer)
+        _large_choice(explorer)
         _steered_runs(explorer)
         strain(explorer)
         _long_runs(explorer)
@@ -51,8 +55,11 @@ def _open(explorer: Explorer) -> None:
 def _short_runs(explorer: Explorer) -> None:
     draws_once_a_run = any(not claim.each_round for claim in explorer.model.claims)
     for number, point in enumerate(_short_points(explorer)):
-        case = replace(explorer.case(point), repeats=PILOT_REPEATS if draws_once_a_run and number % 2 else 1)
-        explorer.attempt(case if point in explorer.given else explorer.costs.within(case, explorer.work // 16))
+        is_given = point in explorer.given
+        case = replace(
+            explorer.case(point), repeats=PILOT_REPEATS if draws_once_a_run and (number % 2 or is_given) else 1
+        )
+        explorer.attempt(case if is_given else explorer.costs.within(case, explorer.work // 16))
 
 
 def _plain_laws(explorer: Explorer) -> None:
@@ -77,10 +84,28 @@ def _short_points(explorer: Explorer) -> Iterator[Point]:
         narrower = explorer.parameters.meeting(premises)
         if narrower and (meeting := narrower.points(explorer.rng, tries=512)):
             yield from (meeting[0], explorer.any_of(meeting), explorer.any_of(meeting))
-    for size in explorer.widths:
-        for width in effort.widths[: 1 if explorer.has_failed else None]:
-            wide = explorer.pinned({size: width}, explorer.at(rounds=20))
-            yield from wide[1::97][:2] or wide[:1]
+
+
+def _wide_runs(explorer: Explorer) -> None:
+    """What shows only at a large size. What is fixed takes each pattern in turn, and the moves are mostly dense."""
+    for size, width in product(explorer.widths, explorer.effort.widths):
+        lengths = [found for each in (8, 20) if (found := explorer.pinned({size: width}, explorer.at(rounds=each)))]
+        limit = explorer.spent + explorer.work
+        for number, points in zip(range(explorer.effort.short_cases // 5), cycle(lengths)):
+            if explorer.spent > limit or (explorer.has_failed and (number > 1 or width > explorer.effort.widths[0])):
+                break
+            phases = [Phase(DENSE_PLAYS[number % 3], 1)] if number % 3 < len(DENSE_PLAYS) else []
+            case = explorer.case(explorer.any_of(points), *phases)
+            case = case if number % 2 else replace(case, start=number // 2)
+            explorer.attempt(case, explorer.work // 8)
+
+
+def _large_choice(explorer: Explorer) -> None:
+    """Parameters at which the code must choose a large size, and so would meet any cap of its own."""
+    parameters = explorer.parameters
+    large = (point for point in explorer.points if LARGE_CHOICE < parameters.cells(point) <= 8 * LARGE_CHOICE)
+    if explorer.model.length and not explorer.has_failed and (point := next(large, None)):
+        explorer.attempt(case := explorer.case(point), explorer.costs.of(replace(case, careful=explorer.careful)))
 
 
 def _steered_runs(explorer: Explorer) -> None:
@@ -97,19 +122,18 @@ def _long_runs(explorer: Explorer) -> None:
     lively = _liveliest(explorer, points := points or explorer.points).case
     rounds = max(4, explorer.work // explorer.costs.per_round(lively))
     pause = Phase("repeat", max(1, rounds // 8), 2)
-    for point, length, phases in (
-        (lively.parameters, rounds * (1 if explorer.model.is_cyclic else 3), lively.phases),
-        (lively.parameters, rounds // 4, (pause, *lively.phases)),
-        (explorer.everyday(points), rounds // 2, (Phase(explorer.plays[-2], 1),)),
+    longest, uneven = rounds * (1 if explorer.model.is_cyclic else 3), FINE - 1
+    for point, length, phases, start in (
+        (lively.parameters, longest, lively.phases, lively.start),
+        (lively.parameters, rounds // 4, (pause, *lively.phases), lively.start),
+        (explorer.everyday(points[-len(points) // 2 :]), longest, (Phase(explorer.plays[-2], 1),), uneven),
     ):
-        longer = replace(lively, parameters=explorer.lasting(point, length), phases=phases, rounds=None)
+        longer = replace(lively, parameters=explorer.lasting(point, length), phases=phases, start=start, rounds=None)
         explorer.attempt(longer, 4 * explorer.work)
     for size in explorer.widths if explorer.model.moves else ():
         wide = explorer.pinned({size: 71}, lively.parameters)[:1]
-        for point, start in product(wide, (lively.start, EDGES, FINE - 1)):
+        for point, start in product(wide, (lively.start, EDGES, uneven)):
             explorer.attempt(replace(lively, parameters=point, start=start), explorer.work // 4)
-        for point in explorer.pinned({size: explorer.effort.widths[-1]}, explorer.at(rounds=8))[:1]:
-            explorer.attempt(explorer.case(point, Phase("edges", 8)), explorer.work // 4)  # no pattern drowns the noise
 
 
 def _liveliest(explorer: Explorer, points: list[Point]) -> Tried:
