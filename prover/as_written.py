@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import suppress
 from fractions import Fraction
+from itertools import permutations
 from numbers import Number
 from typing import Any
 
@@ -22,8 +23,8 @@ from pacproof.errors import InputError
 from pacproof.prover import functions, inert, trusted
 from pacproof.prover.building import INSTEAD_OF_BOOLS, Function, Term, build, real, term
 from pacproof.prover.claims.symbolic import from_sympy
-from pacproof.prover.floats import Doubtful, Typed, whole_part
-from pacproof.prover.foreign import guarded, is_term, require_total, terms_in
+from pacproof.prover.floats import Doubtful, Typed, in_proof_file, require_apart, whole_part
+from pacproof.prover.foreign import guarded, is_term, require_no_overflow, require_total, terms_in
 from pacproof.prover.history import is_fixed
 
 # A calculation on decimals stays exact up to this many bits, which a loop could otherwise double again and again.
@@ -116,6 +117,10 @@ def operate(name: str, left: Any, right: Any, in_place: bool = False) -> Any:
     require_total(left, right, dividing=name in ("truediv", "pow"))
     if name in ("eq", "ne") and type(left) is type(right) and any(True for _ in terms_in([left, right])):
         _equality(left, right)
+    if name in _COMPARISONS:
+        require_apart(left, right)
+    elif name in ("add", "sub", "mul", "pow", "lshift"):
+        require_no_overflow(getattr(operator, name), left, right)
     result = native(*(float(each) if type(each) is Typed else each for each in (left, right)))
     if type(result) is int and Doubtful in (type(left), type(right)):
         return Doubtful(result)
@@ -171,16 +176,25 @@ def callee(function: Any) -> Any:
     """What to call in place of `function`."""
     caller = sys._getframe(1)
     reached.add((caller.f_code.co_filename, caller.f_lineno, -1))
-    owner = getattr(function, "__self__", None)
-    if isinstance(owner, dict | list | tuple | set) and getattr(function, "__name__", "") in _SEARCHES:
+    owner: Any = getattr(function, "__self__", None)
+    searches = isinstance(owner, dict | list | tuple | set) and getattr(function, "__name__", "") in _SEARCHES
+    if searches and in_proof_file.get():
         return functools.partial(_searched, function, owner)
     return _REPLACED.get(id(function)) or guarded(function)
 
 
 def _searched(method: Callable[..., Any], container: Iterable[Any], *args: Any) -> Any:
-    if args and _is_open(args[0]) and any(isinstance(each, Number) for each in container):
-        raise InputError(f"Python's {method.__name__} compares how terms are spelled: write Ind(Eq({args[0]}, a))")
+    for term_, other in (pair for each in container for pair in permutations((*args[:1], each), 2)):
+        if _is_open(term_) and isinstance(other, Number):
+            raise InputError(f"Python's {method.__name__} compares how terms are spelled: write Eq({term_}, {other})")
     return method(*args)
+
+
+def asked(value: Any, name: str) -> Any:
+    """An attribute such as is_positive. SymPy's None for "it depends" would pass for false."""
+    if (answer := getattr(value, name)) is None and is_term(value):
+        raise InputError(f"{name} is neither true nor false of {value}: for cases, write Max, Min, Abs or Ind(p)")
+    return answer
 
 
 def ran(place: tuple[str, int, int], function: Any) -> Any:
@@ -205,6 +219,8 @@ def _choosing(native: Callable[..., Any], ours: str) -> Callable[..., Any]:
         values = list(args[0]) if len(args) == 1 else args
         if "key" not in options and (found := next(filter(_is_open, values), None)) is not None:
             raise InputError(f"Python's {native.__name__} cannot compare {found}: write {ours}")
+        if "key" not in options and len(values) == 2:
+            require_apart(*values)
         return native(values, **{"key": lambda value: value.exact if type(value) is Typed else value} | options)
 
     return choose

@@ -78,6 +78,17 @@ def whole_part(value: object, whole: Any) -> Any:
     return Doubtful(whole) if abs(twice - round(twice)) <= NEAR * max(1, abs(twice)) else whole
 
 
+def require_apart(*pair: object) -> None:
+    """For a comparison of a calculated float with an exact number, as in math.log(1000, 10) >= 3."""
+    for rounded, exact in (pair, pair[::-1]) if in_proof_file.get() else ():
+        if isinstance(rounded, Typed) or not (isinstance(rounded, float) and isinstance(exact, int | Typed | Fraction)):
+            continue
+        if math.isfinite(rounded) and abs(Fraction(rounded) - Fraction(exact)) * round(1 / NEAR) <= abs(
+            Fraction(exact)
+        ):
+            raise InputError(f"{rounded!r} is rounded, and too near {exact} to compare: use SymPy's functions")
+
+
 def decimal_of(number: Float) -> Rational:
     rounded, bits = float(number), number._prec
     typed = Decimal(repr(rounded)).normalize()

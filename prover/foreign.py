@@ -1,6 +1,8 @@
 """A proof file's calls into SymPy and other libraries, whose arithmetic on terms is out of our sight."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial, reduce
 from typing import Any
 
@@ -21,6 +23,7 @@ _SOLVERS = ("solve", "solveset", "roots", "real_roots", "linsolve", "nonlinsolve
 _AT_KINKS = (sympy.Heaviside, sympy.DiracDelta, sympy.sign, sympy.Derivative)
 # These would take a rounded number for an exact one.
 _EXACT = ("Fraction", "Decimal", "from_float", "as_integer_ratio", "nsimplify")
+_ON_INTEGERS = ("prod", "cumprod", "power", "sum", "cumsum", "dot", "multiply", "square")
 _NUMERICAL = ("numpy", "statistics", "mpmath", "scipy")
 
 
@@ -71,7 +74,23 @@ def _on_numbers(function: Callable[..., Any], *args: Any, **options: Any) -> Any
         raise InputError(
             f"{function.__name__} would work on {found} out of our sight: use sum, math.prod and operators"
         )
+    if getattr(function, "__name__", "") in _ON_INTEGERS and not options:
+        require_no_overflow(function, *args)
     return function(*args, **options)
+
+
+def require_no_overflow(function: Callable[..., Any], *args: Any) -> None:
+    """NumPy's integers wrap round in silence, so the calculation is made with Python's too."""
+    if not (in_proof_file.get() and (numpy := sys.modules.get("numpy"))):
+        return
+    wraps = False
+    if function.__name__ in _ON_INTEGERS or any(isinstance(each, numpy.ndarray | numpy.generic) for each in args):
+        with suppress(ArithmeticError, TypeError, ValueError), numpy.errstate(all="ignore"):  # the call itself says so
+            arrays = list(map(numpy.asarray, args))
+            if all(each.dtype.kind in "iu" for each in arrays):
+                wraps = not numpy.array_equal(function(*args), function(*(each.astype(object) for each in arrays)))
+    if wraps:
+        raise InputError("NumPy's integers overflow here: use Python's range, sum and math.prod")
 
 
 def _on_exact_numbers(function: Callable[..., Any], *args: Any, **options: Any) -> Any:

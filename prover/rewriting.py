@@ -1,6 +1,7 @@
 """Rewrite a proof file's syntax, so that each operator, test and call in it goes through `as_written`."""
 
 import ast
+import re
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from types import CodeType
@@ -15,6 +16,7 @@ _ARITHMETIC = {
     ast.Pow: "pow", ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor", ast.RShift: "rshift", ast.LShift: "lshift",
 }  # fmt: skip
 _COMPARISONS = {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.Eq: "eq", ast.NotEq: "ne"}
+_ASSUMPTION = re.compile(r"is_(extended_)?(non)?(positive|negative|zero|integer|even|odd|rational|prime)")
 # Text in an f-string is no statement, and the others are not ordinary expressions.
 _LEFT_ALONE = (ast.JoinedStr, ast.pattern, ast.arg)
 
@@ -61,6 +63,8 @@ class _Rewriter(ast.NodeTransformer):
                 node.func = _hook("callee", node, node.func)
                 if writes:
                     node.func = _hook("ran", node, (self.path, node.lineno, node.col_offset), node.func)
+            case ast.Attribute(ctx=ast.Load()) if _ASSUMPTION.fullmatch(node.attr):
+                return _hook("asked", node, node.value, node.attr)
             case ast.If() | ast.While() | ast.IfExp() | ast.Assert():
                 node.test = _hook("truth", node.test, node.test)
             case ast.UnaryOp(op=ast.Not()):

@@ -4,17 +4,21 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from pacproof.prover.claims.functions import ALSO_VARIABLES, function_named
 from pacproof.prover.claims.tokens import POWERS, PREFIXES, Source, Token
 
 _MEAN = "a claim has no expectations or probabilities, but a proof file has Mean and Pr"
 _SUM = "give a sum or a product its limits, as in \\sum_{i=1}^{n}"
 _D = r"(?:\\mathrm\s*\{d\}|d)"
 _BY_DX = rf"\\[dt]?frac\s*\{{\s*{_D}[^{{}}+-]{{0,8}}\}}\s*\{{\s*{_D}\s*(?:[a-zA-Z]|\\[a-z]+)(?:\^\d)?\s*\}}"
+_STARRED = r"(?<=[^\W\d]|['}])[*∗]\s*[-+−–]|(?<!\*)[*∗]\s*(?:\+|[-−–]\s)"
 _BOLD = "𝐀-𝐳𝑨-𝒛𝚨-𝛡𝜜-𝝕"
 _IN_TEXT = {
     r"[𝔼ℙ𝕍𝕀𝟙]|\\operatorname\s*\{[EP]\}": _MEAN,
     rf"{_BY_DX}|\bd\w?/d[^\W\d]\b": "this may be a derivative: write out its value, or put * between factors",
     rf"(?<![\w)|])\|\|[^|<>=≤≥]*\|\||[{_BOLD}]": "a claim has no vectors, but a proof file has Dot and Norm",
+    _STARRED: "this * may mark an optimum: give it another name, such as x_opt, or write a*(-b) for a product",
+    r"\|\s*E\s*\|": "E is 2.718... here: give the set or the variable another name",
     r"\b0[xob]\d|\d\.\d*\(\d+\)|\.\d*\\(?:overline|bar|dot)": "write this number as a decimal or a fraction",
 }
 _OPERATORS = {"E": _MEAN, "Σ": _SUM, "Π": _SUM}
@@ -25,6 +29,8 @@ def refuse_operators(source: Source, tokens: Sequence[Token]) -> None:
     for pattern, cause in _IN_TEXT.items():
         if found := re.search(pattern, source.text):
             source.fail(cause, found.start())
+    if label := _label(source.text, tokens):
+        source.fail("this may be the number of an equation: leave it out, or write * for a product", label.column)
     for token, after in pairwise(tokens):
         letter, rest = token.text[0], token.text[1:]
         if token.kind != "name" or letter not in _OPERATORS:
@@ -35,6 +41,20 @@ def refuse_operators(source: Source, tokens: Sequence[Token]) -> None:
             applied = (after.kind in ("name", "number") or after.text in _OPENINGS) and not _closes(tokens, after)
         if applied:
             source.fail(f"{letter} may be an operator here: {_OPERATORS[letter]}. For a product, write *", token.column)
+
+
+def _label(text: str, tokens: Sequence[Token]) -> Token | None:
+    """A bracket that stands apart from the formula, as (2) or (3a) does in a line that is copied from a paper."""
+    if re.match(r"\s*\([\d.]+\)\s", text):
+        return tokens[0]
+    for before, bracket in pairwise(tokens):
+        is_function = function_named(before.text.partition("_")[0]) or before.text in ALSO_VARIABLES
+        ended = before.text in (")", "]", "}", "|", "!", "⌉", "⌋") or (before.kind != "symbol" and not is_function)
+        wide = text.endswith(("  ", "\t"), 0, bracket.column)
+        inside = r"[\w.*]{1,6}" if wide else r"[\d.]+"
+        if ended and bracket.spaced and re.match(rf"\({inside}\)[\s.,$]*$", text[bracket.column :]):
+            return bracket
+    return None
 
 
 def _closes(tokens: Sequence[Token], bar: Token) -> bool:

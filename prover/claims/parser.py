@@ -61,7 +61,8 @@ class Parser(TermParser):
             first, *rest = self.conditions()
             # In "a < b for x > 0, and c < d", c < d may be a second claim.
             doubtful = [each for each in rest if not is_bound(each) and not _defines(each)]
-            if doubtful and self.condition_follows():
+            foreign = rest and rest[-1].names.isdisjoint(name for each in (*claims, first) for name in each.names)
+            if (doubtful or foreign) and self.condition_follows():
                 self.fail("this may start the conditions of a second claim: give one claim at a time")
             if doubtful and word != "given" and self.other_reading("second claim"):
                 claims, rest = [*claims, *doubtful], [each for each in rest if each not in doubtful]
@@ -125,10 +126,13 @@ class Parser(TermParser):
 
     def implication(self, until: str = "") -> Tree:
         parts = [self.disjunction(until)]
+        arrow = self.next
         while self.take("=>"):
             parts.append(self.disjunction(until))
             self.deeper()
         self.depth -= len(parts) - 1
+        if any(part.kind in ("and", ",") for part in parts[1:-1]):
+            self.fail("these may be two implications: put each in brackets, or give one claim at a time", arrow)
         if len(parts) > 2 and self.other_reading("implications"):  # a => b => c, as a proof writes its steps
             return Tree("and", tuple(Tree("=>", (parts[n], parts[n + 1])) for n in range(len(parts) - 1)))
         while len(parts) > 1:

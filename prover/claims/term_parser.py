@@ -132,8 +132,9 @@ class TermParser(Cursor):
         token = self.next
         if token.text not in POWERS:
             return base
-        exponent = self.exponent(base)
-        if base.kind == "name" and self.lone_argument_follows():
+        start, exponent = self.index, self.exponent(base)
+        inverse = [each.text for each in self.tokens[start : start + 4]] == ["^", "-", "1", "("]
+        if base.kind == "name" and (inverse or self.lone_argument_follows()):
             self.fail(f"{base.text} is not a function that is known here; a product is written with *", token)
         if is_absurd(base, exponent):
             self.fail(TOO_LARGE, token)
@@ -219,17 +220,27 @@ class TermParser(Cursor):
                 sides += self.upper_limit(self.sum)
                 self.close("}")
             else:
-                sides += self.upper_limit(self.primary)
+                sides += self.upper_limit(self.bare_limit)
         elif signs == ["<=", "<="]:
             sides[:2] = sides[1::-1]
         elif signs != [">="]:
             self.fail("give both limits, as in \\sum_{i=1}^{n}", token)
         return self.summed(token, kind, self.body(sides[0].text, linear=linear), *sides)
 
+    def bare_limit(self) -> Tree:
+        """TeX takes one sign for the limit in ^n-1 and ^2n, but people mean more."""
+        limit = self.primary()
+        runs_on = self.next.text in ("+", "-", "*", "/", *POWERS) or (limit.kind, self.next.kind) == ("number", "name")
+        if runs_on and not self.next.spaced and not self.function_follows():
+            self.fail("this may belong to the upper limit: put the limit in braces, as in ^{n-1}")
+        return limit
+
     def body(self, index: str, *, linear: bool) -> Tree:
         """The product that follows a sum or product sign. Its last factors may lie outside, if they lack the index."""
         tokens = list(self.tokens)  # reading \frac12 changes them
         factors = self.factors(linear=linear)
+        if factors[-1].product == _ONE and self.next.text in ("+", "-") and not linear:
+            self.fail("a product of 1 alone is hardly meant: put its body in brackets")
         last = max((n for n, factor in enumerate(factors) if index in factor.tree.names), default=0)
         if linear and all(tokens[factor.end].text != "//" for factor in factors[last:]):
             return factors[-1].product

@@ -64,7 +64,11 @@ _RAISED = {"ᐟ": "/", "⸍": "/", "ᐧ": "."}  # Unicode has no raised slash or
 _SIGNS = ("<", "<=", ">", ">=", "==", "!=", "in")
 # These are words in LaTeX too, where other runs of small letters are products.
 _WORDS = ("all", "any", "are", "each", "every", "integer", "integers", "is", "negative", "positive", "real", "that")
-_SUBSCRIPT = r"_\{[^{}]{1,40}\}"
+# Such as \mathcal{D}, which is all of a subscript even without braces round it.
+_STYLED = (
+    r"\\(?:text[a-z]*|math[a-z]+|operatorname|boldsymbol|(?:wide)?(?:hat|tilde)|bar|overline)(?:\s*\{[^{}]*\}|\s+\w)"
+)
+_SUBSCRIPT = rf"_\{{(?:{_STYLED}|[^{{}}]){{1,40}}\}}|_{_STYLED}"
 _PRIMES = r"(?:['′’″]|\^\\prime|\^\{\\prime\})*"
 _LETTER = r"[^\W\d_ℕℤℝ][\u0300-\u036f]*"
 _PIECE = re.compile(
@@ -177,6 +181,7 @@ def _compares(tokens: Iterable[Token]) -> bool:
 def variable_name(typed: str) -> str:
     """One spelling for names that look alike, such as ε and ϵ, eps' and eps′, or x₁, x_1 and x_{1}."""
     typed = re.sub(r"\^\{?\\prime\}?|[′’]", "'", typed.replace("″", "''"))
+    typed = re.sub(_STYLED, lambda found: re.sub(r"^\\(text[a-z]*|mathrm|operatorname)|[\\{}\s]", "", found[0]), typed)
     typed = re.sub(r"\\(?:var)?([a-zA-Z]+)", lambda found: GREEK.get(found[1], found[1]), typed)
     typed = "".join("_" * (style == "<sub>") + "".join(run) for style, run in groupby(typed, _position))
     typed = re.sub(r"_\{(\w+)\}", r"_\1", unicodedata.normalize("NFKC", typed).replace(" ", ""))

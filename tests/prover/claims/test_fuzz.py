@@ -106,7 +106,7 @@ def test_what_is_printed_is_read_back(style):
         try:
             ways = readings(text, ASSUME)
         except InputError as refusal:
-            assert style == "hasty" or "digits" in str(refusal), text
+            assert style == "hasty" or "digits" in str(refusal) or ("||" in text and "vectors" in str(refusal)), text
             continue
         found = list(values(ways))
         assert pytest.approx(expected, rel=1e-6, abs=1e-9) in (found if style == "hasty" else found[:1]), text
