@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ MISSING_NUMBER = (
 )  # fmt: skip
 # Codes this short keep their case, since Aa and aa are different genotypes.
 CODE_LENGTH = 2
+# Whole numbers in a column with a gap are often saved as floats.
+AS_FLOAT = r"^(-?\d+)[.,]00?$"
 # Most columns show all their spellings this early, which saves a pass over the rest.
 FIRST_ROWS = 5000
 
@@ -57,9 +59,10 @@ class Column:
     cells: pl.Series
     text: pl.Series  # the spellings, without stray spaces
     rows: Integers  # for each row, its place in `text`
+    verbatim: bool = False  # whether 250 and 250.0 are two names, as codes of diseases are
 
     @staticmethod
-    def of(cells: pl.Series) -> Column:
+    def of(cells: pl.Series, *, verbatim: bool = False) -> Column:
         try:
             text = (cells.cast(pl.String) if cells.dtype != pl.Duration else cells.dt.to_string()).fill_null("")
         except pl.exceptions.PolarsError:
@@ -71,7 +74,7 @@ class Column:
             spellings = spellings.append(text.filter(places.is_null()).unique())
             places = text.cast(pl.Enum(spellings))
         rows = places.to_physical().to_numpy().astype(np.int64)
-        return Column(cells, spellings.str.replace_all(r"[\s\u200b]+", " ").str.strip_chars(), rows)
+        return Column(cells, spellings.str.replace_all(r"[\s\u200b]+", " ").str.strip_chars(), rows, verbatim)
 
     @cached_property
     def plain(self) -> pl.Series:
@@ -84,7 +87,15 @@ class Column:
     def keys(self) -> pl.Series:
         key = self.plain.str.replace(r"(\w)\.$", "$1")
         key = key.zip_with(key.str.len_chars() <= CODE_LENGTH, key.str.to_lowercase())
-        return key.str.replace(r"^(-?\d+)[.,]00?$", "$1")  # whole numbers with a gap are often saved as floats
+        return key if self.verbatim else key.str.replace(AS_FLOAT, "$1")
+
+    def respelled(self) -> list[int]:
+        """Two rows that have one whole number in two spellings, if any do."""
+        if not self.plain.str.contains(AS_FLOAT).any():
+            return []
+        spellings = pl.DataFrame({"key": self.keys, "typed": replace(self, verbatim=True).keys}).with_row_index()
+        clashing = spellings.unique("typed").filter(pl.col("key").is_duplicated()).sort("key", "typed")
+        return [int(np.argmax(self.rows == place)) for place in clashing["index"].head(2)]
 
     def where(self, spellings: pl.Series | NDArray[np.bool_]) -> Integers:
         """The rows that have one of the marked spellings."""

@@ -38,12 +38,13 @@ class Trained(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     decimal: Mark | None = None
     categories: list[str] | None = None
     widths: list[int] | None = None  # in a file with no header, where a column that is left out would shift it
+    verbatim: bool = False  # as in a Column
 
     @staticmethod
     def of(feature: Feature, widths: list[int] | None) -> Trained:
         levels = feature.levels
         remembered = levels if isinstance(levels, list) and len(levels) <= MAX_REMEMBERED else None
-        return Trained(feature.mark, remembered, widths)
+        return Trained(feature.mark, remembered, widths, feature.verbatim)
 
 
 class Prediction(NamedTuple):
@@ -106,7 +107,7 @@ class Classifier(ABC):
                 if len(cells) and np.isnan(columns[name]).all():
                     notes.append(f"Column {name!r} has no number, so each cell counts as missing.")
             else:
-                column = Column.of(cells)
+                column = Column.of(cells, verbatim=trained.verbatim)
                 columns[name] = self._places(column, categories)[column.rows]
                 notes += self._unseen(sheet, column, trained.categories, categories)
         chance = combine(*self._votes(columns, len(sheet.places)), averages=self.averages).astype(float)
@@ -138,7 +139,7 @@ class Classifier(ABC):
 
     def _places(self, column: Column, categories: Sequence[str]) -> Integers:
         """The place of each spelling among the categories, or one past the last."""
-        known = Column.of(pl.Series(categories, dtype=pl.String))
+        known = Column.of(pl.Series(categories, dtype=pl.String), verbatim=column.verbatim)
         place = {key: number for number, key in enumerate(self.spelling.keys(known).gather(known.rows))}
         return np.array([place.get(key, len(categories)) for key in self.spelling.keys(column)], np.int64)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -15,7 +15,7 @@ from pacproof.errors import InputError
 from pacproof.impl.rounds import Floats, Integers
 from pacproof.impl.tables.cells import CODE_LENGTH, Categories, Column, Spelling
 from pacproof.impl.tables.delimited import Layout
-from pacproof.impl.tables.numbers import Digits, Mark, decimal_mark, plain_numbers
+from pacproof.impl.tables.numbers import Digits, Mark, decimal_mark, plain_numbers, refuse_amounts
 from pacproof.impl.tables.reading import as_cells, read_sheet
 from pacproof.impl.tables.sheet import Sheet, counted, listed
 
@@ -36,6 +36,7 @@ class Feature(NamedTuple):
     levels: Floats | list[str]  # sorted; NaN or "" stands for the missing cells, and comes first
     mark: Mark | None = None  # the decimal mark, if the column or the user gave one
     notes: Sequence[str] = ()
+    verbatim: bool = False  # as in a Column
 
     @property
     def numeric(self) -> bool:
@@ -92,12 +93,16 @@ def read_dataset(
     if not keep.all():
         sheet = sheet.only(keep)
         group_column, label_column = (Column.of(each.cells.filter(keep)) for each in (group_column, label_column))
+    forced = {name for each in _several(categorical) for name in sheet.names_of(each)}
+    group_column = _as_names(sheet, group_column, forced=group_column.cells.name in forced)
     groups = group_column.categories(spelling.keys(group_column))
     if len(groups.names) > MAX_GROUPS:
         name = group_column.cells.name
         raise InputError(f"{name!r} has {len(groups.names):,} groups, above the limit of {MAX_GROUPS:,}: merge some")
     y, labels = _labels(sheet, label_column, _label_keys(label_column, spelling), positive)
-    forced = {name for each in _several(categorical) for name in sheet.names_of(each)}
+    if positive is not None and labels[0] == f"not {labels[1]}":
+        rest = label_column.text.gather(np.unique(label_column.rows[y == 0])).sort()
+        notes.append(f"Counted as {labels[0]!r}: {listed(rest)}.")
 
     def feature(name: str) -> Feature:
         return _feature(sheet, name, spelling, mark, categorical=not forced.isdisjoint(sheet.names_of(name)))
@@ -190,7 +195,8 @@ def _labels(
     commonest = np.argsort(-counts, kind="stable").tolist()
     found = f"the label {cells.name!r} has {counted(len(names), 'value')}, {listed(names[j] for j in commonest)}"
     if len(names) == 1:
-        raise InputError(f"{found}, so there is nothing to learn: it needs two")
+        remedy = "If the other is spelled like a missing cell, keep it with --not-missing VALUE"
+        raise InputError(f"{found}, so there is nothing to learn: it needs two. {remedy}")
     typed = cells.dtype.is_integer() or cells.dtype.is_float() or cells.dtype == pl.Boolean
 
     def value(code: int) -> Label:
@@ -229,7 +235,35 @@ def _feature(sheet: Sheet, name: str, spelling: Spelling, mark: Mark | None, *, 
             return _numeric(name, *digits.numbers(mark))
         if (digits.present & ~digits.words).any():
             notes.append(f"Read as categories, since {digits.first(digits.words)}, which is no number.")
-    return Feature(name, *column.categories(keys), notes=[*notes, *_case_notes(column)])
+    elif not categorical:
+        refuse_amounts(sheet, column, keys != "")
+    column = _as_names(sheet, column, forced=categorical)
+    _refuse_na_beside_gaps(sheet, column, spelling)
+    categories = column.categories(spelling.keys(column) if column.verbatim else keys)
+    return Feature(name, *categories, notes=[*notes, *_case_notes(column)], verbatim=column.verbatim)
+
+
+def _as_names(sheet: Sheet, column: Column, *, forced: bool) -> Column:
+    if not (rows := column.respelled()):
+        return column
+    if forced:
+        return replace(column, verbatim=True)
+    first, second = (f"{column.cells[row]!r:.60} in {sheet.place(row)}" for row in rows)
+    raise InputError(
+        f"column {column.cells.name!r} has {first} and {second}, which may be one value or two: spell them alike, "
+        "or keep them apart with --categorical COLUMN"
+    )
+
+
+def _refuse_na_beside_gaps(sheet: Sheet, column: Column, spelling: Spelling) -> None:
+    """On its own NA is a category either way. Beside other missing cells it would be merged with them."""
+    absent = spelling.absent(column)
+    unsure = absent & (column.plain.str.to_lowercase() == "na")
+    if unsure.any() and (absent & ~unsure).any() and "na" not in map(str.lower, spelling.missing):
+        raise InputError(
+            f"column {column.cells.name!r} has missing cells, and 'NA' in {sheet.place(column.where(unsure)[0])}, "
+            "which may be one more or a name, as for North America: say which with --missing NA or --not-missing NA"
+        )
 
 
 def _numeric(name: str, values: Floats, mark: Mark | None) -> Feature:
@@ -247,7 +281,8 @@ def _case_notes(column: Column) -> list[str]:
     keys = column.keys.filter(column.keys.str.len_chars() <= CODE_LENGTH).unique().sort()
     alike = keys.filter(keys.str.to_lowercase().is_duplicated())
     note = f"In {column.cells.name!r}, {listed(alike)} are different values, since codes this short keep their case."
-    return [note] if len(alike) else []
+    spelled = f"In {column.cells.name!r}, numbers that are spelled differently, as 1 and 1.0 are, are different values."
+    return [note] * bool(len(alike)) + [spelled] * column.verbatim
 
 
 def _remarks(features: Sequence[Feature], groups: Categories) -> list[str]:

@@ -17,6 +17,10 @@ from pacproof.impl.tables.sheet import Sheet
 GLANCE = 100
 # What spreadsheets put round a number.
 ORNAMENT = r"^'|^=\"|\"$|\p{Sc}\B|\B\p{Sc}|%"
+_DIGITS = r"[-+]?\d[\d.,' ]*"
+AMOUNT = rf"^((\p{{Lu}}{{3}} |\p{{Lu}}{{1,2}}\p{{Sc}} ?){_DIGITS}|{_DIGITS}( [\p{{L}}°/]{{1,7}}\.?|[kcm]?[gml]|°[CF]))$"
+# Fewer different ones are as good as a scale of categories.
+MANY_AMOUNTS = 6
 # A column such as 0, 1, 2, 3+ has fewer different numbers than this.
 MANY_NUMBERS = 10
 
@@ -100,6 +104,7 @@ class Digits:
     def numbers(self, mark: Mark | None) -> Numbers:
         """As in training. `mark` settles a column that can be read in both ways."""
         marks = self._marks("use --missing VALUE if it stands for no value, or --categorical COLUMN if they are names")
+        self._require_one_unit()
         if len(marks) == 1:
             mark = marks[0]
         elif mark is None and self.ambiguous.any():
@@ -113,6 +118,7 @@ class Digits:
     def new_numbers(self, mark: Mark | None) -> Floats:
         """`mark` is that of training. Other rows can get a cell refused, but never change its value."""
         marks = self._marks("leave it empty")
+        self._require_one_unit()
         if not self.ambiguous.any():
             return self._values(marks[0])
         if mark is None:  # the column may show that the mark in 1,250 is decimal, but never that it is not
@@ -135,6 +141,17 @@ class Digits:
             "write all its numbers with one decimal mark"
         )
 
+    def _require_one_unit(self) -> None:
+        """$5 beside 5 is five dollars, but 12% beside 0.14 or 14 may be on either scale."""
+        units = self.column.plain.str.extract(r"(\p{Sc}|%)").fill_null("").to_numpy()
+        counted = self.present & (self.readings["."] != 0) & ((units != "") | (units == "%").any())
+        if len(kinds := np.unique(units[counted])) > 1:
+            row = int(self.column.where(counted & (units == kinds[1]))[0])
+            raise InputError(
+                f"{self.first(counted & (units == kinds[0]))}, but {self.column.cells[row]!r:.60} in "
+                f"{self.sheet.place(row)}: write all its numbers in one unit"
+            )
+
     def _values(self, mark: str) -> Floats:
         return _without_codes(self.readings[mark], self.spelling)[self.column.rows]
 
@@ -149,6 +166,19 @@ class Digits:
     def first(self, spellings: NDArray[np.bool_]) -> str:
         row, cells = int(self.column.where(spellings)[0]), self.column.cells
         return f"column {cells.name!r} has {cells[row]!r:.60} in {self.sheet.place(row)}"
+
+
+def refuse_amounts(sheet: Sheet, column: Column, present: pl.Series) -> None:
+    """Such as 100 kg, which as categories would lose their order."""
+    spellings = column.plain.filter(present)
+    if len(spellings) >= MANY_AMOUNTS and all(
+        each.str.contains(AMOUNT).all() for each in (spellings.head(1), spellings)
+    ):
+        row = int(column.where(present)[0])
+        raise InputError(
+            f"column {column.cells.name!r} has cells such as {column.cells[row]!r:.60} in {sheet.place(row)}, which "
+            "may be amounts or names: take the unit out, or use --categorical COLUMN"
+        )
 
 
 def _read(bare: pl.Series, mark: str, group: str) -> Floats:

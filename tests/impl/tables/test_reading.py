@@ -242,7 +242,7 @@ def test_a_power_is_not_the_category_of_its_digits():
 
 
 def test_numeric_groups_sort_by_value_and_short_codes_keep_their_case():
-    dataset = read_dataset({"gene": ["AA", "Aa", "aa", "aa"]}, ["10", "9.0", "9", "10.0"], [0, 1, 0, 1])
+    dataset = read_dataset({"gene": ["AA", "Aa", "aa", "aa"]}, ["10", "9", "9", "10"], [0, 1, 0, 1])
     assert (dataset.groups.names, dataset.features[0].levels) == (["9", "10"], ["AA", "Aa", "aa"])
     assert "'AA', 'Aa', 'aa' are different values" in dataset.notes[0]
 
@@ -314,3 +314,34 @@ for path in sys.argv[1:]:
     files = [tmp_path / name for name in ("large", "long", "wide", "packed")]
     done = subprocess.run([sys.executable, "-c", script, *files], capture_output=True, text=True, check=True)
     assert done.stdout.count("the limit of") == 4
+
+
+def with_column(cells, sites=("Oslo", "Bern")):
+    rows = (f"{sites[n % len(sites)]};{cell};{n % 2}\n" for n, cell in enumerate(cells))
+    return "site;x;sick\n" + "".join(rows)
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause", "option", "levels"),
+    [
+        (["V1", "250", "250.0", "V1", "V2", "V2"], "one value or two", {"categorical": ["x"]}, 4),
+        (["NA", "EU", "", "EU"], "North America", {"not_missing": ["NA"]}, 3),
+        (["NA", "EU", "", "EU"], "North America", {"missing": ["NA"]}, 2),
+        (["12%", "0.14", "0", "3%"], "one unit", {"categorical": ["x"]}, 4),
+        (["$5", "¥700", "6", "$6"], "one unit", {"categorical": ["x"]}, 4),
+        ([f"{n} kg" for n in range(8)], "amounts or names", {"categorical": ["x"]}, 8),
+        ([f"CHF {n}.50" for n in range(8)], "amounts or names", {"categorical": ["x"]}, 8),
+    ],
+)
+def test_cells_that_may_mean_two_things_are_refused_until_an_option_settles_them(read, cells, cause, option, levels):
+    with pytest.raises(InputError, match=rf"line \d.*{cause}"):
+        read(with_column(cells))
+    assert len(read(with_column(cells), **option).features[0].levels) == levels
+
+
+def test_codes_that_differ_only_in_zeros_stay_apart_as_groups_and_in_new_rows(read):
+    with pytest.raises(InputError, match="one value or two"):
+        read(with_column("abab", ["250", "250.0"]))
+    table = Table(read(with_column(["250", "250.0"] * 2, ["250", "250.0"]), categorical=["site", "x"]))
+    chances = table.classifier({table.best: 1}, averages=False).chance({"x": ["250", "250.0"]})
+    assert (table.k, chances.tolist()) == (2, [0, 1])
