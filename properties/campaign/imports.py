@@ -1,4 +1,4 @@
-"""The user's files that some code may import, as it loads or later. They are found without running anything."""
+"""The user's files that some code may import, as it loads or later. Most are found without running anything."""
 
 import ast
 import inspect
@@ -19,6 +19,21 @@ _LOADERS = ("import_module", "__import__", "run_module", "run_path", "spec_from_
 _BUILT_IN = Path(os.__file__).resolve().parent
 # Folders that hold no code of the user's own.
 _NOT_SOURCE = ("site-packages", "dist-packages", "node_modules", "__pycache__")
+
+
+class LateImports:
+    """What this process imports from now on, as unpickling or a name that is worked out may make it do."""
+
+    def __init__(self, known: Iterable[bytes]) -> None:
+        self._known, self._modules = set(known), set(sys.modules)
+
+    def new(self) -> Iterator[tuple[Path, bytes]]:
+        """Each file and its text, once."""
+        if len(sys.modules) != len(self._modules):
+            before, self._modules = self._modules, set(sys.modules)
+            for file in sorted(files_of(sys.modules.get(name) for name in self._modules - before)):
+                if file.is_file() and (text := file.read_bytes()) not in self._known:
+                    yield file, text
 
 
 def imported_files(files: Iterable[Path]) -> set[Path]:

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from pacproof.errors import InputError
 from pacproof.inputs import Format, decode
 from pacproof.outputs import require_writable
-from pacproof.properties.campaign.trials import MAX_RUNS, RunResult
+from pacproof.properties.campaign.trials import MAX_RUNS, RunResult, digest
 
 # The header is the longest line, and takes under 2 kB with every constant changed.
 MAX_LINE = 2**16
@@ -95,6 +95,15 @@ class Journal:
                 raise InputError(
                     f"line {number} of {self.path} is damaged ({error}): delete that line, and its run is made again"
                 ) from None
+            self._require_unchanged(result.imported)
+
+    def _require_unchanged(self, files: Mapping[str, str]) -> None:
+        for name, known in files.items():
+            if not ((file := Path(name)).is_file() and digest([file.read_bytes()]) == known):
+                raise InputError(
+                    f"{self.path} belongs to another campaign: the learner imported {name}, which has changed since. "
+                    "Give another --journal, or delete this one to start again"
+                )
 
     def _require_same(self, line: bytes) -> None:
         try:

@@ -9,9 +9,12 @@ from functools import cached_property
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
+from pacproof import processes
 from pacproof.errors import InputError
 from pacproof.properties.audit.trial import Misuse, describe, seed_globals
+from pacproof.properties.campaign.imports import LateImports
 from pacproof.properties.campaign.learner import PortableLearner, learners_turn
 from pacproof.properties.subject import Implementation
 
@@ -24,6 +27,7 @@ class RunResult(msgspec.Struct, frozen=True, omit_defaults=True):
     outcome: Literal["met", "missed", "unclear"]  # the guarantee
     error: float | None = None  # how far off the output was, where the spec measures that
     fault: str = ""  # what the code did in place of giving an output
+    imported: dict[str, str] = {}  # digests of files that only running it brought to light; msgspec copies it
 
 
 class Trials(ABC):
@@ -68,18 +72,29 @@ class Trials(ABC):
     def fingerprint(self) -> str:
         return digest([msgspec.json.encode(self.identity)])[:16]
 
+    @cached_property
+    def _imports(self) -> LateImports:
+        return LateImports(text for _, text in (self.learner.sources if self.learner else ()))
+
     def make(self, run: int) -> RunResult:
         seed = seed_of(self.seed, run)
         if not self.learner:
             return self.judge(run, seed, None)
+        if not processes.is_child:  # a cluster's files cannot be checked from here
+            return self._by_learner(run, seed, self.learner)
+        imports = self._imports
+        result = self._by_learner(run, seed, self.learner)
+        return replace(result, imported={str(file): digest([text]) for file, text in imports.new()})
+
+    def _by_learner(self, run: int, seed: int, learner: PortableLearner) -> RunResult:
         with learners_turn():
             seed_globals(seed)
             try:
-                return self.judge(run, seed, self.learner.function)
+                return self.judge(run, seed, learner.function)
             except (Misuse, MemoryError, InputError) as error:
-                raise InputError(f"{self.learner.name} cannot be run: {str(error) or 'it ran out of memory'}") from None
+                raise InputError(f"{learner.name} cannot be run: {str(error) or 'it ran out of memory'}") from None
             except ImportError as error:
-                raise InputError(f"{self.learner.name} cannot be run: {describe(error)}. Install it") from None
+                raise InputError(f"{learner.name} cannot be run: {describe(error)}. Install it") from None
             except (Exception, SystemExit) as error:
                 return RunResult(run, "missed", fault=describe(error))
 

@@ -1,12 +1,16 @@
 """Which of the user's files make up a learner's version."""
 
 import sys
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 
+from pacproof import InputError, run_campaign
+from pacproof.impl.builtin import built_in
 from pacproof.properties.campaign.learner import PortableLearner
+from pacproof.spec.schedule import Parameters, schedule_for
 
 ADAPTER = "tools/adapter.py:learn"
 
@@ -59,3 +63,15 @@ def test_other_files_and_installed_packages_do_not_count():
         "import sys, numpy, pacproof.impl.learners\nsys.path.append('.')\nfrom own_library import learn"
     )
     assert [name for name, _ in PortableLearner.of(ADAPTER).sources] == ["adapter.py", "own_library.py"]
+
+
+def test_a_journal_does_not_outlive_code_that_only_a_run_shows_to_be_imported():
+    Path("../elsewhere/own_outsider.py").write_text("learn = lambda task: task.oracle(task.draw(0, 9))")
+    Path("tools/adapter.py").write_text("learn = lambda task: __import__('own_' + 'outsider').learn(task)")
+    schedule = schedule_for("R1", Parameters.of(2, 1, 0.5, 0.5))
+    players = built_in("thresholds", 2)
+    campaign = partial(run_campaign, players, schedule, learner=ADAPTER, runs=3, workers=1, journal="j")
+    assert [campaign().resumed for _ in range(2)] == [0, 3]
+    Path("../elsewhere/own_outsider.py").write_text("learn = lambda task: 1")
+    with pytest.raises(InputError, match=r"own_outsider\.py, which has changed"):
+        campaign()
