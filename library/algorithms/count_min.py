@@ -11,8 +11,8 @@ from sympy import E, Rational, symbols
 from pacproof.library.counting import exactly_one
 from pacproof.library.repetition import every_time
 from pacproof.prover.language import (
-    Assumption, Eq, ForAll, Implies, Ind, Index, IsMin, Lemma, Max, Mean, Ne, Pr, Total, at, define, ceiling, every, exp, inclusion,
-    le, log, markov, quantity, substituting, summing,
+    Assumption, Eq, ForAll, Implies, Ind, Index, IsMin, Lemma, Max, Mean, Ne, Pr, Total, at, ceiling, define, every,
+    exp, inclusion, le, log, markov, quantity, substituting, summing,
 )  # fmt: skip
 from pacproof.prover.specification import Spec
 

@@ -23,7 +23,7 @@ from pacproof.properties.collaborative.options import paper_options
 from pacproof.properties.observations import FALSE_ALARM
 from pacproof.spec.algorithms import algorithm_named
 from pacproof.spec.results.coverage import coverage_items
-from pacproof.spec.schedule import Parameters
+from pacproof.spec.schedule import Parameters, Schedule
 
 # Each tuned schedule has to be searched for and certified, so a tuned audit keeps to these (k, d, ε, δ, α).
 TUNED_POINTS = ((2, 1, 0.4, 0.9, 0.99), (8, 4, 0.1, 0.1, 0.5), (40, 2, 0.3, 0.01, 0.8))
@@ -31,7 +31,10 @@ TUNED_POINTS = ((2, 1, 0.4, 0.9, 0.99), (8, 4, 0.1, 0.1, 0.5), (40, 2, 0.3, 0.01
 LEAST_DOUBLE = -log(ulp(0))
 
 OWN_ESTIMATOR = "no call shows whether its own estimator always makes the fewest mistakes on the whole of S"
-CHEAPER = "A learner that passes samples to task.oracle and sample.error, and builds no arrays, can afford it"
+CHEAPER = (
+    "Runs are short under --schedule tuned, if the learner reads task.schedule, and cheap if it passes samples to "
+    "task.oracle and sample.error and builds no arrays"
+)
 UNMOVED = (
     "no test in this log visibly changed the mixture of a later round: "
     "record a run in which some players fail and others pass, or audit the code"
@@ -49,6 +52,7 @@ class ScriptedDriver(Driver):
         self.algorithm, self.options = algorithm_named(name), options
         self.name = self.locator = self.algorithm.name
         self.seen = ScriptedEvidence()
+        self._choices: dict[Schedule, tuple[int, ...]] = {}
         self._own_estimator: bool | None = None  # known once a saved case has turned out to be of the other kind
 
     def search(self, session: Session) -> None:
@@ -75,7 +79,7 @@ class ScriptedDriver(Driver):
             undecided |= {clause.name: f"not reached: {unreached}" for clause in (clauses.ROUNDS, clauses.WEIGHT_RANGE)}
         elif self.searched.late_unfinished and self.seen.depth < LEAST_DOUBLE:
             why = f"the weights were not taken beyond the range of doubles: {self.searched.late_unfinished}"
-            undecided[clauses.WEIGHT_RANGE.name] = f"{why}. {CHEAPER}, and --profile quick asks for less"
+            undecided[clauses.WEIGHT_RANGE.name] = f"{why}. {CHEAPER}. --profile quick asks for less"
         if not session.stuck and not session.failed:  # every case ran, so these schedules are all that there are
             schedules = {case.setting.schedule for case in session.cases}
             lacking = beyond_reach(schedules, self.seen.rounds)
@@ -106,12 +110,29 @@ class ScriptedDriver(Driver):
 
     def digest(self, request: ScriptedRequest, evidence: Evidence) -> None:
         seen, run = self.seen, ScriptedEvidence.of(evidence)
+        if request.case.ones:
+            self._compare_choices(request.case, evidence)
+            return
         if run.other_kind:
             self._own_estimator = not request.case.own_estimator
         seen.rounds, seen.moved = max(seen.rounds, run.rounds), seen.moved or run.moved
         seen.depth, seen.voters = max(seen.depth, run.depth), max(seen.voters, run.voters)
         seen.mixture_power = min(filter(None, (seen.mixture_power, run.mixture_power)), default=None)
         seen.output_power = min(filter(None, (seen.output_power, run.output_power)), default=None)
+
+    def _compare_choices(self, case: Case, evidence: Evidence) -> None:
+        """Which samples are trained on must not depend on their labels. Such a run shows nothing else."""
+        passed_over = ScriptedEvidence.of(evidence).passed_over
+        is_whole = evidence.rounds > (case.rounds or 0) and not evidence.unfinished
+        evidence.departures.clear()
+        evidence.reached.clear()
+        if is_whole and (first := self._choices.setdefault(case.setting.schedule, passed_over)) != passed_over:
+            detail = (
+                f"In two runs that differed only in their labels, the samples in S came after {_listed(first)} and "
+                f"after {_listed(passed_over)} that were read and put aside."
+            )
+            observed = "samples chosen by their labels"
+            evidence.depart(clauses.FRESH_TRAINING, "S", observed, "examples as drawn", detail=detail)
 
     def breach(self, session: Session) -> str:
         return self.searched.breach()
@@ -174,6 +195,10 @@ class ScriptedDriver(Driver):
             )
             notes.append(f"A player's weight came back from 2^-{seen.depth / log(2):,.0f} of another's.{further}")
         return notes + [f"† {self.algorithm.reconstructed}."] * bool(self.algorithm.reconstructed)
+
+
+def _listed(counts: Sequence[int]) -> str:
+    return f"({', '.join(map(str, counts))})"
 
 
 def driver(name: str, options: Options, strictly: bool) -> Driver:

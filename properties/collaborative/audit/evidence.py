@@ -40,6 +40,7 @@ class ScriptedEvidence(Evidence):
     voters: int = 0  # the rounds whose vote the output was held to, if they disagreed
     reads_arrays: bool = False
     read_ahead: bool = False  # it read samples from players before its first S
+    passed_over: tuple[int, ...] = ()  # before each sample in S, how many had been read and were never used
     other_kind: bool = False  # it uses the oracle and the case is for an estimator, or the reverse: nothing was judged
     peak_bytes: int = 0  # these two only if they are measured
     lines: int = 0

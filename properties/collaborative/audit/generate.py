@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from itertools import count
 from math import ceil, log2
@@ -19,6 +20,7 @@ from pacproof.properties.shrinking import choice
 from pacproof.prover.building import evaluating
 from pacproof.prover.functions import ceiling
 from pacproof.spec.algorithms import Algorithm
+from pacproof.spec.constants import CONSTANTS
 from pacproof.spec.schedule import Doubling
 from pacproof.spec.setting import t
 
@@ -44,6 +46,11 @@ MOST_HALVINGS = 900
 JOSTLING = 400
 # Full runs, each with the rounds in another order, for a learner whose votes can be set on only two points at a time.
 ORDERS = 7
+
+# Enough that an estimator which is given from a fifth to four fifths of S will both fit a lone row and miss it.
+WITNESS_ROUNDS, WITNESS_TRIES = 9, 9
+SHARES_OF_ONES = ((0.5,), (0.5, 0.0), (0.0, 0.5), (0.3, 1.0, 0.5), (0.8, 0.1, 0.3, 0.3, 0.5))
+FEW_ROUNDS = 21
 
 # (k, d, ε, δ, α) at which each parameter in turn, and then all together, dominate the sizes. Smallest samples first.
 CORNERS = (
@@ -213,10 +220,28 @@ class CaseGenerator:
             yield replace(case, padding="later"), replace(case, padding="first")
 
     def sparse(self) -> Iterator[list[Case]]:
-        """For each outer threshold, tries at a large S in which the inner points are rare."""
-        for order in (1, 2) if self.own_estimator and self.algorithm.realizable else ():
-            case = self.case(self._training_on(PADDED_SIZE), rounds=4, answers="constant", order=order)
-            yield [replace(case, seed=self.seed + again, disputed=True, padding="throughout") for again in range(4)]
+        """For each outer threshold, tries at an S that has one row at an inner point, or a few if it is large."""
+        for order in (1, 2) if self.own_estimator else ():
+            small = self.case(self.setting(3), rounds=WITNESS_ROUNDS, answers="constant", order=order)
+            tries = range(WITNESS_TRIES if self.algorithm.realizable else WITNESS_TRIES // 3)
+            yield [replace(small, seed=self.seed + again, disputed=True, padding="but once") for again in tries]
+            if self.algorithm.realizable:
+                case = self.case(self._training_on(PADDED_SIZE), rounds=4, answers="constant", order=order)
+                yield [replace(case, seed=self.seed + again, disputed=True, padding="throughout") for again in range(4)]
+
+    def relabelled(self) -> Iterator[Case]:
+        """One case, in which only the samples' labels differ. Chance can give any of them."""
+        for ones in SHARES_OF_ONES:
+            yield replace(self.case(self.cheapest, rounds=2), ones=ones)
+
+    def shortened(self) -> Iterator[Case]:
+        """Full runs on a schedule with few rounds, for code that reads its schedule and cannot afford the real one."""
+        setting, name = self.cheapest, f"{self.algorithm.name.lower().replace('-', '_')}.rounds"
+        factor = Fraction(setting.constants.get(name, str(CONSTANTS[name].value))) * FEW_ROUNDS
+        short = replace(setting, constants=setting.constants | {name: str(factor / setting.schedule.rounds)})
+        for order in (1, 2, 3):
+            answers: Answers = "distinct" if order < 3 else "recurring"
+            yield self.case(short, self._rotations(short, np.random.default_rng(self.seed)), None, answers, order)
 
     def _retests(self) -> Case:
         """A player's first sample and its later ones disagree, by much and then by little, each way round."""

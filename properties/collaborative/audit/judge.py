@@ -27,6 +27,11 @@ SHOWN_ROUNDS, SHOWN_PLAYERS = 2, 6
 # Rounds times players that are judged at one time.
 BLOCK_CELLS = 2**13
 
+PARTIAL_FIT = (
+    "A row that settles the classifier was fitted in one round and missed in another. S was subsampled, split or "
+    "rebalanced, or the estimator does not always make the fewest mistakes on it."
+)
+
 
 class Observed(NamedTuple):
     """Consecutive rounds, one a row, as seen from outside. NaN stands for what was not seen."""
@@ -189,7 +194,8 @@ class Judge:
         if clause is clauses.TRAINING_SIZE:
             observed = f"only a part of its {rounds.training_size[row]:,.0f} examples"
             required_size = f"at least {self.demands.schedule.training_samples:,}"
-            self.evidence.depart(clause, "what the estimator is given of S", observed, required_size, first + row)
+            subject = "what the estimator is given of S"
+            self.evidence.depart(clause, subject, observed, required_size, first + row, PARTIAL_FIT)
             return
         if clause is clauses.TESTED_CLASSIFIER:
             detail = (

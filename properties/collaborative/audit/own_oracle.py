@@ -46,6 +46,7 @@ class OwnOracle:
         self._rows = 0  # given out for the next S, so that small parts of it still cover the points
         self._supply = [0] * recorder.k  # rows that each player has given for anything else
         self._test_sizes: set[int] = set()
+        self._has_witness = False  # of the next S
         self._mistakes_in_s = False  # whether sample.error was asked about what was taken for a part of S
 
     def is_training(self, draw: Draw) -> bool:
@@ -128,7 +129,11 @@ class OwnOracle:
     def _for_training(self, draw: Draw) -> Examples:
         recorder, start = self._recorder, self._rows % STARTS
         points = _shuffled_points(STARTS + (1 << draw.size.bit_length()))[start : start + draw.size]
-        if recorder.case.padding == "throughout":
+        if (share := recorder.share_of_ones(draw)) is not None:
+            points = OUTER[(np.arange(draw.size) % 10 < 10 * share).astype(int)]
+        elif recorder.case.padding == "but once":
+            points = self._with_one_witness(draw.size)
+        elif recorder.case.padding == "throughout":
             is_whole = draw.player == MIXTURE and draw.size >= self._demands.training_size
             points = self._sparse(points) if is_whole else points
         elif recorder.case.padding:
@@ -152,6 +157,19 @@ class OwnOracle:
         starts = np.arange(len(points) // stretch) * stretch
         sparse[starts + rng.integers(stretch, size=len(starts))] = INNER[int(recorder.case.threshold(1, 1) == 0)]
         return sparse
+
+    def _with_one_witness(self, size: int) -> NDArray[np.int8]:
+        """One row of all S, in a random place, has the point that settles the threshold, and the commoner label."""
+        recorder, required = self._recorder, self._demands.schedule.training_samples
+        side = int(recorder.case.threshold(1, 1) == 0)
+        points = np.roll(OUTER[[1 - side, 1 - side, side]], -self._rows)[np.arange(size) % 3]
+        rng = np.random.default_rng([recorder.case.seed, recorder.round])
+        place = int(rng.integers(self._last_size or self._demands.training_size)) - self._rows
+        if size > required:  # it may rightly leave some rows out
+            self._cannot_follow("it draws more than it needs")
+        if 0 <= place < size:
+            points[place], self._has_witness = INNER[side], True
+        return points
 
     def _for_test(self, draw: Draw) -> Examples:
         recorder, case = self._recorder, self._recorder.case
@@ -185,6 +203,8 @@ class OwnOracle:
         self._training, self._size = [], 0
         if not training:
             return
+        if recorder.case.padding == "but once" and not self._has_witness:
+            self._cannot_follow("the size of its S varies")
         for player in recorder.untested():
             if self._mistakes_in_s:
                 self._cannot_follow(MARK)
@@ -194,7 +214,7 @@ class OwnOracle:
                     "given: draw each test as a sample of its own"
                 )
         self._last_size, early, self._early = sum(part.size for part in training), self._early, []
-        self._rows = 0
+        self._rows, self._has_witness = 0, False
         recorder.train(training)
         for draw in early:
             self._test(draw, draw.mistakes)

@@ -5,6 +5,7 @@ whenever and in whatever order they were drawn. The last round's tests change no
 """
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from math import inf, nan
 from typing import NoReturn
 
@@ -52,6 +53,7 @@ class RoundRecorder:
         self.tests, self.training_error = RoundTests(self.demands, self._move), 0.0
         self._training: Sequence[Draw] = ()
         self._draws_in_stages = False  # then even an S from one mixture may be from a group that was chosen by chance
+        self.looked_at: list[Draw] = []  # in the order of reading, if the case varies their labels
         self._rows: list[tuple[object, ...]] = []
         self._open: tuple[object, ...] = ()  # this round's row, as far as its training
         self._misplaced: dict[int, tuple[Clause, str]] = {}  # evaluations that are no test, by player
@@ -61,6 +63,13 @@ class RoundRecorder:
         self.work += work
         if self.work > self.allowance:
             self.give_up(f"it used up the budget of calls and examples in round {self.round:,}")
+
+    def share_of_ones(self, draw: Draw) -> float | None:
+        """For a sample whose labels are being fixed, if the case sets it."""
+        if not self.case.ones:
+            return None
+        self.looked_at.append(draw)
+        return self.case.ones[(len(self.looked_at) - 1) % len(self.case.ones)]
 
     def give_up(self, why: str, *, trusted: bool = True) -> NoReturn:
         """Unless the rounds so far can be `trusted` to have been read rightly, none is judged."""
@@ -222,6 +231,9 @@ class RoundRecorder:
         if self.round > 1 and len(set(self.answers)) > 1 and (self.case.disputed or not self.case.own_estimator):
             self.evidence.reach(clauses.TESTED_CLASSIFIER)
         self.evidence.rounds = self.round
+        unused = accumulate(not draw.round and draw.size > 0 for draw in self.looked_at)
+        before = (count for count, draw in zip(unused, self.looked_at, strict=True) if draw.trained)
+        self.evidence.passed_over = tuple(dict.fromkeys(map(int, before)))
         return self.evidence
 
 

@@ -36,10 +36,10 @@ def charge_rows(recorder: RoundRecorder, rows: int, work: int = 0) -> None:
     recorder.charge(rows + work)
 
 
-@lru_cache(maxsize=1)
-def _stream(seed: int, length: int) -> Floats:
+@lru_cache(maxsize=3)
+def _stream(seed: int, length: int, chance: float) -> Floats:
     """A longer one begins with a shorter one."""
-    ones = np.random.default_rng([seed, 2]).random(length) < CHANCE_OF_ONE
+    ones = np.random.default_rng([seed, 2]).random(length) < chance
     x: Floats = np.arange(1.0, length + 1) * np.where(ones, 1, -1)
     return x
 
@@ -60,7 +60,8 @@ class Rows:
         self._draws: dict[float, Draw] = {}
         self._splits: dict[Draw, _Split] = {}
         self._starts: dict[Draw, int] = {}
-        self._rows, self._x = 0, np.zeros(0)
+        self._chances: dict[Draw, float] = {}  # of label 1, where the case sets it
+        self._rows = self._length = 0
 
     def features(self, draw: Draw) -> Floats:
         X = np.empty((draw.size, 2))
@@ -75,9 +76,11 @@ class Rows:
         if draw not in self._starts:
             charge_rows(self._recorder, draw.size)
             self._starts[draw], self._rows = self._rows % STARTS, self._rows + draw.size
-            if STARTS + draw.size > len(self._x):
-                self._x = _stream(self._recorder.case.seed, STARTS + (1 << draw.size.bit_length()))
-        return self._x[self._starts[draw] :][: draw.size]
+            self._length = max(self._length, STARTS + (1 << draw.size.bit_length()))
+            if (chance := self._recorder.share_of_ones(draw)) is not None:
+                self._chances[draw] = chance
+        stream = _stream(self._recorder.case.seed, self._length, self._chances.get(draw, CHANCE_OF_ONE))
+        return stream[self._starts[draw] :][: draw.size]
 
     @property
     def built(self) -> bool:
@@ -131,6 +134,8 @@ class Rows:
 
     def selection(self, X: Floats, uses: list[tuple[Draw, Any, Integers | None]]) -> str:
         """How these rows were picked by their labels, if they were."""
+        if self._chances:
+            return ""
         if _is_lopsided(X[:, 0]) and _is_lopsided(kept := np.unique(X[:, 0])):
             return f"rows chosen by their labels: {np.mean(kept > 0):.0%} are 1s, against {CHANCE_OF_ONE:.0%} as drawn"
         if all(ranks is None for _, _, ranks in uses):

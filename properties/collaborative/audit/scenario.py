@@ -96,10 +96,11 @@ class Case(Struct, frozen=True, forbid_unknown_fields=True):
     answers: Answers = "distinct"  # whether the oracle returns the same classifier again
     seed: Annotated[int, Meta(ge=0)] = 0  # of the learner's own coins
     many_rows: bool = False  # whether the output is also asked about a very large X
+    ones: tuple[Share, ...] = ()  # the share of label 1 in each sample that is read, in turn; () is the usual one
     own_estimator: bool = False  # whether the examples are a few points; the fields below matter only then
     order: Annotated[int, Meta(ge=0)] = 0  # in which the rounds take sides: mixed, early first, late first, or random
     disputed: bool = False  # whether player 0 is tested where the rounds' classifiers differ
-    padding: Literal["", "first", "later", "throughout"] = ""  # where S has the outer points alone
+    padding: Literal["", "first", "later", "throughout", "but once"] = ""  # where S has the outer points alone
     tests_first: bool = False  # whether the learner reads a round's tests before its S
 
     def moves(self) -> Iterator[Move]:

@@ -25,6 +25,8 @@ FULL_WORK, LATE_WORK, SHORT_WORK, PREFIX_WORK = 8 * 10**9, 4 * 10**8, 15 * 10**7
 # After a finding, only cases of up to this many rounds times players are still run for the other clauses.
 AFTERTHOUGHT_CELLS = 3000
 SHRINKS = 120
+# An estimator that has fitted the rare point in every round of this many runs is taken to be given all of S.
+FITTED_RUNS = 5
 # An estimator spends about this many times as long on an example as the task's oracle does.
 ESTIMATORS_ARE_DEAR = 4
 # A longer run has a progress bar of its own.
@@ -54,6 +56,7 @@ class Search:
     _longest: float = float("inf")  # and the largest t
     _work_per_example: float = 0.0
     _draws_cost: bool = False
+    _reads_arrays: bool = False
 
     def run(self) -> None:
         self._learn_habits()
@@ -71,8 +74,11 @@ class Search:
                 self._try_directed(case)
         self._try_padded()
         self._try_sparse()
+        self._try_relabelled()
         self._look_behind_sizes()
         self.session.total.unfinished = self._try_long(self.generator.full(), FULL_WORK)
+        if self.session.total.unfinished:
+            self._try_shortened()
         for case in () if self.session.total.unfinished else self.generator.late():
             self.late_unfinished = self._try_long(case, LATE_WORK)
             if not self.late_unfinished:
@@ -83,6 +89,7 @@ class Search:
         """Find out whether the learner has its own estimator and, if so, whether it reads its tests before its S."""
         own = dataclasses.replace(self.generator, own_estimator=True)
         seen = self._probe(own.opening())
+        self._reads_arrays = seen.reads_arrays
         if seen.other_kind or not seen.reads_arrays:
             return
         self.generator = own
@@ -106,14 +113,33 @@ class Search:
                     self._try(case, SHORT_WORK)
 
     def _try_sparse(self) -> None:
-        """An estimator that fits a rare point in the first round, and misses it later, was given a random part of S."""
+        """An estimator that fits a rare point in the first round, and misses it later, was given a part of S."""
         for tries in self.generator.sparse():
+            fitted = 0
             for case in () if self.session.stuck or self.session.failed else tries:
-                if not (missed := self._probe(case).departures.get(clauses.TRAINING_SIZE.name)):
-                    break
-                if missed.share is None and (missed.round or 0) > 2:
+                seen = self._probe(case)
+                missed = seen.departures.get(clauses.TRAINING_SIZE.name)
+                if missed and missed.share is None and (missed.round or 0) > 2:
                     self._try(case, SHORT_WORK)
                     break
+                fitted += not missed
+                if seen.unfinished or fitted == FITTED_RUNS:
+                    break
+
+    def _try_relabelled(self) -> None:
+        """The driver compares these runs with each other."""
+        for case in self.generator.relabelled() if self._reads_arrays else ():
+            if not (self.session.stuck or self.session.failed):
+                self.attempt(ScriptedRequest(case, frozenset(clauses.CLAUSES), SHORT_WORK, self._draws_cost))
+
+    def _try_shortened(self) -> None:
+        """Code that works its schedule out for itself runs on past the end, and is not judged on these."""
+        for case in self.generator.shortened():
+            if self.session.stuck or self.session.failed:
+                return
+            if (seen := self._probe(case)).unfinished or seen.rounds > 2 * case.setting.schedule.rounds:
+                return
+            self._try(case, SHORT_WORK)
 
     def _try_long(self, case: Case, allowance: int) -> str:
         """Run the whole case, unless there is a finding and it is dear. Why it was cut short, if it was."""

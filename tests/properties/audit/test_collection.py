@@ -11,10 +11,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from pacproof.impl import learners
-from pacproof.properties.audit import Kind, audit
+from pacproof.properties.audit import Kind, audit, replay
 from pacproof.properties.collaborative.audit import search
 from pacproof.properties.collaborative.audit.generate import PROFILES, Profile
 
@@ -110,3 +111,25 @@ def test_too_few_rounds_are_named_though_they_show_first_in_a_size():
     fewer = replace(variant, edits=("150 * math", "100 * math"))
     result = audit(fewer.learner("R2"), "R2", profile="quick", save_in=None)
     assert {finding.clause for finding in result.findings} == {"rounds", "training-size"}
+
+
+@pytest.mark.parametrize(("dropped", "status"), [(0, "holds"), (1, "fails")])
+def test_the_output_is_judged_on_a_short_schedule_where_the_real_one_is_too_dear(dropped, status):
+    def learn(task):
+        plan, logs, models = task.schedule, np.zeros(task.k), []
+        for _ in range(plan["rounds"]):
+            sample = task.draw_mixture(np.exp(logs - logs.max()), plan["training_samples"])
+            models.append(model := task.fit(sample.X, sample.y))
+            errors = np.array([task.draw(player, plan["test_samples"]).error(model) for player in range(task.k)])
+            steps = plan["step"] * errors / (plan["slope"] * sample.error(model) + plan["offset"])
+            logs += np.log1p(np.minimum(steps, plan["cap"]))
+        return lambda X: np.mean([model(X) for model in models[dropped:]], axis=0) > 0.5
+
+    result = audit(learn, "NR1", profile="quick", save_in=None)
+    assert result["output"].status == status and not result.passed
+
+
+def test_a_choice_by_labels_fails_again_when_it_is_replayed(tmp_path):
+    (variant,) = (each for each in COLLECTION["FAULTY"] if each.name == "S drawn again if it has one label")
+    (finding,) = audit(variant.learner("R1"), "R1", profile="quick", save_in=tmp_path).findings
+    assert [each.name for each in replay(finding.saved, variant.learner("R1")).findings] == ["fresh-training"]
