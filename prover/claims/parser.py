@@ -52,6 +52,7 @@ class Parser(TermParser):
             self.take(",")
             if not self.take("then"):
                 self.expected("'then'")
+            self.take(":")
         while self.take("for", "given", "if"):
             conditions += self.leading_conditions()
         claims = [self.clauses()]

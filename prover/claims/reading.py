@@ -145,7 +145,7 @@ class _Reader:
         whole = [each for each in assumptions if each.kind == "integer" and each.parts[0].kind == "name"]
         integers = self.integers | {each.parts[0].text for each in whole}
         counts = claim.counts - indices - integers if claim and claim.kind == "chain" else set()
-        _refuse_real_limits(counts, reals)
+        _refuse_real_limits(counts, reals, {name for each in assumptions for name in _set_to_a_fraction(each)})
         integers |= counts
         assumptions = [each for each in assumptions if each not in whole and each.kind != "real"]
         facts, texts = [statement_of(each, integers) for each in assumptions], [shown(each, 1) for each in assumptions]
@@ -171,14 +171,27 @@ class _Reader:
         return Reading(conjuncts, statement, f"{text}, given {' and '.join(texts)}" if texts else text)
 
 
-def _refuse_real_limits(counts: Set[str], reals: Set[str]) -> None:
+def _refuse_real_limits(counts: Set[str], reals: Set[str], fractions: Set[str]) -> None:
     """A proof for whole values would pass for one about all that were meant."""
     for name in sorted(counts):
-        if name in reals or _USUALLY_REAL.fullmatch(GREEK.get(name, name)):
+        if name in reals | fractions or _USUALLY_REAL.fullmatch(GREEK.get(name, name)):
             raise InputError(
                 f"{name} is a limit of a sum or product, but {'is' if name in reals else 'may be'} real: "
                 f"write floor({name}) or ceil({name}) in the limit, or assume '{name} integer'"
             )
+
+
+def _set_to_a_fraction(assumption: Tree) -> set[str]:
+    """The name that an equation such as K = log2(T) defines. To take it for whole would rule out most T."""
+    if (assumption.kind, assumption.text) != ("chain", "==") or all(map(_stays_whole, assumption.parts)):
+        return set()
+    return {side.text for side in assumption.parts if side.kind == "name"}
+
+
+def _stays_whole(term: Tree) -> bool:
+    if term.kind in ("call", "number"):
+        return term.text in ("floor", "ceil") or term.text.isdecimal()
+    return term.kind in ("name", "+", "-", "*", "^") and all(map(_stays_whole, term.parts))
 
 
 def _refuse_variables_as_functions(tokens: dict[Source, list[Token]], declared: Set[str]) -> None:

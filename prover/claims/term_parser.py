@@ -406,6 +406,8 @@ class TermParser(Cursor):
         unseen = bracket.text == "{"
         if self.next.text == "!" and function.startswith(("log", "sqrt")) and self.other_reading("factorial"):
             return self.raised(argument)
+        if self.next.text == "/" and unseen and function.startswith(("log", *_OF_AN_ANGLE)):
+            return self.bare_argument(argument)
         if not (argument.parts or unseen) or bracket.text in _BRACKET_FUNCTIONS:
             return argument
         if function.startswith("log"):
@@ -440,7 +442,15 @@ class TermParser(Cursor):
             self.fail("a function of 1 alone is hardly meant: put the argument in brackets")
         if not self.function_follows():
             argument = self.reaching(argument, "argument", usually=self.next.kind == "name" and not self.next.spaced)
-        if self.next.text == "/" and (argument == _ONE or (not self.next.spaced and self.other_reading("quotient"))):
+        if self.next.text == "/" and (
+            argument == _ONE or (self.may_divide(argument) and self.other_reading("quotient"))
+        ):
             self.index += 1
             return Tree("*", (argument, Tree("/", (self.reaching(self.power(), "divisor"),))))
         return argument
+
+    def may_divide(self, argument: Tree) -> bool:
+        """Whether what follows the slash may belong to the argument. Not so in log x / x, or in log n / log 2."""
+        divisor, after = (*self.tokens[self.index + 1 : self.index + 3], self.tokens[-1])[:2]
+        is_itself = (argument.kind, argument.text) == ("name", divisor.text) and after.text not in POWERS
+        return not (is_itself or (self.next.spaced and function_named(divisor.text.partition("_")[0])))

@@ -8,6 +8,7 @@ from typing import NamedTuple, NoReturn
 
 from pacproof.errors import InputError
 from pacproof.prover.claims.functions import ALSO_VARIABLES, function_named
+from pacproof.prover.claims.pasted import without_surroundings
 
 MAX_LENGTH = 10_000  # characters; the longest step of a paper has a few hundred
 
@@ -73,7 +74,9 @@ _PRIMES = r"(?:['′’″]|\^\\prime|\^\{\\prime\})*"
 _LETTER = r"[^\W\d_ℕℤℝ][\u0300-\u036f]*"
 _PIECE = re.compile(
     rf"""(?P<gap>{_GAP})
-    |(?P<space>[^\S\n]+|{_LAYOUT}|\b(?:math|np|numpy|sympy|sp|mpmath|scipy\.special)\.(?=\w)|\.\s*\$*\s*$)
+    |(?P<space>[^\S\n]+|{_LAYOUT}|\b(?:math|np|numpy|sympy|sp|mpmath|scipy\.special)\.(?=\w))
+    |(?P<then>[.,]\s*(?:Then|then)\b)
+    |(?P<colon>(?:,\s*)?\b(?:we\ have|one\ has|it\ holds)(?:\ that)?\b)
     |(?P<number>(?:[0-9]+(?:_[0-9]{{3}})*\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     |\\(?:text|textrm|mathrm|operatorname|mbox)\s*\{{(?P<words>[^{{}}]*)\}}
     |(?P<big>\\sum|\\prod|[∑∏]|(?:[ΣΠ]|sum|prod)(?=_[{{(][^}})]*[=≤≥]))(?:\s*\\(?:no)?limits)?\s*_?
@@ -120,7 +123,7 @@ def tokens_of(source: Source) -> list[Token]:
     def in_latex(place: int) -> bool:
         return any(place in each for each in maths) if maths else source.is_latex
 
-    for style, run in groupby(source.text, _style):
+    for style, run in groupby(without_surroundings(source.text), _style):
         text = "".join(run)
         if style == "<super>":
             raised = _tokens(
@@ -207,6 +210,8 @@ def _tokens(text: str, offset: int, in_latex: Callable[[int], bool]) -> Iterator
             continue
         if found["gap"]:
             yield Token("gap", typed, column)
+        elif found["then"] or found["colon"]:
+            yield Token("symbol", "then" if found["then"] else ":", column, True)
         elif found["words"] is not None:
             yield from (each._replace(spaced=True) for each in _tokens(found["words"], column, lambda _: False))
         elif typed == "e" and text[: found.start()].endswith(("math.", "np.", "numpy.")):

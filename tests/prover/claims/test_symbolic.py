@@ -6,7 +6,7 @@ from sympy import Eq, Function, Implies, Max, Rational, Symbol, ceiling, exp, lo
 
 from pacproof.errors import InputError
 from pacproof.prover import language as inert
-from pacproof.prover.decide import entails, prove
+from pacproof.prover.decide.asking import entails, prove
 
 x, y, k = symbols("x y k", real=True)
 t = Symbol("t", integer=True)
