@@ -109,7 +109,8 @@ def on_a_stream(implementation: Callable[[Any], Any]) -> Callable[[Any], list[fl
     def estimates(task: Any) -> list[float]:
         strides = (1, 2**8, 2**16, 2**24, int(np.ceil(np.e / task.epsilon)), 720_720, 2_654_435_761)
         spaced = [place * strides[task.layout % len(strides)] % KEYS for place in range(len(task.count))]
-        keys = spaced if task.layout < len(strides) else [0, *USUAL_PRIMES, *spaced[1:]][: len(spaced)]
+        wanted = spaced if task.layout < len(strides) else [0, *USUAL_PRIMES, *spaced]
+        keys = list(dict.fromkeys([*wanted, *range(len(spaced))]))[: len(spaced)]  # a long stride comes round again
         parts = [
             (key, part)
             for share in (0, 1)

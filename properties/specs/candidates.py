@@ -36,6 +36,8 @@ ECHOES = 16
 EDGES, GRID, REFINEMENTS = 40, 16, 5
 # The laws that fit a mean and a variance, of which a case's `start` chooses one.
 LAW_STYLES = 4
+# A smooth law is uniform on this many points, a power of 2 apart.
+SMOOTH_STEPS = 2**10 + 1
 # NumPy's binomial is measurably wrong from 1e15 trials.
 MAX_TRIALS = 10**14
 
@@ -210,14 +212,16 @@ def drawn(law: WorldLaw, solver: Solver, coins: Coins, count: int, case: Case) -
         isfinite(high - low)
         and not strict
         and law.variance is None
-        and (domain.values or domain.whole or style % 4 < 3)
+        and (domain.values or domain.whole or (style % 4 < 3 and not case.smooth))
     ):
         return np.where(uniform * (high - low) < mean - low, high, low)
     if domain.values or domain.whole:
         raise Unbuilt(f"no law on the values of {law.target} is known to fit")
     rare = 1 / max(64, prod(shape[:-1]) // 2)  # so that most arrays have an outlier, however long they are
     chance = (1 / 2, 1 / 8, 7 / 8, rare)[style // 4 % 4 if law.variance is None else style % LAW_STYLES]
+    chance = 1 / 2 if case.smooth else chance
     spread = np.minimum((mean - low) / chance, (high - mean) / (1 - chance)) * (1 - strict * INSIDE)
     widest = case.scale if law.variance is None and high - low == inf else inf
     spread = np.minimum(spread, widest if law.variance is None else np.sqrt(at(law.variance) / chance / (1 - chance)))
-    return mean + spread * ((uniform < chance) - chance)
+    level = np.floor(uniform * SMOOTH_STEPS) / (SMOOTH_STEPS - 1) if case.smooth else uniform < chance
+    return mean + spread * (level - chance)

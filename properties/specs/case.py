@@ -44,6 +44,7 @@ class Case(msgspec.Struct, frozen=True):
     rounds: Count | None = None  # the code is stopped after this many
     repeats: Count = 1  # with fresh coins each time
     seed: Annotated[int, msgspec.Meta(ge=0)] = 0
+    smooth: bool = False  # whether the world draws from a uniform law where it may, and not from two points
 
     def __str__(self) -> str:
         numbers = ", ".join(f"{name} = {value:.10g}" for name, value in self.parameters.items())

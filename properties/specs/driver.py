@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from pacproof.errors import InputError
+from pacproof.outputs import STORE
 from pacproof.properties.audit.evidence import COMPLETES, INTERFACE, Clause, Departure, Evidence
 from pacproof.properties.audit.session import Coverage, Driver, Options, Session
 from pacproof.properties.catalog import LIBRARY
@@ -98,7 +99,7 @@ class SpecDriver(Driver):
         """Code that meets the hypotheses has earned the guarantee only if the proof stands."""
         if self.is_verified:
             return []
-        proof, lemma = self.proof.checked(), self.spec.lemma
+        proof, lemma = self.proof.checked(STORE), self.spec.lemma
         standing, stated = proof.standing(self.spec.theorem), statement_text(proof, lemma)
         if standing is Standing.PROVED:
             return [Result("proof", "proof", Status.HOLDS, f"{lemma.name} is proved", "", stated)]

@@ -87,7 +87,8 @@ class Explorer:
         if is_too_large and self.tried and case.parameters not in self.given:
             return SpecEvidence()
         evidence = SpecEvidence.of(session.run(SpecRequest(case, session.tolerated.union(session.found), plots)))
-        self.spent += self.costs.of(case)
+        played = case.repeats * self.costs.per_run + evidence.rounds * self.costs.per_round(case)
+        self.spent += played if self.model.chooses_rounds else self.costs.of(case)
         if session.stuck:
             raise Stuck
         if evidence.unmet:
@@ -119,7 +120,10 @@ class Explorer:
         if self.model.moves and not phases:
             phases = self._random_phases(self.parameters.rounds(point) or PILOT_ROUNDS)
         (scale, offset), (start, seed) = next(self._spans), self.rng.integers([POOL, 2**32]).tolist()
-        return Case(point, phases if self.model.moves else (), start, float(scale), float(offset), seed=seed)
+        smooth = bool(self.model.laws) and seed % 3 == 0
+        return Case(
+            point, phases if self.model.moves else (), start, float(scale), float(offset), seed=seed, smooth=smooth
+        )
 
     def _random_phases(self, rounds: int) -> tuple[Phase, ...]:
         rng = self.rng

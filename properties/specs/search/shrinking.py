@@ -22,6 +22,7 @@ class Costs:
     """Estimates, in units of about a microsecond. They are counted, so that every machine makes the same audit."""
 
     RUN, ROUND, CYCLIC_ROUND, CAREFUL_ROUND, CELLS_PER_UNIT = 800, 16, 60, 1000, 8
+    CELL_IN_PYTHON = 6  # code that is free in its method may well take its entries one at a time
 
     def __init__(self, parameters: Parameters) -> None:
         self.parameters, self.model = parameters, parameters.model
@@ -40,7 +41,7 @@ class Costs:
             self.ROUND
             + model.is_cyclic * self.CYCLIC_ROUND
             + careful * (1 + 2 * model.is_cyclic) * self.CAREFUL_ROUND
-            + cells // self.CELLS_PER_UNIT
+            + (cells * self.CELL_IN_PYTHON if model.guarantee_only else cells // self.CELLS_PER_UNIT)
         )
 
     def of(self, case: Case) -> int:

@@ -21,6 +21,7 @@ from pacproof.results import Curves
 
 PILOT_REPEATS = 12
 DENSE_PLAYS: tuple[Play, ...] = ("edges", "random")
+PAUSES = 8
 LARGE_CHOICE = 2**17
 
 
@@ -68,16 +69,17 @@ def _plain_laws(explorer: Explorer) -> None:
     zeros = (next((point for point in points if point[name] == 0), None) for name in points[0])
     for point, law in product([points[0], *filter(None, zeros)] * bool(explorer.model.laws), range(LAW_STYLES)):
         if not explorer.has_failed:
-            case = replace(explorer.case(point), start=law, scale=1.0, offset=0.0, repeats=PILOT_REPEATS)
+            case = replace(explorer.case(point), start=law, scale=1.0, offset=0.0, repeats=PILOT_REPEATS, smooth=False)
             explorer.attempt(case, explorer.work // 8)
 
 
 def _short_points(explorer: Explorer) -> Iterator[Point]:
     effort, points = explorer.effort, explorer.points
+    budget = effort.work * (10 if explorer.model.chooses_rounds else 3)  # then there are no long runs to pay for
     yield from (*explorer.given, *points[:3])
     for number in range(effort.short_cases):
-        if number < 10 or (not explorer.has_failed and explorer.spent < 3 * effort.work):
-            yield explorer.any_of(points)
+        if number < 10 or (not explorer.has_failed and explorer.spent < budget):
+            yield explorer.everyday(points) if number % 3 == 2 else explorer.any_of(points)
     for _ in range(1 if explorer.has_failed else 3):
         yield from explorer.extremes(points)
     for premises in dict.fromkeys(each.conjunct.premises for each in explorer.model.demands):
@@ -116,7 +118,7 @@ def _steered_runs(explorer: Explorer) -> None:
 
 def _long_runs(explorer: Explorer) -> None:
     """What shows only after many rounds or many changes, such as a narrow counter."""
-    if not explorer.model.has_rounds or explorer.has_failed:
+    if not explorer.model.has_rounds or explorer.model.chooses_rounds or explorer.has_failed:
         return
     points = [point for width in (2, 3) for point in explorer.pinned(explorer.at(rounds=100), explorer.at(width=width))]
     lively = _liveliest(explorer, points := points or explorer.points).case
@@ -130,6 +132,11 @@ def _long_runs(explorer: Explorer) -> None:
     ):
         longer = replace(lively, parameters=explorer.lasting(point, length), phases=phases, start=start, rounds=None)
         explorer.attempt(longer, 4 * explorer.work)
+    for row in (
+        range(PAUSES) if explorer.model.moves and not explorer.careful else ()
+    ):  # code may take a rest for the end
+        point = explorer.lasting(explorer.everyday(points), rounds // 16)
+        explorer.attempt(explorer.case(point, Phase("repeat", max(1, rounds // 20), 7 * row), Phase("random", 1)))
     for size in explorer.widths if explorer.model.moves else ():
         wide = explorer.pinned({size: 71}, lively.parameters)[:1]
         for point, start in product(wide, (lively.start, EDGES, uneven)):
