@@ -7,17 +7,21 @@ from benchmarks.harness import Figure, command
 
 STANDARD = ("-k", 8, "-d", 4, "--epsilon", 0.1, "--delta", 0.1, "--alpha", 0.5)
 LARGE = ("-k", 10_000, "-d", 200, "--epsilon", 0.003, "--delta", 1e-7, "--alpha", 0.02)
+OWN_PROOF = "examples/weighted_majority/proof.py"
 SAVINGS = {"R1": 2, "R2": 6, "NR1": 50, "NR2": 50, "NR1-AVG": 50, "NR2-AVG": 50}
 
 
 def measure() -> Iterator[Figure]:
-    verify = command("verify")
+    verify = command("verify", "--no-store")
     yield Figure("verify", verify.seconds, "s", at_most=10, beside=f"{verify.megabytes:.0f} MB")
     yield Figure("verify --as-printed", command("verify", "--as-printed", status=1).seconds, "s")
     changes = ("fasttest.samples=147", "nr2.alpha_divisor=37")
-    slowest = max(command("verify", "--set", change, status=1).seconds for change in changes)
+    slowest = max(command("verify", "--set", change, "--no-store", status=1).seconds for change in changes)
     yield Figure("verify --set, the slower of two", slowest, "s", at_most=10)
-    yield Figure("verify, a user's proof", command("verify", "examples/weighted_majority/proof.py").seconds, "s")
+    yield Figure("verify, a user's proof", command("verify", OWN_PROOF, "--no-store").seconds, "s")
+    for name, arguments, limit in (("a user's proof", [OWN_PROOF], 1), ("the paper", [], None)):
+        again = min(command("verify", *arguments).seconds for _ in range(3))
+        yield Figure(f"verify again, {name}", again, "s", at_most=limit)
     slowest = max(command("tighten", name).seconds for name in ("r2.rounds", "nr2.alpha_divisor"))
     yield Figure("tighten one constant, the slower of two", slowest, "s", at_most=10)
     yield Figure("tighten all", command("tighten").seconds, "s", at_most=60)

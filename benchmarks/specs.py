@@ -71,7 +71,7 @@ def measure() -> Iterator[Figure]:
         yield Figure(f"the slowest fault, in {max(faults, key=faults.__getitem__)}", max(faults.values()), "s")
         for name, took in sound.items():
             yield Figure(f"a sound {name}", took, "s", 20 if name in BY_STATISTICS else 10)
-        yield Figure("verify --library", command("verify", "--library").seconds, "s", 20)
+        yield Figure("verify --library", command("verify", "--library", "--no-store").seconds, "s", 20)
 
 
 def _reference(name: str, old: str = "", new: str = "") -> str:

@@ -15,6 +15,7 @@ from typing import BinaryIO, NamedTuple
 from pacproof.errors import InputError
 
 FOLDER = Path(".pacproof")  # where failures are saved
+STORE = FOLDER / "proofs.json"  # and what the search for proofs has found
 # Every signature lies within this many bytes of the start.
 HEAD = 4096
 # The kernel's own limit on a chain of symbolic links.
@@ -39,6 +40,7 @@ SCHEDULES = Kind("file of schedules", rb'\{\s*"format": "pacproof-schedules"')
 CLASSIFIER = Kind("classifier", rb'\{\s*"format": "pacproof-classifier"')
 PREDICTIONS = Kind("file of predictions", rb'(line|row),label,(chance of [^,\n]*|"chance of ([^"]|"")*")\n')
 TRACE = Kind("trace", rb'\{"format":"pacproof-trace","version":\d+,"writer":"pacproof"')
+PROOFS = Kind("store of proofs", rb'\{"format":"pacproof-proofs"')
 FAILURE = Kind("saved failure", rb'\{"format":"pacproof-(audit|run)"')
 
 

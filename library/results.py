@@ -1,10 +1,8 @@
 """The library as reports: its contents, one page, and the check of all its proofs."""
 
 from pacproof.library.catalog import ALGORITHMS, Page, page, pages
-from pacproof.outputs import Output
 from pacproof.prover.proof import Proof
-from pacproof.prover.results.claims import write_obligations
-from pacproof.prover.results.proofs import proof_report
+from pacproof.prover.results.proofs import Checking, proof_report
 from pacproof.prover.results.statements import statement_blocks, statement_data
 from pacproof.results import Report, Table
 
@@ -40,12 +38,10 @@ def shown_page(name: str) -> Report:
     )
 
 
-def checked_library(smt: Output | None, seconds: float) -> Report:
+def checked_library(how: Checking) -> Report:
     everything = pages()
-    proof = Proof((lemma for each in everything for lemma in each.lemmas), seconds=seconds)
-    if smt:
-        write_obligations(smt, proof.obligations())
-    return proof_report(proof.checked(), [each.module.theorem for each in everything if each.name in ALGORITHMS])
+    proof = Proof((lemma for each in everything for lemma in each.lemmas), seconds=how.seconds)
+    return proof_report(how(proof), [each.module.theorem for each in everything if each.name in ALGORITHMS])
 
 
 def _page_data(found: Page) -> dict[str, object]:

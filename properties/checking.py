@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pacproof.errors import InputError
+from pacproof.outputs import STORE
 from pacproof.properties import catalog
 from pacproof.properties.audit.auditor import audit, options_from
 from pacproof.properties.audit.session import Options
@@ -46,7 +47,7 @@ def check(
     proofs, audits = [], []
     for (file, contents), unchanged in zip(loaded, plain, strict=True):
         changes = own_changes(unchanged, options.constants, False)
-        proof = at_constants(unchanged, changes).checked()
+        proof = at_constants(unchanged, changes).checked(STORE)
         proofs.append(proof_report(proof, main_results(proof)))
         for spec, name in {spec: name for name, spec in specs_in(contents.module).items()}.items():
             if spec.written_in is vars(contents.module) or not any(

@@ -11,7 +11,8 @@ from pacproof.errors import InputError
 from pacproof.prover import trusted
 from pacproof.prover.building import real
 from pacproof.prover.citing import Citation
-from pacproof.prover.decide import Decision
+from pacproof.prover.decide.decision import Decision
+from pacproof.prover.decide.search.store import Store
 from pacproof.prover.domain import domain
 from pacproof.prover.flatten import Flat, flatten
 from pacproof.prover.goals import ALL_TRIES, FULL_TRIES, QUICK_TRIES, Failure, GoalProver, hypotheses_of, in_terms
@@ -52,13 +53,18 @@ class Outcome:
 
 
 def check_step(
-    step: Step, values: Mapping[Term, Term], *, thorough: bool = True, seconds: float = STEP_SECONDS
+    step: Step,
+    values: Mapping[Term, Term],
+    *,
+    thorough: bool = True,
+    seconds: float = STEP_SECONDS,
+    store: Store | None = None,
 ) -> Outcome:
     """`values` replaces constants, which otherwise keep their own, and may pin parameters.
 
     Unless `thorough`, only the prover's cheap methods are tried, and nothing is refuted.
     """
-    check = _Check(step, values, thorough, seconds)
+    check = _Check(step, values, thorough, seconds, store)
     verdict, goal, reason, witness = Verdict.PROVED, None, "", {}
     try:
         check.run()

@@ -4,11 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from time import monotonic
+from typing import NamedTuple
 
 from sympy import Eq, S
 
-from pacproof.prover.decide import Decision, entails
+from pacproof.prover.decide.decision import Decision
 from pacproof.prover.decide.kernel.clock import checked_seconds
+from pacproof.prover.decide.recalling import recalled
+from pacproof.prover.decide.search.store import Store
 from pacproof.prover.domain import conjuncts, domain
 from pacproof.prover.flatten import STANDS_FOR, flatten
 from pacproof.prover.lemma import Goal, Lemma, Misuse, Step
@@ -36,14 +39,23 @@ FULL_TRIES = tuple((reach, False) for reach in (Reach.WITHIN, Reach.DEFINITIONS,
 ALL_TRIES = QUICK_TRIES + FULL_TRIES
 
 
+class Try(NamedTuple):
+    reach: Reach
+    asked: Problem
+    quick: bool
+    pin: bool  # whether parameters take their pinned values
+
+
 class Failure(Exception):
     def __init__(self, verdict: Verdict, goal: Goal | None, reason: str, witness: Mapping[str, object]) -> None:
         self.verdict, self.goal, self.reason, self.witness = verdict, goal, reason, witness
 
 
 class GoalProver:
-    def __init__(self, step: Step, values: Mapping[Term, Term], thorough: bool, seconds: float) -> None:
-        self.deadline = monotonic() + checked_seconds(seconds)
+    def __init__(
+        self, step: Step, values: Mapping[Term, Term], thorough: bool, seconds: float, store: Store | None = None
+    ) -> None:
+        self.deadline, self.store = monotonic() + checked_seconds(seconds), store
         self.step, self.lemma, self.values, self.thorough = step, step.lemma, values, thorough
         self.pinned = {flatten(s)[0].formula: value for s, value in values.items() if not isinstance(s, Constant)}
         self.uses: set[Step] = set()
@@ -77,19 +89,20 @@ class GoalProver:
         for condition in domain(goal.statement):
             # Most such conditions follow from the hypotheses alone, and then recur from step to step.
             alone = problem(Goal(condition.claim), [], background, Reach.WITHIN)
+            if self.is_stored(alone, True, False) or self.was_decided(condition, facts, background):
+                continue
             if self.settles(alone, quick=True).verdict is not Verdict.PROVED:
                 self.decide(condition, facts, background)
 
     def decide(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
         """Cheap tries first. Only a witness that meets every fact that bears on the goal refutes it."""
+        if self.was_decided(goal, facts, background):
+            return
         decision = Decision(Verdict.UNKNOWN)
-        for reach, quick in ALL_TRIES if self.thorough else QUICK_TRIES:
-            asked = problem(goal, facts if quick else [*facts, *self.at_the_ends(goal, facts)], background, reach)
+        for reach, asked, quick, pin in self.tries(goal, facts, background):
             if reach is Reach.EVERYTHING and (decision := self.extended(decision, asked)).verdict is Verdict.REFUTED:
                 break
-            # Most steps hold for all parameters, and proved that way they need not be proved again at the next point.
-            decision = self.settles(asked, quick=quick, pin=reach >= Reach.DEFINITIONS)
-            if decision.verdict is Verdict.PROVED:
+            if (decision := self.settles(asked, quick=quick, pin=pin)).verdict is Verdict.PROVED:
                 return
         if self.thorough and self.holds_by_its_sums(goal, facts, background):
             return
@@ -97,6 +110,20 @@ class GoalProver:
             f"{show(each)} was not used: name or recall a step that shows it to be defined" for each in self.withheld
         ]
         raise Failure(decision.verdict, goal, "; ".join(filter(None, [decision.reason, *unused])), decision.witness)
+
+    def tries(self, goal: Goal, facts: Sequence[Term], background: Background) -> Iterator[Try]:
+        for reach, quick in ALL_TRIES if self.thorough else QUICK_TRIES:
+            asked = problem(goal, facts if quick else [*facts, *self.at_the_ends(goal, facts)], background, reach)
+            # Most steps hold for all parameters, and proved that way they need not be proved again at the next point.
+            yield Try(reach, asked, quick, pin=reach >= Reach.DEFINITIONS)
+
+    def was_decided(self, goal: Goal, facts: Sequence[Term], background: Background) -> bool:
+        """Whether the store has a proof for any of the tries. Those that failed before it need not be made again."""
+        tries = self.tries(goal, facts, background) if self.store and not self.store.is_empty else ()
+        return any(self.is_stored(asked, quick, pin) for _, asked, quick, pin in tries)
+
+    def is_stored(self, asked: Problem, quick: bool, pin: bool) -> bool:
+        return bool(self.store) and self.settles(asked, quick=quick, pin=pin, searching=False).verdict is Verdict.PROVED
 
     def holds_by_its_sums(self, goal: Goal, facts: Sequence[Term], background: Background) -> bool:
         """The last resort, since most steps need to know nothing of what is summed."""
@@ -130,20 +157,27 @@ class GoalProver:
                 point[variable.name] = Eq(variable, value, evaluate=False)
         return self.ask((*(point[name] for name in sorted(point)), *facts), claim, quick=False)
 
-    def settles(self, asked: Problem, *, quick: bool, pin: bool = False) -> Decision:
+    def settles(self, asked: Problem, *, quick: bool, pin: bool = False, searching: bool = True) -> Decision:
         *facts, claim = self.filled_in((*asked.facts, asked.claim), pin=pin)
-        decision = self.ask((claim,) if claim in facts else tuple(facts), claim, quick=quick)
+        decision = self.ask((claim,) if claim in facts else tuple(facts), claim, quick=quick, searching=searching)
         if decision.verdict is Verdict.PROVED:
             self.uses |= asked.drawn_on - {self.step}
             self.decisions.append(decision)
         return decision
 
-    def ask(self, facts: tuple[Term, ...], claim: Term, *, quick: bool) -> Decision:
+    def ask(self, facts: tuple[Term, ...], claim: Term, *, quick: bool, searching: bool = True) -> Decision:
         """A question may take half of the time that is left, so that one hard way does not shut out an easy one."""
-        if (key := (facts, claim, quick)) not in _answers:
+        if (key := (facts, claim, quick, store := self.store)) not in _answers:
             if (seconds := (self.deadline - monotonic()) / 2) < LEAST_SECONDS:
                 raise Failure(Verdict.UNKNOWN, None, "ran out of time: split the step, or give more --seconds", {})
-            if (decision := entails(facts, claim, seconds=seconds, quick=quick)).timed_out:
+            decision = recalled(facts, claim, seconds=seconds, quick=quick, store=store) if store else None
+            if decision is None and not searching:
+                return Decision(Verdict.UNKNOWN)
+            if decision is None:
+                from pacproof.prover.decide.asking import entails  # the search needs NumPy, and may not be needed
+
+                decision = entails(facts, claim, seconds=seconds, quick=quick, store=store)
+            if decision.timed_out:
                 return decision
             if len(_answers) >= MOST_ANSWERS:
                 del _answers[next(iter(_answers))]
@@ -161,7 +195,7 @@ class GoalProver:
         return tuple(filled)
 
 
-_answers: dict[tuple[tuple[Term, ...], Term, bool], Decision] = {}
+_answers: dict[tuple[tuple[Term, ...], Term, bool, Store | None], Decision] = {}
 
 
 def hypotheses_of(lemma: Lemma) -> list[Term]:

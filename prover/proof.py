@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from functools import cached_property
-from itertools import chain
+from pathlib import Path
 
 from sympy import Symbol
 
@@ -15,11 +15,15 @@ from pacproof.prover import linearity
 from pacproof.prover.building import real
 from pacproof.prover.checker import Outcome, check_step, counterexample
 from pacproof.prover.decide.kernel.clock import checked_seconds
+from pacproof.prover.decide.search.store import Store
 from pacproof.prover.history import is_fixed
 from pacproof.prover.lemma import Lemma, Step, lemmas_in
 from pacproof.prover.printing import Statement, show, statement_of
 from pacproof.prover.terms import Constant, Index, Term, with_numbers
 from pacproof.prover.verdict import STEP_SECONDS, Verdict
+
+# A step and those that it uses, by their numbers, with the rules and the constants that it rests on.
+_Proved = tuple[int, list[int], frozenset[str], frozenset[Constant]]
 
 
 class Standing(StrEnum):
@@ -53,33 +57,39 @@ class Proof:
                 raise InputError(f"{key} is a symbol that only has the name of a constant: give the Constant itself")
             if key.is_integer and not value.is_integer:
                 raise InputError(f"{key} is an integer, and cannot be {value}")
+        self._store: Store | None = None
         self._outcomes: dict[Step, Outcome] = {}
         self._counterexamples: dict[Step, Mapping[Term, object] | None] = {}
 
-    def checked(self) -> Proof:
-        """Check every step now, on all cores."""
+    def checked(self, stored_in: Path | None = None) -> Proof:
+        """Check every step now, on all cores. What the search finds is kept in the file, if one is given."""
         steps = self.steps
         number = {step: position for position, step in enumerate(steps)}
         waiting = [lemma for lemma in self.lemmas if lemma.hypotheses not in self._outcomes]
+        store = self._store = Store(stored_in) if stored_in and waiting else None
 
-        def proved_steps(position: int) -> list[tuple[int, list[int], frozenset[str], frozenset[Constant]]]:
+        def proved_steps(position: int) -> tuple[list[_Proved], dict[str, bytes]]:
             lemma = waiting[-1 - position]  # the last are the longest, and should not be left to the end
             outcomes = {step: self.outcome(step) for step in lemma.checks}
-            return [
+            proved = [
                 (number[step], [number[used] for used in each.uses], each.trusts, each.constants)
                 for step, each in outcomes.items()
                 if each.verdict is Verdict.PROVED
             ]
+            return proved, store.take_new() if store else {}
 
+        results = on_every_core(proved_steps, len(waiting))
         # A step that fails is left out here, and checked again when asked about, with its goal and its witness.
-        for position, uses, trusts, constants in chain.from_iterable(on_every_core(proved_steps, len(waiting))):
+        for position, uses, trusts, constants in (each for proved, _ in results for each in proved):
             found = frozenset(steps[used] for used in uses), trusts, constants
             self._outcomes.setdefault(steps[position], Outcome(Verdict.PROVED, None, "", {}, *found))
+        if store:
+            store.save({key: entry for _, new in results for key, entry in new.items()})
         return self
 
     def outcome(self, step: Step) -> Outcome:
         if step not in self._outcomes:
-            self._outcomes[step] = check_step(step, self.values, seconds=self.seconds)
+            self._outcomes[step] = check_step(step, self.values, seconds=self.seconds, store=self._store)
         return self._outcomes[step]
 
     def counterexample(self, step: Step) -> Mapping[Term, object] | None:

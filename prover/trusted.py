@@ -18,7 +18,8 @@ LINKED_RULES = "the rules of linked proofs"
 MODULES = {
     "reading a claim": ("claims",),
     "algebra, bounds and the rules below": ("decide.kernel", "trusted", "verdict"),
-    "that terms are defined and assumptions can hold": ("decide.__init__", "decide.questions", "decide.decision"),
+    "that terms are defined and assumptions can hold": ("decide.asking", "decide.questions", "decide.decision"),
+    "that a stored proof is checked again": ("decide.recalling",),
     "reading a proof as it was written": (
         "terms",
         "functions",

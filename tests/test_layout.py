@@ -68,4 +68,6 @@ def test_the_trusted_core_leans_on_nothing_outside_it_but_proposals():
             inside = imported.rpartition(".")[0] == "pacproof.prover.decide" or f"{imported}.".startswith(trusted)
             if imported.startswith("pacproof.prover") and not inside:
                 outside.add((file, "search" if ".search." in imported else imported.split(".")[2]))
-    assert outside == {("questions.py", "search"), ("__init__.py", "search")}
+    assert outside == {
+        (f"{name}.py", "search") for name in ("questions", "asking", "recalling", "goals", "checker", "proof")
+    }

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from pacproof.cli.destinations import output_option
 from pacproof.cli.options import Changes, Html, Json, Junit, Smt, StepSeconds, Verbose
-from pacproof.outputs import ERRATA, LATEX, Output
+from pacproof.outputs import ERRATA, LATEX, STORE, Output
 from pacproof.prover.verdict import STEP_SECONDS
 
 
@@ -21,6 +21,7 @@ def verify(
     markdown: Annotated[Output | None, output_option("--markdown", ERRATA, "With --as-printed: the errata.")] = None,
     smt: Smt = None,
     seconds: StepSeconds = STEP_SECONDS,
+    no_store: Annotated[bool, Option("--no-store", help=f"Neither read nor write {STORE}.")] = False,
     as_json: Json = False,
     junit: Junit = None,
     html: Html = None,
@@ -30,6 +31,7 @@ def verify(
     """Check the paper's proofs, the library's, or your own."""
     from pacproof.cli.output import finish
     from pacproof.errors import InputError
+    from pacproof.prover.results.proofs import Checking
     from pacproof.spec.results import proofs as verifying
 
     if library and (file or changes or as_printed):
@@ -38,10 +40,11 @@ def verify(
         raise InputError("--as-printed checks the appendix as it stands: it takes no file, --set, --smt or --latex")
     if markdown and not as_printed:
         raise InputError("--markdown writes the errata: add --as-printed")
+    how = Checking(seconds, None if no_store else STORE, smt)
     if library:
         from pacproof.library.results import checked_library
 
-        report = checked_library(smt, seconds)
+        report = checked_library(how)
     elif as_printed:
         report = verifying.printed_appendix(markdown, seconds)
     elif file and file.suffix.lower() == ".json":
@@ -49,7 +52,7 @@ def verify(
             raise InputError("saved schedules are checked as they stand: leave out --set, --smt and --latex")
         report = verifying.saved_schedules(file, seconds)
     elif file:
-        report = verifying.own_proof(file, changes or [], smt, seconds)
+        report = verifying.own_proof(file, changes or [], how)
     else:
-        report = verifying.paper(changes or [], smt, seconds)
+        report = verifying.paper(changes or [], how)
     finish(report, as_json=as_json, junit=junit, html=html, latex=latex, verbose=verbose)

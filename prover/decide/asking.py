@@ -11,9 +11,8 @@ from pacproof.prover.decide.decision import Decision
 from pacproof.prover.decide.kernel.clock import OutOfTime, time_limit
 from pacproof.prover.decide.questions import entailment, validity
 from pacproof.prover.decide.search.proofs import Search
+from pacproof.prover.decide.search.store import Store
 from pacproof.prover.verdict import CLAIM_SECONDS, Verdict
-
-__all__ = ["Decision", "entails", "prove"]
 
 
 def prove(claim: Any, assume: Any = (), *, integer: Any = (), seconds: float = CLAIM_SECONDS) -> Decision:
@@ -45,10 +44,16 @@ def _agreed(ways: Sequence[Reading], first: Decision) -> Decision:
     raise ambiguity(ways)
 
 
-def entails(facts: Iterable[Any], claim: Any, *, seconds: float = CLAIM_SECONDS, quick: bool = False) -> Decision:
+def entails(
+    facts: Iterable[Any], claim: Any, *, seconds: float = CLAIM_SECONDS, quick: bool = False, store: Store | None = None
+) -> Decision:
     """Like `prove`, on SymPy Booleans, but a fact asserts that its terms are defined, and the facts need not all hold.
 
-    With `quick`, only cheap methods of proof are tried, and no counterexample is sought.
+    With `quick`, only cheap methods of proof are tried, and no counterexample is sought. What is found goes to `store`.
     """
     with time_limit(seconds):
-        return entailment(*from_sympy(claim, facts), Search(), quick)
+        question = from_sympy(claim, facts)
+        decision = entailment(*question, Search(), quick)
+    if store:
+        store.keep(*question, quick, decision)
+    return decision

@@ -1,9 +1,13 @@
 """A checked proof, as a report."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
+from pacproof.outputs import Output
 from pacproof.prover.lemma import Lemma, Step
 from pacproof.prover.proof import Proof, Standing
+from pacproof.prover.results.claims import write_obligations
 from pacproof.prover.results.statements import statement_blocks, statement_data, statement_text
 from pacproof.prover.terms import ForAll, Ind, Mean, Term, Total, parts, unfold
 from pacproof.prover.verdict import Verdict
@@ -30,6 +34,19 @@ RULES: dict[str, Callable[[Term], bool]] = {
     "summing, one_term": lambda part: isinstance(part, Total),
     "every, at": lambda part: isinstance(part, ForAll),
 }
+
+
+class Checking(NamedTuple):
+    """How `verify` was asked to check a proof."""
+
+    seconds: float  # for each step
+    store: Path | None
+    smt: Output | None = None
+
+    def __call__(self, proof: Proof) -> Proof:
+        if self.smt:
+            write_obligations(self.smt, proof.obligations())
+        return proof.checked(self.store)
 
 
 def proof_report(proof: Proof, results: Sequence[Lemma], notes: Iterable[str] = ()) -> Report:

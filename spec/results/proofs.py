@@ -6,11 +6,10 @@ from os import PathLike
 from pathlib import Path
 
 from pacproof.settings import unapplied_settings
-from pacproof.prover.results.proofs import main_results, proof_report
-from pacproof.prover.results.claims import write_obligations
+from pacproof.prover.results.proofs import Checking, main_results, proof_report
 from pacproof.results import Result, Report, Status
 from pacproof.errors import InputError
-from pacproof.outputs import Output
+from pacproof.outputs import STORE, Output
 from pacproof.prover.lemma import Lemma, lemmas_in
 from pacproof.prover.verdict import STEP_SECONDS
 from pacproof.prover.loading import load_file
@@ -24,25 +23,25 @@ def verify(
     *,
     constants: Mapping[str, Number] | None = None,
     seconds: float = STEP_SECONDS,
+    store: str | PathLike[str] | None = STORE,
 ) -> Report:
-    """Check a proof file, some lemmas, or with neither, the paper."""
+    """Check a proof file, some lemmas, or with neither, the paper. What the search finds is kept in `store`."""
+    how = Checking(seconds, None if store is None else Path(store))
     assignments = [f"{name}={value}" for name, value in (constants or {}).items()]
     if proof is None:
-        return paper(assignments, None, seconds)
+        return paper(assignments, how)
     if isinstance(proof, str | PathLike):
-        return own_proof(Path(proof), assignments, None, seconds)
-    return _of_lemmas(
-        lemmas_in(proof if isinstance(proof, Iterable) else [proof]), "the proof", assignments, None, seconds
-    )
+        return own_proof(Path(proof), assignments, how)
+    return _of_lemmas(lemmas_in(proof if isinstance(proof, Iterable) else [proof]), "the proof", assignments, how)
 
 
-def paper(assignments: Sequence[str], smt: Output | None, seconds: float) -> Report:
+def paper(assignments: Sequence[str], how: Checking) -> Report:
     changes = read_changes(assignments, CONSTANTS)
     from pacproof.spec.algorithms import ALGORITHMS
     from pacproof.spec.certify import verify_paper
     from pacproof.spec.paper import THEOREMS
 
-    proof = _checked(verify_paper(changes, seconds), smt)
+    proof = how(verify_paper(changes, how.seconds))
     notes = [f"† {algorithm.reconstructed}." for algorithm in ALGORITHMS.values() if algorithm.reconstructed]
     results = [theorem.lemma for theorem in THEOREMS.values()]
     if proof.values:
@@ -58,18 +57,16 @@ def paper(assignments: Sequence[str], smt: Output | None, seconds: float) -> Rep
     return replace(report, data={**report.data, "sample_bounds": bounds})
 
 
-def own_proof(path: Path, assignments: Sequence[str], smt: Output | None, seconds: float) -> Report:
-    return _of_lemmas(load_file(path).lemmas, str(path), assignments, smt, seconds)
+def own_proof(path: Path, assignments: Sequence[str], how: Checking) -> Report:
+    return _of_lemmas(load_file(path).lemmas, str(path), assignments, how)
 
 
-def _of_lemmas(
-    lemmas: list[Lemma], name: str, assignments: Sequence[str], smt: Output | None, seconds: float
-) -> Report:
+def _of_lemmas(lemmas: list[Lemma], name: str, assignments: Sequence[str], how: Checking) -> Report:
     known = Proof(lemmas).constants
-    proof = Proof(lemmas, constant_values(read_changes(assignments, known), known), seconds)
+    proof = Proof(lemmas, constant_values(read_changes(assignments, known), known), how.seconds)
     if all(lemma.source for lemma in proof.lemmas):
         raise InputError(f"every lemma in {name} is taken on trust, so there is nothing to check")
-    return proof_report(_checked(proof, smt), main_results(proof), unapplied_settings(assignments, known))
+    return proof_report(how(proof), main_results(proof), unapplied_settings(assignments, known))
 
 
 def printed_appendix(page: Output | None, seconds: float) -> Report:
@@ -96,9 +93,3 @@ def saved_schedules(path: Path, seconds: float) -> Report:
     ]
     proved = sum(item.status is Status.HOLDS for item in items)
     return Report("verify", f"The proof covers {proved} of the {len(items)} schedules in {path}.", items)
-
-
-def _checked(proof: Proof, smt: Output | None) -> Proof:
-    if smt:
-        write_obligations(smt, proof.obligations())
-    return proof.checked()

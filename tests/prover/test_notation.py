@@ -10,6 +10,7 @@ from worlds import SIZES, World, X, arm, i, j, k, r, t, u, w, x, z
 
 from pacproof.errors import InputError
 from pacproof.prover.checker import check_step
+from pacproof.prover.functions import Max
 from pacproof.prover.language import (
     Dot,
     Drawn,
@@ -57,6 +58,12 @@ def test_each_has_its_usual_value(seed):
 def test_an_index_that_would_be_captured_is_refused(notation):
     with pytest.raises(InputError, match="use a second Index"):
         notation()
+
+
+def test_max_does_not_pass_for_a_maximum_over_an_index():
+    with pytest.raises(InputError, match="IsMax"):
+        Max(w(r, i), i)
+    assert Max(i, w(r, i)).subs(r, 1).has(i)
 
 
 def test_exists_prints_as_it_reads():

@@ -6,7 +6,7 @@ from functools import partial
 from math import inf
 from typing import NamedTuple
 
-from pacproof.outputs import FOLDER
+from pacproof.outputs import FOLDER, STORE
 from pacproof.parallel import available_cores, on_every_core
 from pacproof.progress import progress
 from pacproof.properties.audit.auditor import audit_with
@@ -68,7 +68,9 @@ def check_report(options: Options, strictly: bool, workers: int | None, verbose:
     proof = verify_paper(options.constants)
     with progress("proof and properties", len(work) + 1) as advance:
         lemmas = [
-            item for item in proof_items(proof.checked() if workers > 1 else proof) if item.status is not Status.NOTED
+            item
+            for item in proof_items(proof.checked(STORE) if workers > 1 else proof)
+            if item.status is not Status.NOTED
         ]
         warm_up()
         advance(1)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from inspect import CO_VARARGS
 from types import CodeType
 
 from pacproof.prover.decide.kernel.factors import cancelled, content
@@ -190,9 +191,12 @@ class Step:
     roles: tuple[str, ...] = ()  # what each premise is, also over `terms`
     obligation: str = ""  # SMT-LIB text that z3 found unsatisfiable
     maker: CodeType = field(init=False, repr=False, compare=False)  # the function that built it
+    arguments: tuple[object, ...] = field(init=False, repr=False, compare=False)  # its own after the goal, as a hint
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "maker", sys._getframe(2).f_code)
+        code, given = (frame := sys._getframe(2)).f_code, frame.f_locals
+        names = code.co_varnames[1 : code.co_argcount + bool(code.co_flags & CO_VARARGS)]
+        vars(self).update(maker=code, arguments=tuple(map(given.get, names)))
 
 
 @dataclass(frozen=True)
