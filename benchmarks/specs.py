@@ -97,9 +97,26 @@ def _checked_runs() -> Iterator[Figure]:
         losses = itertools.cycle(np.random.default_rng(0).random((64, n)))
         hedge.play(SimpleNamespace(n=n, T=rounds, eta=0.1, play=lambda p: next(losses)))
 
+    def by_hand(n: int, rounds: int) -> None:
+        """The least that a check in NumPy can do: copy what passes, and work the mixtures out again in blocks."""
+        moves, sent, start = np.random.default_rng(0).random((64, n)), [], np.ones(n)
+
+        def play(p: np.ndarray) -> np.ndarray:
+            nonlocal start
+            sent.append(p.copy())
+            if len(sent) == len(moves):
+                weights = np.cumprod(np.vstack([start, np.exp(-0.1 * moves)]), 0)
+                shares = weights / weights.sum(1, keepdims=True)
+                assert (abs(np.array(sent) - shares[:-1]) <= 1e-6 * shares[:-1] + 1e-12).all()
+                start, sent[:] = shares[-1], []
+            return moves[len(sent) - 1].copy()
+
+        hedge.play(SimpleNamespace(n=n, T=rounds, eta=0.1, play=play))
+
     for n, rounds in ((10, 100_000), (100, 50_000), (1000, 10_000)):
-        own, floor = (seconds(partial(run, n, rounds), repeats=3) / rounds * 1e6 for run in (checked, bare))
-        beside = f"{own:.1f} µs a round; with losses that cost nothing, {floor:.1f} µs"
+        runs = checked, bare, by_hand
+        own, floor, least = (seconds(partial(run, n, rounds), repeats=3) / rounds * 1e6 for run in runs)
+        beside = f"{own:.1f} µs a round; bare, {floor:.1f} µs; with a check written by hand, {least:.1f} µs"
         yield Figure(f"Hedge on {n:,} experts, checked against bare", own / floor, "×", 2, beside=beside)
     peaks = []
     for rounds in (100_000, 500_000):

@@ -21,7 +21,7 @@ from pacproof.properties.specs.solver import Bindings, Solver, number
 from pacproof.properties.specs.world import CarefulMoves, Moves, World
 
 # A stretch has about this many entries, which stay in the processor's cache. The first is short, to fail early.
-STRETCH_CELLS, MAX_STRETCH, FIRST_STRETCH = 2**16, 2**12, 256
+STRETCH_CELLS, MAX_STRETCH, FIRST_STRETCH = 2**18, 2**12, 256
 # Where a recurrence feeds back on itself, each round of a stretch may cost a sweep.
 CYCLIC_STRETCH = 256
 # A run that is judged all at once is stopped at this many entries.

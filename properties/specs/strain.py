@@ -42,6 +42,7 @@ class Strain:
         self.terms = terms
         self.depth = 0.0  # the furthest that a number has been from 1, or from another of its array
         self._lead = dict.fromkeys(terms, (0.0, 0.0))  # the least and greatest of its first entry over its last
+        self._indices = {term: sorted(free_indices(term), key=str) for term in terms}
         self.since: int | None = None  # the last round before it was out of range
 
     @property
@@ -56,7 +57,7 @@ class Strain:
 
     def _measure(self, term: Term, solver: Solver, limit: int) -> None:
         time = solver.model.time
-        axes = [time, *sorted(free_indices(term) - {time}, key=str)]
+        axes = [time, *(each for each in self._indices[term] if each != time)]
         count = min(len(solver.rounds), 2 + SAMPLES // prod(solver.lengths(axes[1:])))
         rows = np.linspace(0, len(solver.rounds) - 1, count).astype(int)
         mantissa, exponent = (
