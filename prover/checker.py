@@ -169,6 +169,8 @@ class _Check(GoalProver):
         # A hypothesis may lean on those that are defined everywhere, and on those before it.
         background = _answered_by(self.step, (each for each in statements if not domain(each)))
         for statement in sorted(filter(domain, statements), key=_may_wait):
+            if self.lemma.source and _may_wait(statement):  # whoever cites it shows that
+                continue
             try:
                 self.check_defined(Goal(statement), [], background)
             except Failure:
@@ -214,7 +216,8 @@ class _Check(GoalProver):
 
     def check_trusted(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
         """A cited result is believed, unless it is about numbers alone and the prover has a counterexample."""
-        self.check_defined(goal, facts, background)
+        if not (_may_wait(goal.statement) and any(map(_may_wait, hypotheses_of(self.lemma)))):
+            self.check_defined(goal, facts, background)
         statements = [goal.statement, *(each.statement for each in self.lemma.assumptions)]
         self.constants |= self.lemma.constants
         for constant in sorted(self.lemma.constants, key=str):

@@ -19,6 +19,8 @@ _IN_TEXT = {
     rf"(?<![\w)|])\|\|[^|<>=≤≥]*\|\||[{_BOLD}]": "a claim has no vectors, but a proof file has Dot and Norm",
     _STARRED: "this * may mark an optimum: give it another name, such as x_opt, or write a*(-b) for a product",
     r"\|\s*E\s*\|": "E is 2.718... here: give the set or the variable another name",
+    r"\\(?:overline|bar|(?:wide)?(?:hat|tilde))\s*\{[a-zA-Z]{2}": "an accent may stand on one letter only: rename this",
+    r"log_\d+\s*/": "put the base in brackets, as in log(x, 1/2)",
     r"\b0[xob]\d|\d\.\d*\(\d+\)|\.\d*\\(?:overline|bar|dot)": "write this number as a decimal or a fraction",
 }
 _OPERATORS = {"E": _MEAN, "Σ": _SUM, "Π": _SUM}

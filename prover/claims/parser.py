@@ -1,7 +1,7 @@
 """Parse a statement as people type it: comparisons, ranges, connectives, and conditions before and after a claim."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from itertools import product
 
 from pacproof.prover.claims.syntax import Tree, compared, joined
@@ -170,17 +170,13 @@ class Parser(TermParser):
             closed = Tree("and", inner.parts) if inner.kind == "," else inner
             return closed if self.take(")") else self.expected("')'")
         start, kind = self.index, self.type_words()
-        one = self.tokens[self.index - 1].text in ("integer", "real") and self.index > start
-        sides = [self.side([], None)]
-        signs: list[str] = []
-        # "Integer n, x > 0" may or may not make x an integer.
-        typed = (
-            sides[0][:1]
-            if one and sides[0][1:] and self.next.text in COMPARISONS and self.other_reading("type")
-            else sides[0]
-        )
-        declared = [each for name in typed for each in kind(name)] if kind else []
-        sides[0] = sides[0][1:] if typed is not sides[0] else sides[0]
+        words = {token.text for token in self.tokens[start : self.index]}
+        sides, signs = [self.side([], None)], list[str]()
+        cut = self.end_of_list(start, words, len(sides[0]))
+        declared = [each for name in sides[0][:cut] for each in kind(name)] if kind else []
+        if sides[0][cut:]:
+            declared += [Tree("real", (name,)) for name in sides[0]]
+            sides[0] = sides[0][cut:]
         if self.take("in"):
             return joined("and", [*declared, *self.members(sides[0])])
         while sign := self.take(*COMPARISONS):
@@ -193,7 +189,11 @@ class Parser(TermParser):
                 cause = "this may be a factorial and an equation: put spaces round != or round ="
                 self.fail(cause, self.tokens[place])
         if kind := self.type_words():
-            declared += [each for side in sides for name in side if name.names for each in kind(name)]
+            named = [name for side in sides for name in side if name.names]
+            last_only = (
+                signs and named[1:] and self.tokens[self.index - 1].text == "integer" and self.other_reading("type")
+            )
+            declared += [each for name in (named[-1:] if last_only else named) for each in kind(name)]
         if signs.count("!=") > 1:
             self.fail("a != b != c may or may not mean that a != c: write each relation out")
         if not signs and not declared:
@@ -207,6 +207,18 @@ class Parser(TermParser):
             self.fail(_WEDGE, self.tokens[start - 1])
         self.latest = chains[-1] if chains else None
         return joined("and", [*declared, *chains])
+
+    def end_of_list(self, start: int, words: Set[str], length: int) -> int:
+        """How many of the names just read belong to the `words` before them, and not to the relation that follows.
+
+        In "integer n, x > 0" and in "x and t > 0", what is said of one name may or may not be said of the other.
+        """
+        joints = [token.text for token in self.tokens[start : self.index] if token.text in (",", "and")]
+        related = self.next.text in (*COMPARISONS, "in")
+        parted = "and" in joints or not words.isdisjoint(_SIGNS) or (words and self.next.text == "in")
+        if length > 1 and (words & {"integer", "real"} or (related and parted)) and self.other_reading("type"):
+            return length - joints[::-1].index("and") - 1 if "and" in joints else 1
+        return length
 
     def is_wedge(self, place: int) -> bool:
         """Whether the token is a sign that means a minimum or a maximum between terms."""

@@ -5,7 +5,7 @@ import re
 _WRAPPER = re.compile(r"(?s)\s*(\{\\(?:display|text)style\b).*(\})[\s.,]*")  # as on Wikipedia
 _ENVIRONMENT = r"\\(?:begin|end)\{(?:equation|align|aligned|gather|multline|displaymath|eqnarray|split)\*?\}"
 _LABELS = r"\\(?:label|tag\*?)\{[^{}]*\}|\\(?:nonumber|notag)\b"
-_PROSE = r"^\s*(?:Prove|Show) that\b|\b(?:valid|(?:which )?holds)(?= for\b)|(?<=\band )(?:every|all|any)\b"
+_PROSE = r"^\s*(?:Prove|Show) that\b|\b(?:valid|(?:which )?holds)(?= for\b)"
 _LAST_STOP = r"\.(?=(?:\s|\$|\\[\])])*$)"
 
 

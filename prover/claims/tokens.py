@@ -76,6 +76,7 @@ _PIECE = re.compile(
     rf"""(?P<gap>{_GAP})
     |(?P<space>[^\S\n]+|{_LAYOUT}|\b(?:math|np|numpy|sympy|sp|mpmath|scipy\.special)\.(?=\w))
     |(?P<then>[.,]\s*(?:Then|then)\b)
+    |(?P<again>(?:,\s*)?\band\s+(?=(?:all|any|each|every)\b))
     |(?P<colon>(?:,\s*)?\b(?:we\ have|one\ has|it\ holds)(?:\ that)?\b)
     |(?P<number>(?:[0-9]+(?:_[0-9]{{3}})*\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     |\\(?:text|textrm|mathrm|operatorname|mbox)\s*\{{(?P<words>[^{{}}]*)\}}
@@ -210,6 +211,8 @@ def _tokens(text: str, offset: int, in_latex: Callable[[int], bool]) -> Iterator
             continue
         if found["gap"]:
             yield Token("gap", typed, column)
+        elif found["again"]:  # a second quantifier starts conditions of its own
+            yield from (Token("symbol", text, column, True) for text in (",", "for"))
         elif found["then"] or found["colon"]:
             yield Token("symbol", "then" if found["then"] else ":", column, True)
         elif found["words"] is not None:

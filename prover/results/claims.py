@@ -30,7 +30,13 @@ def claims_report(entries: Sequence[Entry], seconds: float, explain: bool, smt: 
         f"{len(results):,} claims: {tally}" if len(results) > 1 else f"{results[0].verdict}: {results[0].read_as}"
     )
     data: dict[str, object] = {"results": [_document(entry, result) for entry, result in pairs]}
-    return Report("prove", headline, [_item(*pair, len(pairs) > 1) for pair in pairs], data=data, errors=errors)
+    notes = [  # a convention or a second reading, which even the shortest report must show
+        f"{entry.id}: " * bool(entry.place) + result.reason
+        for entry, result in pairs
+        if result.verdict is Verdict.PROVED and result.reason
+    ]
+    items = [_item(*pair, len(pairs) > 1) for pair in pairs]
+    return Report("prove", headline, items, notes=notes, data=data, errors=errors)
 
 
 def best_constant_report(found: BestConstant) -> Report:
@@ -52,7 +58,7 @@ def best_constant_report(found: BestConstant) -> Report:
         status, summary = Status.UNDECIDED, f"proved at {name} = {found.proved}, and refuted at no value {beyond} that"
     else:
         status, summary = Status.UNDECIDED, f"no value of {name} was found at which the claim is proved"
-    result = Result("tighten", name, status, summary, "\n".join(filter(None, [*lines, found.reason])), found.read_as)
+    result = Result("tighten", name, status, summary, "\n".join(lines), found.read_as)
     document = {
         "name": name,
         "extreme": extreme,
@@ -63,7 +69,8 @@ def best_constant_report(found: BestConstant) -> Report:
         "none_beyond": found.none_beyond,
         "read_as": found.read_as,
     }
-    return Report("tighten", f"{summary}: {found.read_as}", [result], data={"constants": [document]})
+    notes = [found.reason] * bool(found.reason)
+    return Report("tighten", f"{summary}: {found.read_as}", [result], notes=notes, data={"constants": [document]})
 
 
 def write_obligations(file: Output, scripts: Iterable[str]) -> None:
@@ -75,7 +82,7 @@ def _item(entry: Entry, result: Decided, among_others: bool) -> Result:
     at = ", ".join(f"{name} = {value}" for name, value in result.witness.items())
     refuted = f"false at {at}" if at else "false"
     summary = {Verdict.PROVED: "proved", Verdict.REFUTED: refuted, Verdict.UNKNOWN: "unknown"}[result.verdict]
-    lines = [result.reason, *result.steps]
+    lines = [result.reason * (result.verdict is not Verdict.PROVED), *result.steps]
     summary += f": {result.read_as}" if among_others and result.read_as else ""
     return Result(
         "claims",
