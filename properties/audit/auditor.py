@@ -79,7 +79,7 @@ def audit_trace(
     driver = driver_for(algorithm or spec_of_trace(Path(file)), options, strictly=constants is not None)
     evidence, coverage = driver.read_trace(Path(file))
     granted = waivers_for(driver, str(file), waivers)
-    findings = {name: finding_of(driver, departure) for name, departure in evidence.departures.items()}
+    findings = {name: finding_of(driver, departure, evidence.breach) for name, departure in evidence.departures.items()}
     results = list(clause_results(driver, findings, evidence, coverage, granted))
     return replace(audit_report(driver, str(file), results, evidence, coverage, 1), seed=None)
 

@@ -49,6 +49,7 @@ class Evidence:
     endless: bool = False  # it hung, met the time limit, or went on with its rounds
     work: int = 0  # counted and not timed, so that a verdict is the same on every machine
     printed: str = ""
+    breach: str = ""  # how the run broke the guarantee itself
 
     def reach(self, *clauses: Clause) -> None:
         self.reached.update(clause.name for clause in clauses)

@@ -115,7 +115,7 @@ def audit_report(
         exhibits=[*findings, *coverage.exhibits],
         seed=driver.options.seed,
     )
-    effort = f"{runs:,} {'run' if runs == 1 else 'runs'}, {total.rounds:,} rounds"
+    effort = f"{runs:,} {'run' if runs == 1 else 'runs'}, {total.rounds:,} round{'s' * (total.rounds != 1)}"
     if findings:
         headline = f"{subject} is not {driver.name}: it fails {', '.join(each.name for each in findings)}"
     elif not report.passed:

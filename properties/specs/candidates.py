@@ -30,6 +30,8 @@ Values = dict[Kind, Array]  # each with an axis for outcomes last
 # eighths, finer levels, near ties, and entries of all magnitudes. All are exact in binary, so that code and theorem
 # agree on exact ties.
 PATTERNS, COINS, EIGHTHS, FINE, CLOSE = 16, 34, 48, 54, 58
+# Fresh moves have this many levels.
+FRESH = 2**24
 # The last this many of the coins become copies of a fixed array with one entry changed, if there is such an array.
 ECHOES = 16
 # From this one to the near ties, moves go to the edge of any joint hypothesis, found on ever finer grids.
@@ -57,17 +59,24 @@ class Coins:
 
 
 def candidates(
-    kinds: Sequence[Kind], limits: Sequence[Conjunct], solving: Callable[[Values], Solver], coins: Coins, case: Case
+    kinds: Sequence[Kind],
+    limits: Sequence[Conjunct],
+    solving: Callable[[Values], Solver],
+    coins: Coins,
+    case: Case,
+    *,
+    fresh: bool = False,
 ) -> Values:
-    """POOL values of each. Some may still break a limit."""
+    """POOL values of each, which are all uniform if they are to be `fresh`. Some may still break a limit."""
     plain = solving({})
     shapes = [plain.lengths(plain.model.axes(kind)) for kind in kinds]
     domains = {kind: plain.model.domains.get(kind, Domain()) for kind in kinds}
-    values = {
-        kind: _placed(_levels(prod(shape), place > 0, coins), domains[kind], plain, case).reshape(*shape, POOL)
-        for place, (kind, shape) in enumerate(zip(kinds, shapes, strict=True))
-    }
-    for kind in kinds:
+    values = {}
+    for place, (kind, shape) in enumerate(zip(kinds, shapes, strict=True)):
+        cells = prod(shape)
+        levels = np.round(coins.uniform(cells, POOL) * FRESH) / FRESH if fresh else _levels(cells, place > 0, coins)
+        values[kind] = _placed(levels, domains[kind], plain, case).reshape(*shape, POOL)
+    for kind in () if fresh else kinds:
         _echo(values[kind], kind, plain)
         if values[kind].dtype.kind == "f" and not domains[kind].values:
             origin = np.clip(0, *span_of(domains[kind], plain, case))

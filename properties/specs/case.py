@@ -12,13 +12,14 @@ MAX_ROUNDS = 2**24
 
 Row = Annotated[int, msgspec.Meta(ge=0, lt=POOL)]
 Count = Annotated[int, msgspec.Meta(ge=1, le=MAX_ROUNDS)]
-Play = Literal["repeat", "alternate", "random", "edges", "chase", "flee", "steer"]
+Play = Literal["repeat", "alternate", "random", "edges", "fresh", "chase", "flee", "steer"]
 
 _WORDS = {
     "repeat": "of move {0}",
     "alternate": "of moves {0} and {1} in turn",
     "random": "of random moves",
     "edges": "of random moves from the edge of a hypothesis",
+    "fresh": "of random moves that never recur",
     "chase": "of the move most like what the code sent",
     "flee": "of the move least like what the code sent",
     "steer": "of the move that comes nearest to the bound",

@@ -12,12 +12,9 @@ from pacproof.properties.specs.model import NUMBER_RANGE, Model
 from pacproof.properties.specs.monitor import SINGLE_TOLERANCE, SpecEvidence
 from pacproof.properties.specs.statements import Role
 from pacproof.properties.specs.timeline import atom_name, atoms_in
-from pacproof.properties.specs.wagers import Power
+from pacproof.properties.specs.wagers import COARSEST, Power
 from pacproof.prover.printing import show
 from pacproof.results import Result, Status
-
-# A test that would miss a mean that is off by more than this share of its range has shown nothing.
-COARSEST = 0.3
 
 
 class Tally:
@@ -35,7 +32,7 @@ class Tally:
             self.seen[place] += found
             run.reached |= {self.model.demands[place].name} if found.held else set()
         for place, power in run.powers.items():
-            self.powers[place] = max(power, self.powers.get(place, power), key=lambda each: each.draws * each.variance)
+            self.powers[place] = max(power, self.powers.get(place, power), key=lambda each: each.information)
             run.reached.add(self.model.claims[place].name)
         self.obstacles |= run.obstacles
         self.breach = self.breach or (run.breach and f"{run.breach}, at {case}")
@@ -72,7 +69,7 @@ class Tally:
             coverage.summaries[name] = "; ".join(dict.fromkeys(shown))
         coverage.notes = list(self._notes(total))
         if self.breach:
-            coverage.summaries |= dict.fromkeys(self.conclusions, "it broke only where another clause does")
+            coverage.summaries |= dict.fromkeys(self.conclusions, "it broke only in runs that another clause fails")
         return coverage
 
     def _is_idle(self, name: str) -> bool:
@@ -94,7 +91,12 @@ class Tally:
             else:
                 shows = f"in {power.draws:,} draws, a mean that is off by {self._error(place)} would show"
                 yield (
-                    (shows, True) if power.resolution <= COARSEST else (f"too few draws to judge: only {shows}", False)
+                    (shows, True)
+                    if power.resolution <= COARSEST
+                    else (
+                        f"too few draws to judge: only {shows}. Give it small `cases`, or try --profile thorough",
+                        False,
+                    )
                 )
 
     def _error(self, place: int) -> str:
@@ -119,8 +121,8 @@ class Tally:
             f"{claims[place].name} to {self._error(place)}" for place in fine if claims[place].name not in total.unseen
         ]:
             yield (
-                f"Chance was tested on real draws: {', '.join(weakest)}. A steady error of that size shows with "
-                "probability "
+                f"Chance was tested on real draws: {', '.join(weakest)}, in the case that was drawn most. A steady "
+                "error of that size shows with probability "
                 f"0.999, and all tests together raise a false alarm with probability at most {FALSE_ALARM:g}."
             )
         if self.ties:

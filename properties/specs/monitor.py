@@ -35,9 +35,11 @@ class SpecEvidence(Evidence):
     obstacles: dict[int, str] = field(default_factory=dict)
     unmet: str = ""  # the hypothesis on inputs that could not be met, or was not
     tied: bool = False  # whether the run ended where rounding could rightly have sent the code another way
-    breach: str = ""
-    depth: float = 0.0
+    unchecked: set[str] = field(default_factory=set)  # hypotheses on inputs, some of whose values were not known
+    depth: float = 0.0  # these four as in a Strain
     swing: float = 0.0
+    spread: float = 0.0
+    returned: float = 0.0
     activity: int = 0  # how often what the code sent changed, in the later half of the first stretch
     is_single: bool = False
     curves: dict[str, Curves] = field(default_factory=dict)
@@ -98,13 +100,17 @@ class Monitor:
         """The first round whose inputs break a hypothesis, or after which code and theorem may rightly differ."""
         causes: dict[int, str] = {}
         for limit in self.model.limits_on("run"):
-            with suppress(Unbound):
-                if (limit.each_round or limit in self.waiting) and not (met := solver.meets(limit.conjunct)).all():
-                    causes[solver.rounds[int(met.argmin())]] = limit.name
-                    if not limit.each_round:  # none of the run counts
-                        self.evidence.departures.clear()
-                        self.evidence.breach = ""
-                self.waiting.discard(limit)
+            try:
+                met = solver.meets(limit.conjunct) if limit.each_round or limit in self.waiting else np.True_
+            except Unbound:
+                self.evidence.unchecked |= {limit.name} if last or limit.each_round else set()
+                continue
+            self.waiting.discard(limit)
+            if not met.all():
+                causes[solver.rounds[int(met.argmin())]] = limit.name
+                if not limit.each_round:  # none of the run counts
+                    self.evidence.departures.clear()
+                    self.evidence.breach = ""
         for atom, definition in self.model.definitions.items():
             with suppress(Unbound):
                 tied = np.array(reduce(np.logical_or, map(solver.too_close, definition.relations), False), ndmin=1)
@@ -157,6 +163,7 @@ class Monitor:
                 evidence.obstacles[place] = wager.obstacle
         self._call_wagers(None)
         evidence.depth, evidence.swing = self.strain.depth, self.strain.swing
+        evidence.spread, evidence.returned = self.strain.spread, self.strain.returned
 
     def _call_wagers(self, round_: int | None) -> None:
         for wager in self.wagers:

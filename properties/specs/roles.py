@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
-from sympy import Eq
+from sympy import Eq, Not
 
 from pacproof.errors import InputError
 from pacproof.properties.conjuncts import Conjunct
@@ -88,7 +88,7 @@ def _assign(part: Part, owners: Ownership, limits: Limits, roles: Mapping[str, R
         if not (role.is_conclusion or any(atom in owners.shown for atom in sources)):
             raise Untestable("it is the code's duty, but is about nothing that the code sends or returns")
         if part.normal:
-            model.demands.append(_demand(part, part.normal, owners.timeline))
+            model.demands.append(_demand(part, _as_implication(part.normal, owners), owners.timeline))
         else:
             claim = chance_claim(part.name, part.stated, owners.timeline)
             model.claims.append(replace(claim, is_conclusion=role.is_conclusion))
@@ -100,6 +100,17 @@ def _assign(part: Part, owners: Ownership, limits: Limits, roles: Mapping[str, R
         model.is_interactive |= scope == "run" and role.duty is Duty.WORLD
     else:
         limits.add_law(part.stated)
+
+
+def _as_implication(conjunct: Conjunct, owners: Ownership) -> Conjunct:
+    """Of the sides of an "or", those that the world settles are premises: while one holds, the code is not tried."""
+    stated = len(conjunct.premises) - conjunct.alternatives
+    sides = [*map(Not, conjunct.premises[stated:]), conjunct.claim]
+    codes = [side for side in sides if any(atom in owners.shown for atom in owners.behind([side]))]
+    if len(codes) in (0, len(sides)):
+        return conjunct
+    denied = [Not(side) for side in (*(side for side in sides if side not in codes), *codes[:-1])]
+    return Conjunct((*conjunct.premises[:stated], *denied), codes[-1], len(codes) - 1)
 
 
 def _demand(part: Part, normal: Conjunct, timeline: Timeline) -> Demand:

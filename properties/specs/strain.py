@@ -10,6 +10,7 @@ from sympy import Add, Mul, Pow
 
 from pacproof.properties import extended_float as wide
 from pacproof.properties.evaluator import Unbound
+from pacproof.properties.extended_float import Array
 from pacproof.properties.specs.model import Model
 from pacproof.properties.specs.solver import Solver
 from pacproof.prover.functions import exp
@@ -42,6 +43,9 @@ class Strain:
         self.terms = terms
         self.depth = 0.0  # the furthest that a number has been from 1, or from another of its array
         self._lead = dict.fromkeys(terms, (0.0, 0.0))  # the least and greatest of its first entry over its last
+        self.spread = 0.0  # the furthest that an entry has been behind the greatest of its array
+        self.returned = 0.0  # and the furthest from which one has come back to be the greatest
+        self._behind: dict[Term, Array] = {}
         self._indices = {term: sorted(free_indices(term), key=str) for term in terms}
         self.since: int | None = None  # the last round before it was out of range
 
@@ -68,7 +72,14 @@ class Strain:
         depth = np.nan_to_num(np.maximum(most, 0) - np.minimum(least, 0))
         lead = np.nan_to_num(bits[:, 0] - (bits[:, -1] if bits.shape[1] > 1 else 0))
         self._lead[term] = min(self._lead[term][0], lead.min()), max(self._lead[term][1], lead.max())
+        self._follow(term, np.nan_to_num(most[:, None] - bits))
         self.depth = max(self.depth, float(depth.max()))
         if (beyond := np.flatnonzero(depth > limit)).size:
             safe = solver.rounds[rows[beyond[0] - 1]] if beyond[0] else solver.rounds.start - 1
             self.since = safe if self.since is None else min(self.since, safe)
+
+    def _follow(self, term: Term, gaps: Array) -> None:
+        before = self._behind.get(term, 0)
+        furthest = np.maximum(np.maximum.accumulate(gaps), before if np.shape(before) == gaps.shape[1:] else 0)
+        self._behind[term], self.spread = furthest[-1], max(self.spread, float(furthest.max()))
+        self.returned = max(self.returned, float(furthest[gaps == 0].max(initial=0)))

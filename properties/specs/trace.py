@@ -31,6 +31,8 @@ from pacproof.properties.specs.wagers import Wager
 from pacproof.prover.functions import Abs
 from pacproof.results import Result, Status
 
+UNCHECKED = "not checked, since the log lacks a value that the world kept hidden: so no conclusion is judged"
+
 
 class Header(msgspec.Struct):
     task: dict[str, Any] = {}  # msgspec copies it
@@ -44,18 +46,24 @@ def judge_trace(file: Path, model: Model, tally: Tally) -> tuple[SpecEvidence, C
         except Misuse as error:
             raise lines.refuse(str(error)) from None
     evidence = reader.evidence
+    if evidence.unchecked:  # on inputs that may break a hypothesis, sound code may break the guarantee
+        evidence.departures = {key: each for key, each in evidence.departures.items() if key not in tally.conclusions}
+        evidence.breach = ""
     tally.include(evidence, "the recorded run")
     evidence.unseen |= dict.fromkeys((INTERFACE.name, COMPLETES.name), "a log cannot show it")
-    if reader.is_partial or model.laws:
+    if reader.is_partial or model.laws or evidence.unchecked:
         evidence.unseen |= dict.fromkeys(
             tally.conclusions, "a log cannot show all that the world chose, or by what law"
         )
     coverage = tally.coverage(evidence, one_run=True)
     coverage.unreached = "the log has no end" if not reader.has_ended else "the log does not come that far"
     coverage.notes, coverage.exhibits = [ONE_RUN, *coverage.notes], list(evidence.curves.values())
-    if growing(model) and evidence.depth < DOUBLE:
+    coverage.others = [
+        replace(each, summary=UNCHECKED) if each.name in evidence.unchecked else each for each in coverage.others
+    ]
+    if growing(model) and (evidence.depth < DOUBLE or evidence.returned < min(DOUBLE, evidence.spread / 2)):
         coverage.undecided[NUMBER_RANGE.name] = (
-            "the theorem's numbers stayed within doubles: audit the code, or waive it"
+            "the theorem's numbers did not leave the range of doubles and come back: audit the code, or waive it"
         )
     if evidence.unmet or evidence.tied:
         cause = f"its inputs break {evidence.unmet}" if evidence.unmet else "a comparison in it is too close to call"
@@ -86,7 +94,7 @@ class _Reader:
     def _logged(self, channel: Channel) -> Channel:
         """A value that follows from others is logged too, and must agree with them."""
         model = self.model
-        own, formula = channel.term, channel.term
+        own, formula, definition = channel.term, channel.term, None
         if not is_general(own):
             among = [channel.among] if channel.one_hot and channel.among else []
             indices = [model.time] * (model.time in own.free_symbols) + [*channel.axes, *among]
@@ -96,7 +104,7 @@ class _Reader:
         else:
             return channel
         gap = Conjunct((), Le(Abs(own - formula), Rational(str(model.tolerance)) * Abs(own), evaluate=False))
-        name = f"the equation for {channel.name}"
+        name = definition.names[0] if definition and definition.names else f"the equation for {channel.name}"
         model.limits.append(("run", Demand(name, name, gap, model.time in gap.free, gap)))
         return replace(channel, term=own)
 

@@ -38,6 +38,8 @@ HISTORY = 2**12
 CELLS = 8
 # Draws wait to be bet on until there are this many, but for the first few.
 BATCH = 256
+# A test that would miss a mean that is off by more than this share of its range has shown nothing.
+COARSEST = 0.3
 # The normal quantile of 0.999, for the power that is stated.
 SURE = 3.1
 # A binomial count's quantile is uniform. These are the means of what is bet on: itself, its spread, and each tail.
@@ -58,6 +60,10 @@ class Power(NamedTuple):
     draws: int
     suspicion: float  # the logarithm of the best bet's wealth
     variance: float  # of one draw, as a share of the squared range
+
+    @property
+    def information(self) -> float:
+        return self.draws * self.variance
 
 
 class Refuted(NamedTuple):
@@ -219,12 +225,12 @@ class Wager:
         return Refuted(seen, f"the binomial law, with a mean of {bound / draws:.4g}")
 
     def power(self) -> Power | None:
-        """From the normal approximation, for the cell with the most draws."""
+        """From the normal approximation, for the cell whose draws say most."""
         if not self.restarts or not self.totals[0].any():
             return None
         draws, _, _, variance, extent = self.totals[:, self.totals[0] > 0]
         suspicion = float(self.wealth.max())
-        best = int(draws.argmax())
+        best = int((draws + variance / np.maximum(extent / draws, 1e-300) ** 2).argmax())
         count, spread, width = draws[best], variance[best] / draws[best], max(extent[best] / draws[best], 1e-300)
         needed = THRESHOLD + log(2 * self.wealth.size)
         error = 1.1 * (sqrt(2 * needed) + SURE) * sqrt(spread / count) + needed * width / count

@@ -92,6 +92,15 @@ class World:
             self._pool = Deck(self.model, bindings, {kind: each[..., legal] for kind, each in values.items()}, POOL)
         return self._pool
 
+    @np.errstate(all="ignore")
+    def fresh(self, bindings: Bindings, coins: Coins) -> Deck:
+        """New moves; or the usual ones, where chance does not meet the hypotheses."""
+        try:
+            values, legal = self._moves(bindings, fresh=coins)
+        except Unbuilt:
+            return self.pool(bindings)
+        return Deck(self.model, bindings, {kind: each[..., legal] for kind, each in values.items()}, POOL)
+
     def _start(self, kinds: Sequence[Kind], bindings: Bindings) -> Values:
         def solving(values: Values) -> Solver:
             return Solver(self.model, bindings | {kind: table_of(each) for kind, each in values.items()})
@@ -107,13 +116,15 @@ class World:
                 return chosen
         return {kind: each[..., last, None] for kind, each in values.items()}
 
-    def _moves(self, bindings: Bindings, *, edges: bool = False) -> tuple[Values, Array]:
+    def _moves(self, bindings: Bindings, *, edges: bool = False, fresh: Coins | None = None) -> tuple[Values, Array]:
         def solving(values: Values) -> Solver:
             return Solver(self.model, bindings, rows=as_rows(values))
 
         limits = self.model.limits_on("start", "move")
         conjuncts = [limit.conjunct for limit in limits]
-        values = candidates(self.choices, conjuncts, solving, Coins(self.case.seed, _MOVES), self.case)
+        values = candidates(
+            self.choices, conjuncts, solving, fresh or Coins(self.case.seed, _MOVES), self.case, fresh=bool(fresh)
+        )
         values = to_edges(values, conjuncts, solving) if edges else values
         return values, self._require(solving(values), limits)
 
@@ -174,8 +185,15 @@ class Moves:
     def _planned(self) -> Iterator[tuple[Deck, int]]:
         phases = self.case.phases or (self.phase,)
         for place, self.phase in enumerate(phases, 1):
-            columns = islice(self._columns(self.phase, place), None if place == len(phases) else self.phase.rounds)
-            yield from self._with_draws(columns) if self.laws else zip(repeat(self.pool), columns)
+            rounds = None if place == len(phases) else self.phase.rounds
+            columns = islice(self._columns(self.phase, place), rounds)
+            if self.laws:
+                yield from self._with_draws(columns)
+            elif self.phase.play == "fresh":
+                decks = map(self.world.fresh, repeat(self.bindings), repeat(Coins(self.case.seed, _DRAWS + place)))
+                yield from islice(((deck, column) for deck in decks for column in range(POOL)), rounds)
+            else:
+                yield from zip(repeat(self.pool), columns)
 
     def _with_draws(self, columns: Iterator[int]) -> Iterator[tuple[Deck, int]]:
         cells = max(np.prod(Solver(self.model, self.bindings).lengths(law.target.args[1:])) for law in self.laws)
@@ -249,8 +267,8 @@ class CarefulMoves(Moves):
                 i.channel.atom: i.table(i.rows[-1:]) for i in self.inboxes if i.channel.atom in self.model.lagging
             }
             self.state.advance(self.state.solver(1, self.rows | lagging))
-        _, self.column = next(self._plan)
-        self.move: Values = {kind: each[..., self.column, None] for kind, each in self.pool.values.items()}
+        deck, self.column = next(self._plan)
+        self.move: Values = {kind: each[..., self.column, None] for kind, each in deck.values.items()}
         self.shown: set[Kind] = set()
 
     @np.errstate(all="ignore")

@@ -44,7 +44,6 @@ class ScriptedEvidence(Evidence):
     other_kind: bool = False  # it uses the oracle and the case is for an estimator, or the reverse: nothing was judged
     peak_bytes: int = 0  # these two only if they are measured
     lines: int = 0
-    breach: str = ""  # how an honest run broke the guarantee
 
     @staticmethod
     def of(evidence: Evidence) -> "ScriptedEvidence":

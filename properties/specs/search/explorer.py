@@ -62,13 +62,14 @@ class Explorer:
             )
         sizes = (each for each in self.model.parameters if each in parameters.sizes)
         self.widths = [each.name for each in sizes if each != self.model.time.size]
-        self.plays: list[Play] = ["repeat", "alternate", "random", "edges"]
+        self.plays: list[Play] = ["repeat", "alternate", "random", "edges", "fresh"]
         self.plays += ["chase", "flee"] if reacting(self.model) else []
         self.tried: list[Tried] = []
         self.spent, self.unmet = 0, Counter[str]()
         self.careful = self.model.is_interactive  # whether moves that are made blind may break a hypothesis
         self.not_yet = {NUMBER_RANGE.name}  # an extreme parameter shows it early, but a long run shows it better
         self.unstrained = ""  # why numbers that can leave their range were not made to
+        self.has_reversed = False  # whether two moves were found that send an entry behind and back
         self._spans = cycle(SPANS)
 
     @property

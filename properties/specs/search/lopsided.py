@@ -76,6 +76,7 @@ def _pilots(explorer: Explorer) -> list[Tried]:
         pilots.append(pilot(fastest.case.parameters, rows))
     pilots.sort(key=lambda each: (is_everyday(each), round(each.evidence.swing), each.evidence.depth), reverse=True)
     if reversing := [each for each in pilots if _reverses(each.evidence)]:
+        explorer.has_reversed = True
         return reversing
     return [each for each in pilots if each.evidence.tied] or pilots  # a tie may have hidden the way back
 

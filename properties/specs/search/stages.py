@@ -14,13 +14,15 @@ from pacproof.properties.specs.model import NUMBER_RANGE
 from pacproof.properties.specs.parameters import Point
 from pacproof.properties.specs.search.explorer import PILOT_ROUNDS, Explorer, Stuck, Tried
 from pacproof.properties.specs.search.lopsided import steered, strain
+from pacproof.properties.specs.search.returning import bring_back
 from pacproof.properties.specs.search.shrinking import shrink
 from pacproof.properties.specs.search.tournament import Tournament
 from pacproof.properties.specs.world import bounds_to_steer_at
 from pacproof.results import Curves
 
 PILOT_REPEATS = 12
-DENSE_PLAYS: tuple[Play, ...] = ("edges", "random")
+DENSE_PLAYS: tuple[Play, ...] = ("edges", "fresh", "random")
+WIDE_ROUNDS = (8, 1200, 20)  # a stream needs as many rounds as there are keys
 PAUSES = 8
 LARGE_CHOICE = 2**17
 
@@ -36,6 +38,7 @@ def search(explorer: Explorer) -> None:
         _steered_runs(explorer)
         strain(explorer)
         _long_runs(explorer)
+        bring_back(explorer)
         explorer.not_yet = set()
         Tournament(explorer).run()
     failed = session.found.keys() - session.tolerated
@@ -91,15 +94,15 @@ def _short_points(explorer: Explorer) -> Iterator[Point]:
 def _wide_runs(explorer: Explorer) -> None:
     """What shows only at a large size. What is fixed takes each pattern in turn, and the moves are mostly dense."""
     for size, width in product(explorer.widths, explorer.effort.widths):
-        lengths = [found for each in (8, 20) if (found := explorer.pinned({size: width}, explorer.at(rounds=each)))]
+        lengths = [found for each in WIDE_ROUNDS if (found := explorer.pinned({size: width}, explorer.at(rounds=each)))]
         limit = explorer.spent + explorer.work
         for number, points in zip(range(explorer.effort.short_cases // 5), cycle(lengths)):
             if explorer.spent > limit or (explorer.has_failed and (number > 1 or width > explorer.effort.widths[0])):
                 break
-            phases = [Phase(DENSE_PLAYS[number % 3], 1)] if number % 3 < len(DENSE_PLAYS) else []
+            phases = [Phase(play, 1) for play in DENSE_PLAYS[number % 4 : number % 4 + 1]]
             case = explorer.case(explorer.any_of(points), *phases)
             case = case if number % 2 else replace(case, start=number // 2)
-            explorer.attempt(case, explorer.work // 8)
+            explorer.attempt(case, explorer.work // 4)
 
 
 def _large_choice(explorer: Explorer) -> None:
@@ -128,7 +131,12 @@ def _long_runs(explorer: Explorer) -> None:
     for point, length, phases, start in (
         (lively.parameters, longest, lively.phases, lively.start),
         (lively.parameters, rounds // 4, (pause, *lively.phases), lively.start),
-        (explorer.everyday(points[-len(points) // 2 :]), longest, (Phase(explorer.plays[-2], 1),), uneven),
+        (
+            explorer.everyday(points[-len(points) // 2 :]),
+            longest,
+            (Phase("chase" if "chase" in explorer.plays else "random", 1),),
+            uneven,
+        ),
     ):
         longer = replace(lively, parameters=explorer.lasting(point, length), phases=phases, start=start, rounds=None)
         explorer.attempt(longer, 4 * explorer.work)

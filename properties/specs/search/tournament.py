@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pacproof.properties.specs.case import MAX_ROUNDS, Case, Phase
 from pacproof.properties.specs.search.explorer import EFFORTS, Explorer, Tried
-from pacproof.properties.specs.wagers import Power
+from pacproof.properties.specs.wagers import COARSEST, Power
 
 # Rounds, width and two moves, of runs in which chances drift and come back, or stay uneven: there a wrong draw shows.
 # They have small and large parameters in turn.
@@ -19,6 +19,7 @@ TRANSIENTS = (
 )  # fmt: skip
 # The draws that decide a claim may take this many times the work of a long run, and more if they fall short of this.
 DRAWS_WORK, AIMED_RESOLUTION = 3, 0.25
+EARNING_TRIES = 3
 
 
 class Tournament:
@@ -51,13 +52,16 @@ class Tournament:
 
         def worth(tried: Tried) -> float:
             power = tried.evidence.powers[place]
-            return power.draws * power.variance / self.costs.of(tried.case)
+            return power.information / self.costs.of(tried.case)
 
-        if own := [each for each in self.explorer.tried if place in each.evidence.powers and not each.evidence.unmet]:
-            case = max(own, key=worth).case
-            for _, evidence in self._again([case], work):  # where runs are dear, that may have been too few
+        own = [each for each in self.explorer.tried if place in each.evidence.powers and not each.evidence.unmet]
+        for case, _ in sorted(own, key=worth, reverse=True)[:EARNING_TRIES]:  # fresh coins change a random input too
+            for _, evidence in self._again([case], work):
                 if place in evidence.powers and (short := evidence.powers[place].resolution / AIMED_RESOLUTION) > 1:
-                    self._again([case], int(min(short**2, 8) * work))
+                    self._again([case], int(min(short**2, 8) * work))  # where runs are dear, those were too few
+            powers = (each.powers[place] for _, each in self.explorer.tried if place in each.powers)
+            if max(powers, key=lambda each: each.information).resolution <= COARSEST or self.explorer.has_failed:
+                break
 
     def _powers(self, tried: Tried) -> list[Power]:
         return (

@@ -1,15 +1,18 @@
 """What was not exercised is undecided, and the stated false-alarm rate and power are real."""
 
+import json
+
 import numpy as np
 import pytest
+import zoo
 from zoo import ZOO, T, X, delta, eta, i, loss, m, mu, n, t, theorem, w
 
-from pacproof import Assumption, Call, InputError, Lemma, Spec, audit, quantity
+from pacproof import Assumption, Call, InputError, Lemma, Spec, audit, audit_trace, quantity
 from pacproof.properties.specs import wagers
 from pacproof.properties.specs.candidates import Coins
 from pacproof.properties.specs.roles import analysed
 from pacproof.properties.specs.solver import Solver, table_of
-from pacproof.prover.language import Eq, Implies, Ind, Mean, Pr, Total
+from pacproof.prover.language import Abs, Count, Eq, Implies, Ind, Mean, Pr, Total
 
 given, said, kept = quantity("given", t, known=t - 1), quantity("said", t, known=t), quantity("kept", t)
 BASE = [T >= 1, given(t) >= 0, given(t) <= 1, Assumption("small", said(t) <= 1)]
@@ -29,13 +32,14 @@ def echo(task):
     ("hypothesis", "reason"),
     [
         (Assumption("it", Implies(given(t) > 2, Eq(said(t), 0))), "premise never held"),
+        (Assumption("it", (given(t) < 2) | Eq(said(t), 0)), "premise never held"),
         (Assumption("it", said(t) <= kept(t)), "nothing gives the value of kept"),
         (Assumption("it", T <= 5, duty="algorithm"), "about nothing that the code sends"),
         (Assumption("it", Eq(kept(t), 2 * given(t)), duty="algorithm"), "nothing that the code sends or returns is"),
         (Assumption("it", Mean(said(t), t - 1) <= given(t)), "unbounded below"),
         (Assumption("it", Mean(given(t) ** 3, t - 1) <= 0.5), "cannot be built"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_hypothesis_that_was_not_put_to_the_test_is_undecided(audited, hypothesis, reason):
     report = audited(echo, spec_with(hypothesis))
@@ -60,6 +64,49 @@ def test_weights_that_underflow_do_not_pass_where_a_tie_hides_their_way_back(aud
     calls = [Call("ask", gets=loss, each=t), Call("say", sends=said, each=t)]
     report = audited(renormalising, Spec(theorem("count", given, w(T, i) <= 1), task=[n, T], calls=calls))
     assert report.undecided == ["number-range"] and "rounding may decide" in report["number-range"].summary
+
+
+def test_a_weight_that_no_fixed_move_sends_behind_is_still_brought_back(audited):
+    spec, advice, truth, guess = ZOO["majority"][0], zoo.advice, zoo.truth, zoo.guess
+    lazy = Eq(w(t, i), w(t - 1, i) * (1 - Abs(guess(t) - truth(t)) * Abs(advice(t, i) - truth(t)) / 2))
+    given = [
+        each if each.name == "vote" or not each.statement.has(w(t, i)) else lazy for each in spec.lemma.assumptions
+    ]
+
+    def renormalising(task):
+        weights = np.ones(task.n)
+        for _ in range(task.T):
+            said = task.ask()
+            truth = task.say(guess := int(2 * weights @ said >= weights.sum()))
+            weights *= 1 - (guess != truth) * (said != truth) / 2
+            weights /= weights.max()
+
+    lazily = Spec(theorem("lazy", given, w(T, i) <= 1), task=[n, T], calls=spec.calls)
+    assert [each.name for each in audited(renormalising, lazily, profile="default").findings] == ["number-range"]
+
+
+def test_a_stream_has_more_keys_than_a_case_has_moves(audited):
+    key = quantity("key", t, integer=True)
+    given = [
+        n >= 1,
+        T >= 1,
+        key(t) >= 1,
+        key(t) <= n,
+        Assumption("count", Eq(X, Count(Count(Eq(key(t), i), t) >= 1, i))),
+    ]
+    spec = Spec(theorem("distinct", given, X <= T), task=[n, T], calls=Call("read", gets=key, each=t), returns=X)
+    assert audited(lambda task: min(64, len({task.read() for _ in range(task.T)})), spec).findings[0].name == "count"
+
+
+def test_a_log_that_lacks_a_hidden_input_is_not_blamed_for_the_guarantee(tmp_path):
+    spec, lines = (
+        ZOO["perceptron"][0],
+        [{"format": "pacproof-trace", "version": 1, "task": {"d": 1, "T": 4, "R": 1, "gamma": 1}}],
+    )
+    lines += [{"round": round_ + 1, "w": [round_ % 2], "x": [1], "y": (-1) ** round_} for round_ in range(4)]
+    (log := tmp_path / "log").write_text("".join(json.dumps(each) + "\n" for each in (*lines, {"end": True})))
+    report = audit_trace(log, spec)
+    assert not report.findings and any("not checked" in each.summary for each in report.results)
 
 
 def test_a_lopsided_run_is_as_long_as_the_hypotheses_allow(audited):
