@@ -7,7 +7,7 @@ cannot give a wrong one. Beyond this list we trust Python, z3, FLINT and Arb, an
 from collections.abc import Mapping, Sequence
 
 from pacproof.prover.claims.terms import Statement, opposite, variables
-from pacproof.prover.decide.kernel import boxes, calculus, induction, rules, sums
+from pacproof.prover.decide.kernel import boxes, calculus, induction, jensen, rules, sums, taylor
 from pacproof.prover.decide.kernel.goal import Facts, Goal, Proof
 from pacproof.prover.decide.kernel.logic import conjuncts
 from pacproof.prover.decide.kernel.poly import Atom, Poly
@@ -46,9 +46,9 @@ RULES = (
     *(rules.substitute, rules.name, rules.name_gap, rules.relax, rules.name_ceiling, rules.name_lambertw),
     *(rules.parity, rules.generalise, rules.combine, rules.symmetry, rules.exponentials),
     *(rules.without_factors, rules.both_sides, rules.scale),
-    *(calculus.project, calculus.monotone, calculus.concave),
+    *(calculus.project, calculus.monotone, calculus.concave, jensen.jensen),
     *(induction.induction, induction.recurrence, induction.stirling, induction.wendel),
-    *(sums.peel, sums.product_as_sum, sums.telescope, sums.decays, sums.compare_series),
+    *(sums.peel, sums.product_as_sum, sums.telescope, sums.decays, sums.compare_series, taylor.taylor),
 )
 _MAKERS = frozenset(rule.__code__ for rule in RULES)
 

@@ -34,6 +34,7 @@ from pacproof.prover.verdict import Verdict
 
 NEVER = Junction("or", ())
 FIRST_PATIENCE = 12  # goals searched before the longer hunt for a counterexample: most proofs need fewer
+SECOND_PATIENCE = 50  # and before the longest
 WITNESS_PATIENCE = 20  # goals searched for each thing that a witness needs, since it may be no witness at all
 ALLOWANCES = (5, 8, 12, 17, 24)  # for the search for a proof; the last is rarely reached within seconds
 _POINTS = "a search for a counterexample"
@@ -105,6 +106,8 @@ def _attempts(
             return
         yield from (glance, (_CALCULUS, partial(search.attempt, goal(), ALLOWANCES[0], FIRST_PATIENCE)))
     yield _POINTS, finder().search
+    if claim != NEVER:
+        yield _CALCULUS, partial(search.attempt, goal(), ALLOWANCES[0], SECOND_PATIENCE)
     yield _EXTREMES, partial(finder().search_widely, 0, 1)
     for turn, allowance in enumerate(ALLOWANCES):
         yield _CALCULUS, partial(search.attempt, goal(), allowance)

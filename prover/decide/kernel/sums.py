@@ -51,7 +51,7 @@ def term_at(atom: Atom, index: Poly, signs: Signs) -> Value:
     return _value(atom.body, {INDEX: index, **atom.parameters}, signs)
 
 
-def _usable(goal: Goal, atom: Atom, *kinds: Kind) -> bool:
+def usable(goal: Goal, atom: Atom, *kinds: Kind) -> bool:
     return atom.kind in kinds and always_defined(goal, atom) and all(end.is_integer for end in atom.limits)
 
 
@@ -70,7 +70,7 @@ def _converges(atom: Atom) -> Formula:
 
 def peel(goal: Goal, atom: Atom, count: int, last: bool = False) -> Step | None:
     """Write out the first terms, or the last."""
-    if not _usable(goal, atom, Kind.SUM, Kind.PRODUCT, Kind.SERIES) or count < 1 or (last and atom.kind is Kind.SERIES):
+    if not usable(goal, atom, Kind.SUM, Kind.PRODUCT, Kind.SERIES) or count < 1 or (last and atom.kind is Kind.SERIES):
         return None
     signs, arguments, end, way = goal.facts.signs, list(atom.arguments), int(last), -1 if last else 1
     terms = [term_at(atom, arguments[end] + way * step, signs) for step in range(count)]
@@ -84,7 +84,7 @@ def peel(goal: Goal, atom: Atom, count: int, last: bool = False) -> Step | None:
 
 def product_as_sum(goal: Goal, atom: Atom) -> Step | None:
     """A product of positive terms is the exponential of the sum of their logarithms."""
-    if not _usable(goal, atom, Kind.PRODUCT):
+    if not usable(goal, atom, Kind.PRODUCT):
         return None
     inside = between(goal, *atom.limits)
     term = term_at(atom, index_of(goal), inside.signs)
@@ -98,7 +98,7 @@ def telescope(goal: Goal, weights: Mapping[Atom, Rational], potential: Poly) -> 
 
     The sum is a combination of some with the same limits. G is a term in INDEX. For a series, its limit must be >= 0.
     """
-    if not all(_usable(goal, atom, Kind.SUM, Kind.SERIES) for atom in weights) or len({a.limits for a in weights}) != 1:
+    if not all(usable(goal, atom, Kind.SUM, Kind.SERIES) for atom in weights) or len({a.limits for a in weights}) != 1:
         return None
     (low, *high), i, signs = next(iter(weights)).limits, index_of(goal), goal.facts.signs
     if not i.variables.isdisjoint(potential.variables):
@@ -127,7 +127,7 @@ def telescope(goal: Goal, weights: Mapping[Atom, Rational], potential: Poly) -> 
 def decays(goal: Goal, atom: Atom, exponent: Poly) -> Step | None:
     """A series converges if its terms are O(1/i^p), for some p > 1."""
     i = index_of(goal)
-    if not _usable(goal, atom, Kind.CONVERGES) or not i.variables.isdisjoint(exponent.variables):
+    if not usable(goal, atom, Kind.CONVERGES) or not i.variables.isdisjoint(exponent.variables):
         return None
     signs = between(goal, ONE).signs
     scaled = term_at(atom, i, signs).poly * variable_power(i, exponent, signs)
@@ -173,7 +173,7 @@ def compare_series(goal: Goal, atom: Atom, side: int, scale: Poly, name: str, *p
     With side -1, it is at least that multiple. A series converges if its terms are those of the multiple.
     """
     i, signs, given = index_of(goal), goal.facts.signs, (scale, *parameters)
-    if not _usable(goal, atom, Kind.SUM, Kind.SERIES, Kind.CONVERGES) or any(i.variables & p.variables for p in given):
+    if not usable(goal, atom, Kind.SUM, Kind.SERIES, Kind.CONVERGES) or any(i.variables & p.variables for p in given):
         return None
     (low, *high), known = atom.limits, known_series(name, parameters, i, signs)
     if side not in (1, -1) or (known.last is not None and not high):

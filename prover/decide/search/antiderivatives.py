@@ -1,12 +1,14 @@
 """Guesses at a term whose differences, or whose derivative, are a given term. The kernel checks what it uses."""
 
 from contextlib import suppress
+from fractions import Fraction
 
 from pacproof.prover.decide.kernel.factors import cancelled, factor
 from pacproof.prover.decide.kernel.forms import solve
 from pacproof.prover.decide.kernel.functions import Rewriter, derivative, divide, exp, log, power
 from pacproof.prover.decide.kernel.poly import (
     ONE,
+    PI,
     ZERO,
     Atom,
     Intractable,
@@ -18,6 +20,7 @@ from pacproof.prover.decide.kernel.poly import (
     total,
 )
 from pacproof.prover.decide.kernel.signs import Signs
+from pacproof.prover.decide.kernel.special import erfc
 from pacproof.prover.decide.search.roots import split_off
 
 MAX_STEPS = 12  # each takes one power of i, or of a logarithm, off the term
@@ -96,9 +99,21 @@ def antiderivative(poly: Poly, i: Atom, signs: Signs) -> Poly | None:
     return None
 
 
+def _gaussian_integral(monomial: Monomial, i: Atom, signs: Signs) -> Poly | None:
+    """Of exp(c + b i - a i^2), by completing the square."""
+    exponent = exponent_of_e(monomial)
+    a = derivative(slope := derivative(exponent, i), i) * Fraction(-1, 2)
+    if any(atom.kind is not Kind.EXP for atom, _ in monomial) or i in a.variables or signs.strict_sign(a) <= 0:
+        return None
+    u = divide(slope, (root := power(a, Fraction(1, 2), signs)) * -2)
+    return divide(exp(exponent + u * u) * erfc(u, signs) * power(PI.poly, Fraction(1, 2)), root * -2)
+
+
 def _integral(part: Poly, i: Atom, signs: Signs) -> tuple[Poly, bool] | None:
     """A term whose derivative is `part` or, failing that, has it among others."""
     ((monomial, _),) = part.terms.items()
+    if (bell := _gaussian_integral(monomial, i, signs)) is not None:
+        return bell, True
     inner = [i.poly, *(each for a in part.all_atoms if i in a.variables for each in (a.poly, *a.arguments))]
     guesses = []
     for u in dict.fromkeys(inner):

@@ -136,7 +136,8 @@ def _later_start(goal: Goal, step: Goal, moves: Mapping[Atom, int]) -> Iterator[
             yield Move(0, then((), rules.split, goal, Literal(atom.poly, ">")))
     for n in (n for n in moves if moves[n] < 0 and n in points.variables and failing.any()):
         last, low = points[n][failing].max(), goal.facts.signs.range(n.poly).low
-        if last - low <= MAX_WRITTEN_OUT and last < points[n].max():
+        # With other variables, the last failure may be only the last that was sampled.
+        if last - low <= (MAX_WRITTEN_OUT if len(points.variables) == 1 else MAX_GAP) and last < points[n].max():
             yield Move(0, then((), rules.split, goal, Literal(n.poly - int(last), ">=")))
 
 

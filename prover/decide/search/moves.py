@@ -20,6 +20,7 @@ from pacproof.prover.decide.kernel.poly import (
     Intractable,
     Kind,
     Poly,
+    Rational,
     exponent_of_e,
     total,
 )
@@ -49,9 +50,6 @@ MAX_SUMMANDS = 12  # of a claim whose terms are left out one at a time
 
 
 def moves(at: Position) -> Iterator[Move]:
-    """The cheapest first. An idea is worked out only when no move is cheaper than its cost."""
-    queue: list[tuple[float, int, Move | Idea]] = []
-    order = count()
     ideas = [
         Idea(-inf, partial(_both_sides, at)),
         Idea(-2 if len(at.core.variables) > 1 else at.base - 2, partial(_renamings, at)),
@@ -63,10 +61,26 @@ def moves(at: Position) -> Iterator[Move]:
         Idea(-2, partial(_exponentials, at)),
         Idea(at.base - 3, partial(_orderings, at)),
         Idea(0, partial(_on_the_circle, at)),
+        Idea(0, partial(_ratios, at)),
     ]
     ideas.append(Idea(at.base - 1, lambda: (move._replace(cost=at.base - 1) for move in inductions(at.goal, []))))
     for x in sorted(at.core.variables) if at.f.size <= MAX_SIZE else ():
         ideas += [Idea(0, partial(by_slopes, at, x)), Idea(at.base, partial(_landmark_cases, at, x))]
+    return _cheapest_first(ideas)
+
+
+def moves_beside(goal: Goal, atoms: Sequence[Atom]) -> Iterator[Move]:
+    """Derivatives in the real variables on which these factorials and sums do not depend."""
+    free = [x for x in sorted(term_of(goal).variables) if x.kind is Kind.REAL and all(x not in a.variables for a in atoms)]
+    with suppress(Intractable):
+        if free and (at := Position(goal)).f.size <= MAX_SIZE:
+            yield from _cheapest_first([Idea(0, partial(by_slopes, at, x)) for x in free])
+
+
+def _cheapest_first(ideas: Sequence[Idea]) -> Iterator[Move]:
+    """An idea is worked out only when no move is cheaper than its cost."""
+    queue: list[tuple[float, int, Move | Idea]] = []
+    order = count()
     for idea in ideas:
         heappush(queue, (idea.cost, next(order), idea))
     while queue:
@@ -160,6 +174,42 @@ def _by_gaps(ordering: Step, variables: Sequence[Atom]) -> Chain | None:
             return None
         steps.append(named)
     return chain(*steps, rules.without_factors(steps[-1].premises[0]))
+
+
+def _ratios(at: Position) -> Iterator[Move]:
+    """A homogeneous claim has one variable fewer once the others are measured by it."""
+    variables = sorted(at.core.variables)
+    if len(variables) < 2 or not all(_degree(poly) is not None for poly in (at.core, *(f.poly for f in at.goal.facts.forms))):
+        return
+    unit = next((x for x in reversed(variables) if at.signs.strict_sign(x.poly)), None)
+    if unit is None:
+        yield at.split(at.base - 1, variables[0].poly)
+    else:
+        yield Move(at.base - 2, partial(_measured_by, at, unit, [x for x in variables if x is not unit]))
+
+
+def _degree(poly: Poly) -> Rational | None:
+    """Of a homogeneous algebraic term."""
+    degrees = set()
+    for monomial in poly.terms:
+        degree: Rational = 0
+        for atom, exponent in (power for power in monomial if power[0].variables):
+            inner = 1 if atom.kind is Kind.REAL else _degree(atom.argument) if atom.kind is Kind.BASE else None
+            if inner is None:
+                return None
+            degree += inner * exponent
+        degrees.add(degree)
+    return degrees.pop() if len(degrees) == 1 else None
+
+
+def _measured_by(at: Position, unit: Atom, variables: Sequence[Atom]) -> Chain | None:
+    steps, goal = list(at.start), at.inner
+    for x in variables:
+        named = rules.name(goal, divide(x.poly, unit.poly))
+        if not (named and (put := rules.substitute(named.premises[0], x))):
+            return None
+        steps, goal = [*steps, named, put], put.premises[0]
+    return chain(*steps, rules.without_factors(goal))
 
 
 def _without_slack(at: Position) -> Iterator[Move]:

@@ -9,7 +9,7 @@ from math import floor
 import numpy as np
 
 from pacproof.prover.decide.kernel import calculus, rules
-from pacproof.prover.decide.kernel.forms import cleared, growth, subtrahends
+from pacproof.prover.decide.kernel.forms import Bound, cleared, growth, subtrahends
 from pacproof.prover.decide.kernel.goal import Facts, Goal, Step, is_simple
 from pacproof.prover.decide.kernel.logic import (
     FALSE,
@@ -23,7 +23,7 @@ from pacproof.prover.decide.kernel.logic import (
     literals,
     variables_of,
 )
-from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Poly
+from pacproof.prover.decide.kernel.poly import REPEATED, Atom, Intractable, Kind, Poly
 from pacproof.prover.decide.search.discrete import discrete_atoms, simplification
 from pacproof.prover.decide.search.numeric import SURE
 from pacproof.prover.decide.search.position import FUNCTIONS, Chain, chain, points_of
@@ -91,8 +91,14 @@ def substitution(goal: Goal) -> Step | None:
         if fact.comparison == "==" or (not fact.strict and Literal(-fact.poly, ">=") in facts.forms):
             free = sorted(fact.poly.variables - chosen.keys(), key=partial(_awkwardness, goal, fact.poly))
             if fact.comparison == "==" or -fact.poly not in chosen.values():
-                chosen.update(islice(((x, fact.poly) for x in free if facts.solved(fact, x)), 1))
+                chosen.update(islice(((x, fact.poly) for x in free if _may_go(goal, x, facts.solved(fact, x))), 1))
     return rules.substitute(goal, *chosen) if chosen else None
+
+
+def _may_go(goal: Goal, x: Atom, solution: Bound | None) -> bool:
+    """The limits of a sum must stay plainly whole."""
+    limits = (end for atom in discrete_atoms(goal) if atom.kind in REPEATED for end in atom.limits)
+    return solution is not None and (solution.value.is_integer or all(x not in end.variables for end in limits))
 
 
 def _awkwardness(goal: Goal, equation: Poly, x: Atom) -> tuple[bool, bool, bool, bool, Atom]:

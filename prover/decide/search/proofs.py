@@ -9,7 +9,7 @@ from math import inf
 from pacproof.prover.decide.kernel import rules
 from pacproof.prover.decide.kernel.boxes import subdivide
 from pacproof.prover.decide.kernel.clock import seconds_left
-from pacproof.prover.decide.kernel.goal import Goal, Proof, Step, is_simple
+from pacproof.prover.decide.kernel.goal import Facts, Goal, Proof, Step, is_simple
 from pacproof.prover.decide.kernel.logic import (
     All,
     Literal,
@@ -18,9 +18,11 @@ from pacproof.prover.decide.kernel.logic import (
 )
 from pacproof.prover.decide.kernel.poly import Intractable
 from pacproof.prover.decide.search.discrete import discrete_atoms, discrete_moves
-from pacproof.prover.decide.search.moves import moves
+from pacproof.prover.decide.search.expansions import expansions
+from pacproof.prover.decide.search.means import poolings
+from pacproof.prover.decide.search.moves import moves, moves_beside
 from pacproof.prover.decide.search.numeric import SURE
-from pacproof.prover.decide.search.position import Chain, Move, Position, chain, hardness, points_of
+from pacproof.prover.decide.search.position import Chain, Move, Position, chain, hardness, points_of, radicals
 from pacproof.prover.decide.search.preparation import (
     focus,
     is_algebraic,
@@ -36,7 +38,7 @@ LIGHT_EFFORT, FULL_EFFORT, UTMOST_EFFORT = 30_000, 400_000, 2_000_000  # the las
 DEEP = 4  # the allowance from which the slower methods are tried
 FEW_BOXES, MANY_BOXES = 400, 3000
 MAX_NESTING = 60  # of steps in one proof, well within Python's stack
-SECOND_THOUGHTS = 8  # the allowance from which facts that seemed needless are tried after all
+SECOND_THOUGHTS = 8  # the allowance from which facts that seemed needless, and z3's utmost, are tried after all
 
 
 class _Impatient(Exception):
@@ -139,8 +141,11 @@ class Search:
         self._patience -= 1
         if self._patience < 0:
             raise _Impatient
+        for theorem in itertools.chain(expansions(goal), poolings(goal)):
+            if all(map(plausible, theorem.premises)) and (proof := self._close((theorem,), allowance - 1)):
+                return proof
         algebraic = is_algebraic(goal)
-        if algebraic and (proof := self._algebra(goal, FULL_EFFORT)):
+        if algebraic and self._suits_z3(goal) and (proof := self._algebra(goal, FULL_EFFORT)):
             return proof
         if step := leaner(goal):
             proof = self._close((step,), allowance)
@@ -153,7 +158,7 @@ class Search:
         single = len(variables_of(goal.claim)) == 1
         if inequality and single and (proof := self._boxes(goal, FEW_BOXES)):
             return proof
-        if algebraic and allowance >= DEEP and (proof := self._algebra(goal, UTMOST_EFFORT)):
+        if algebraic and allowance >= SECOND_THOUGHTS and (proof := self._algebra(goal, UTMOST_EFFORT)):
             return proof
         for rank, steps in enumerate(self._chains(goal)):
             if rank >= allowance:
@@ -161,10 +166,19 @@ class Search:
                 break
             if proof := self._close(steps, allowance - 1 - rank):
                 return proof
+        if algebraic and (proof := self._algebra(goal, FULL_EFFORT)):
+            return proof
+        self.cut_short |= algebraic and allowance < SECOND_THOUGHTS
         if allowance < DEEP:
             self.cut_short = True
             return None
         return self._boxes(goal, MANY_BOXES) if inequality else None
+
+    def _suits_z3(self, goal: Goal) -> bool:
+        """It gets stuck on several roots, and rarely proves in one case a claim that it failed at in general."""
+        if not isinstance(goal.claim, Literal):
+            return True
+        return len(radicals(goal.claim.poly)) < 2 and self._first_time(Goal(Facts(()), goal.claim), "z3")
 
     def _boxes(self, goal: Goal, most: int) -> Proof | None:
         """Only where the claim seems nowhere tight."""
@@ -193,9 +207,9 @@ class Search:
 
 def _moves(goal: Goal) -> Iterable[Move]:
     claim, facts = goal.claim, goal.facts
-    if isinstance(claim, Literal) and claim.is_inequality and discrete_atoms(goal):
+    if isinstance(claim, Literal) and claim.is_inequality and (atoms := discrete_atoms(goal)):
         cases = (Move(0, partial(chain, rules.cases(goal, fact))) for fact in facts.formulas if isinstance(fact, Some))
-        return itertools.chain(discrete_moves(goal), cases)
+        return itertools.chain(discrete_moves(goal), cases, moves_beside(goal, atoms))
     if isinstance(claim, Literal) and claim.is_inequality and claim.poly.variables:
         return moves(Position(goal))
     steps: list[Step | None] = [rules.cases(goal, fact) for fact in facts.formulas if isinstance(fact, Some)][:3]

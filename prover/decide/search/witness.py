@@ -72,6 +72,7 @@ class Finder:
             if (
                 point := self._climb(facts, FLOATS, 4000, 12)
                 or self._beside_ties(facts)
+                or self._on_the_diagonal(facts)
                 or self._by_z3(facts)
                 or self._pinned(facts)
             ):
@@ -79,11 +80,13 @@ class Finder:
         return None
 
     def search_widely(self, seed: int, effort: int) -> Point | None:
+        """Many branches share the effort of two, or they would leave no time for a proof."""
+        shares = max(2, len(self.branches))
         for facts in self.branches if self.variables else ():
-            if point := self._climb(facts, FLOATS, 30_000, 80, seed):
+            if point := self._climb(facts, FLOATS, 60_000 // shares, 160 // shares, seed):
                 return point
             with ctx.workprec(WIDE_PRECISION):
-                if point := self._climb(facts, WIDE, 250 * effort, 10 * effort, seed):
+                if point := self._climb(facts, WIDE, 500 * effort // shares, 20 * effort // shares, seed):
                     return point
         return None
 
@@ -130,6 +133,13 @@ class Finder:
                 if all(enclose(fact.poly, dict(moved)) > 0 for fact in facts.forms if fact.strict or fact == test):
                     return self._exact(facts, moved)
         return None
+
+    def _on_the_diagonal(self, facts: Facts) -> Point | None:
+        """A claim that treats its variables alike is often tightest where they are equal."""
+        first, *others = sorted(self.variables)
+        for x in others:
+            facts = _with_value(facts, x, first.poly)
+        return self._climb(facts, FLOATS, 1000, 12) if others and FALSE not in facts.formulas else None
 
     def _by_z3(self, facts: Facts) -> Point | None:
         """Take z3's values. While they fail, fix one variable inside a function and ask again."""
