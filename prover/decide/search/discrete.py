@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 from math import floor
 
 from pacproof.prover.decide.kernel import induction, rules, sums
@@ -21,6 +21,7 @@ STIRLING_FROM = 6  # a claim that is too tight for Stirling's bounds is tight at
 SHIFTS = (1, 3)  # at which Stirling's series is taken for a real argument
 MAX_GAP = 8  # between two factorials, or two limits, that are written one by the other
 MAX_WRITTEN_OUT = 64  # terms of a sum, or values of an integer
+EARLY = 4  # moves by derivatives that are tried before any induction
 
 
 def discrete_atoms(goal: Goal) -> list[Atom]:
@@ -73,13 +74,15 @@ def _by_recurrence(goal: Goal) -> Step | None:
     return None
 
 
-def discrete_moves(goal: Goal) -> Iterator[Move]:
+def discrete_moves(goal: Goal, smooth: Iterator[Move]) -> Iterator[Move]:
+    """The best `smooth` moves lose nothing, and so come early."""
     atoms = discrete_atoms(goal)
     outermost = next((atom for atom in atoms if atom.kind in REPEATED), None)
     yield from (Move(0, partial(chain, *steps)) for steps in _eliminations(goal))
     with suppress(Intractable):
         yield from closed_forms(goal, outermost) if outermost else ()
     late: list[Move] = []
+    yield from islice(smooth, EARLY)
     yield from inductions(goal, late)
     with suppress(Intractable):
         yield from estimates(goal, outermost) if outermost else _by_stirling(goal, atoms)
@@ -89,6 +92,7 @@ def discrete_moves(goal: Goal) -> Iterator[Move]:
         low = goal.facts.signs.range(size).low
         if 0 <= low < STIRLING_FROM:
             yield Move(0, then((), rules.split, goal, Literal(size - (low if size.is_integer else 1 + low), ">")))
+    yield from smooth
 
 
 def inductions(goal: Goal, late: list[Move]) -> Iterator[Move]:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from pacproof.prover.decide.kernel.functions import divide, power
 from pacproof.prover.decide.kernel.goal import Goal, Step
 from pacproof.prover.decide.kernel.jensen import jensen
-from pacproof.prover.decide.kernel.logic import Literal
+from pacproof.prover.decide.kernel.logic import Literal, literals
 from pacproof.prover.decide.kernel.poly import ONE, Atom, Intractable, Kind, Poly, Rational, product
 from pacproof.prover.decide.kernel.signs import Signs
 from pacproof.prover.decide.search.roots import split_off
@@ -17,7 +17,12 @@ FEWEST = 3  # variables, and like terms: with fewer, derivatives do as well and 
 Weighted = list[tuple[Poly, Poly]]
 
 
-def poolings(goal: Goal) -> Iterator[Step]:
+def poolings(goal: Goal) -> list[Step]:
+    """Those that leave the shortest claim first."""
+    return sorted(_poolings(goal), key=lambda step: sum(each.poly.size for each in literals(step.premises[-1].claim)))
+
+
+def _poolings(goal: Goal) -> Iterator[Step]:
     if not (isinstance(claim := goal.claim, Literal) and len(claim.poly.variables) >= FEWEST):
         return
     for exponent, terms in _like_terms(claim.poly, goal.facts.signs).items():

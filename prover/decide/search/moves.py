@@ -20,12 +20,12 @@ from pacproof.prover.decide.kernel.poly import (
     Intractable,
     Kind,
     Poly,
-    Rational,
     exponent_of_e,
     total,
 )
 from pacproof.prover.decide.kernel.signs import Signs
 from pacproof.prover.decide.kernel.special import sine
+from pacproof.prover.decide.search.algebraic import ratios, without_surd
 from pacproof.prover.decide.search.discrete import inductions
 from pacproof.prover.decide.search.position import (
     FUNCTIONS,
@@ -61,7 +61,8 @@ def moves(at: Position) -> Iterator[Move]:
         Idea(-2, partial(_exponentials, at)),
         Idea(at.base - 3, partial(_orderings, at)),
         Idea(0, partial(_on_the_circle, at)),
-        Idea(0, partial(_ratios, at)),
+        Idea(0, partial(ratios, at)),
+        Idea(0, partial(without_surd, at)),
     ]
     ideas.append(Idea(at.base - 1, lambda: (move._replace(cost=at.base - 1) for move in inductions(at.goal, []))))
     for x in sorted(at.core.variables) if at.f.size <= MAX_SIZE else ():
@@ -71,7 +72,9 @@ def moves(at: Position) -> Iterator[Move]:
 
 def moves_beside(goal: Goal, atoms: Sequence[Atom]) -> Iterator[Move]:
     """Derivatives in the real variables on which these factorials and sums do not depend."""
-    free = [x for x in sorted(term_of(goal).variables) if x.kind is Kind.REAL and all(x not in a.variables for a in atoms)]
+    free = [
+        x for x in sorted(term_of(goal).variables) if x.kind is Kind.REAL and all(x not in a.variables for a in atoms)
+    ]
     with suppress(Intractable):
         if free and (at := Position(goal)).f.size <= MAX_SIZE:
             yield from _cheapest_first([Idea(0, partial(by_slopes, at, x)) for x in free])
@@ -141,6 +144,10 @@ def _exponentials(at: Position) -> Iterator[Move]:
 def _on_the_circle(at: Position) -> Iterator[Move]:
     """A claim about sines and cosines may need no more of them than Pythagoras's theorem."""
     waves = [atom for atom in at.f.atoms if atom.kind in (Kind.SIN, Kind.COS) and atom.variables]
+    for turn in range(1, 6) if waves else ():  # then it holds at every other angle too
+        turned = {atom: sine(atom.argument + turn, int(atom.kind is Kind.COS)) for atom in waves}
+        if not at.holds(Rewriter(at.signs, turned)(at.f)):
+            return
     steps: list[Step] = []
     for u in dict.fromkeys(atom.argument for atom in waves):
         circle = Literal(sine(u) * sine(u) + sine(u, 1) * sine(u, 1) - 1, "==")
@@ -174,42 +181,6 @@ def _by_gaps(ordering: Step, variables: Sequence[Atom]) -> Chain | None:
             return None
         steps.append(named)
     return chain(*steps, rules.without_factors(steps[-1].premises[0]))
-
-
-def _ratios(at: Position) -> Iterator[Move]:
-    """A homogeneous claim has one variable fewer once the others are measured by it."""
-    variables = sorted(at.core.variables)
-    if len(variables) < 2 or not all(_degree(poly) is not None for poly in (at.core, *(f.poly for f in at.goal.facts.forms))):
-        return
-    unit = next((x for x in reversed(variables) if at.signs.strict_sign(x.poly)), None)
-    if unit is None:
-        yield at.split(at.base - 1, variables[0].poly)
-    else:
-        yield Move(at.base - 2, partial(_measured_by, at, unit, [x for x in variables if x is not unit]))
-
-
-def _degree(poly: Poly) -> Rational | None:
-    """Of a homogeneous algebraic term."""
-    degrees = set()
-    for monomial in poly.terms:
-        degree: Rational = 0
-        for atom, exponent in (power for power in monomial if power[0].variables):
-            inner = 1 if atom.kind is Kind.REAL else _degree(atom.argument) if atom.kind is Kind.BASE else None
-            if inner is None:
-                return None
-            degree += inner * exponent
-        degrees.add(degree)
-    return degrees.pop() if len(degrees) == 1 else None
-
-
-def _measured_by(at: Position, unit: Atom, variables: Sequence[Atom]) -> Chain | None:
-    steps, goal = list(at.start), at.inner
-    for x in variables:
-        named = rules.name(goal, divide(x.poly, unit.poly))
-        if not (named and (put := rules.substitute(named.premises[0], x))):
-            return None
-        steps, goal = [*steps, named, put], put.premises[0]
-    return chain(*steps, rules.without_factors(goal))
 
 
 def _without_slack(at: Position) -> Iterator[Move]:
@@ -305,7 +276,12 @@ def _renaming(at: Position, named: Poly, x: Atom, renamed: Poly, signs: Signs) -
 
 def _contrapositions(at: Position) -> Iterator[Move]:
     for fact in at.goal.facts.forms:
-        if fact.is_inequality and not is_simple(fact):
+        constant_bound = (
+            all(atom.is_variable or not atom.variables for atom in fact.poly.atoms)
+            and len(fact.poly.variables) == 1
+            and at.goal.facts.solved(fact, *fact.poly.variables)
+        )
+        if fact.is_inequality and not is_simple(fact) and not constant_bound:
             stuck = any(not at.goal.facts.solved(fact, x) for x in fact.poly.variables & at.f.variables)
             cost = max(hardness(fact.poly), at.base) + (1 if stuck else 5) if at.points.count else 0
             yield Move(cost, then((), rules.contrapose, at.goal, fact))

@@ -158,6 +158,14 @@ def preparation(goal: Goal, is_easy: Callable[[Goal], object]) -> Step | None:
     return None
 
 
+def ordering(goal: Goal) -> Step | None:
+    """Before the cases of an absolute value, half of which may mirror the others."""
+    kinked = sorted({x for atom in atoms_of(goal.claim) if atom.kind is Kind.MAX for x in atom.variables})
+    with suppress(Intractable):
+        return rules.symmetry(goal, *kinked) if len(kinked) > 1 else None
+    return None
+
+
 def _smoothing(goal: Goal, atom: Atom) -> Step | None:
     signs = goal.facts.signs
     if atom.kind is Kind.CEIL:

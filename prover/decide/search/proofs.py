@@ -17,6 +17,7 @@ from pacproof.prover.decide.kernel.logic import (
     variables_of,
 )
 from pacproof.prover.decide.kernel.poly import Intractable
+from pacproof.prover.decide.search.algebraic import surd_part
 from pacproof.prover.decide.search.discrete import discrete_atoms, discrete_moves
 from pacproof.prover.decide.search.expansions import expansions
 from pacproof.prover.decide.search.means import poolings
@@ -28,6 +29,7 @@ from pacproof.prover.decide.search.preparation import (
     is_algebraic,
     leaner,
     log_step,
+    ordering,
     plausible,
     preparation,
     substitution,
@@ -130,6 +132,8 @@ class Search:
             return self._close(simpler, 0)
         if proof := self._algebra(goal, LINEAR_EFFORT, linear=True):
             return proof
+        if allowance and (proof := self._by_theorems(goal, allowance)):
+            return proof
         if step := substitution(goal):
             return self._close((step,), allowance)
         if not allowance and isinstance(goal.claim, Some) and goal.claim.parts:
@@ -137,13 +141,17 @@ class Search:
         proof = self._close(simpler, 0) or self._algebra(goal, LIGHT_EFFORT)
         return proof or (self._by_search(goal, allowance) if allowance else None)
 
+    def _by_theorems(self, goal: Goal, allowance: int) -> Proof | None:
+        """These need the claim as it was written, before substitution and cases hide its shape."""
+        for step in itertools.chain(expansions(goal), poolings(goal)):
+            if all(map(plausible, step.premises)) and (proof := self._close((step,), allowance - 1)):
+                return proof
+        return None
+
     def _by_search(self, goal: Goal, allowance: int) -> Proof | None:
         self._patience -= 1
         if self._patience < 0:
             raise _Impatient
-        for theorem in itertools.chain(expansions(goal), poolings(goal)):
-            if all(map(plausible, theorem.premises)) and (proof := self._close((theorem,), allowance - 1)):
-                return proof
         algebraic = is_algebraic(goal)
         if algebraic and self._suits_z3(goal) and (proof := self._algebra(goal, FULL_EFFORT)):
             return proof
@@ -152,6 +160,8 @@ class Search:
             if proof or allowance < SECOND_THOUGHTS:
                 self.cut_short |= not proof
                 return proof
+        if (step := ordering(goal)) and ((proof := self._close((step,), allowance)) or step.premises[0] in self.failed):
+            return proof
         if step := preparation(goal, lambda case: self.prove(case, 0)):
             return self._close((step,), allowance)
         inequality = isinstance(goal.claim, Literal) and goal.claim.is_inequality
@@ -166,19 +176,19 @@ class Search:
                 break
             if proof := self._close(steps, allowance - 1 - rank):
                 return proof
+        self.cut_short |= allowance < (SECOND_THOUGHTS if algebraic else DEEP)
+        if allowance < DEEP:
+            return None
         if algebraic and (proof := self._algebra(goal, FULL_EFFORT)):
             return proof
-        self.cut_short |= algebraic and allowance < SECOND_THOUGHTS
-        if allowance < DEEP:
-            self.cut_short = True
-            return None
         return self._boxes(goal, MANY_BOXES) if inequality else None
 
     def _suits_z3(self, goal: Goal) -> bool:
-        """It gets stuck on several roots, and rarely proves in one case a claim that it failed at in general."""
+        """It gets stuck on roots, and rarely proves in one case a claim that it failed at in general."""
         if not isinstance(goal.claim, Literal):
             return True
-        return len(radicals(goal.claim.poly)) < 2 and self._first_time(Goal(Facts(()), goal.claim), "z3")
+        f = goal.claim.poly
+        return len(radicals(f)) < 2 and not surd_part(f) and self._first_time(Goal(Facts(()), goal.claim), "z3")
 
     def _boxes(self, goal: Goal, most: int) -> Proof | None:
         """Only where the claim seems nowhere tight."""
@@ -209,7 +219,7 @@ def _moves(goal: Goal) -> Iterable[Move]:
     claim, facts = goal.claim, goal.facts
     if isinstance(claim, Literal) and claim.is_inequality and (atoms := discrete_atoms(goal)):
         cases = (Move(0, partial(chain, rules.cases(goal, fact))) for fact in facts.formulas if isinstance(fact, Some))
-        return itertools.chain(discrete_moves(goal), cases, moves_beside(goal, atoms))
+        return itertools.chain(discrete_moves(goal, moves_beside(goal, atoms)), cases)
     if isinstance(claim, Literal) and claim.is_inequality and claim.poly.variables:
         return moves(Position(goal))
     steps: list[Step | None] = [rules.cases(goal, fact) for fact in facts.formulas if isinstance(fact, Some)][:3]
