@@ -106,6 +106,7 @@ def _attempts(
             return
         yield from (glance, (_CALCULUS, partial(search.attempt, goal(), ALLOWANCES[0], FIRST_PATIENCE)))
     yield _POINTS, finder().search
+    yield _POINTS, finder().search_long_sums
     if claim != NEVER:
         yield _CALCULUS, partial(search.attempt, goal(), ALLOWANCES[0], SECOND_PATIENCE)
     yield _EXTREMES, partial(finder().search_widely, 0, 1)

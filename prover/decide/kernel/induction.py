@@ -78,14 +78,20 @@ def stirling(goal: Goal, factorial: Atom, shift: int = 0) -> Step | None:
 
 
 def wendel(goal: Goal, factorial: Atom, u: Poly) -> Step | None:
-    """The logarithm of the factorial is convex: (u + s)^s <= (u + s)!/u! <= (u + 1)^s, for u >= 0 and 0 <= s <= 1."""
+    """The logarithm of the factorial is convex: (u + s)^s <= (u + s)!/u! <= (u + 1)^s, for u >= 0 and 0 <= s <= 1.
+
+    For s >= 1 the bounds change places, and at s = 0 they meet.
+    """
     s, signs = factorial.argument - u, goal.facts.signs
     if factorial.kind is not Kind.FACTORIAL or not always_defined(goal, factorial) or domain(u):
         return None
-    if signs.strict_sign(u + s) <= 0 or any(signs.weak_sign(each) <= 0 for each in (u, s, -s + 1)):
+    if not u.variables <= variables_of(goal.claim, *goal.facts.formulas):
+        return None
+    side = -1 if s.is_integer else signs.weak_sign(-s + 1)
+    if not side or signs.strict_sign(u + s) <= 0 or any(signs.weak_sign(each) <= 0 for each in (u, s)):
         return None
     r = fresh(goal, Kind.REAL, "r").poly
-    added = [compare(r - s * log(u + s, signs), ">="), compare(s * log(u + 1, signs) - r, ">=")]
+    added = [compare(gap * side, ">=") for gap in (r - s * log(u + s, signs), s * log(u + 1, signs) - r)]
     value = apply(Kind.FACTORIAL, [u], signs) * exp(r)
     reason = "Wendel's bounds on {0}, where {1} = {2}"
     return Step(goal, reason, (r, factorial.poly, value), (replaced(goal, {factorial: value}, *added),))

@@ -1,4 +1,4 @@
-"""Taylor's theorem, for a sum of any number of terms of a standard expansion."""
+"""Taylor's theorem, for any number of terms of a standard expansion, or for all of them."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -13,7 +13,8 @@ from pacproof.prover.decide.kernel.signs import Signs
 from pacproof.prover.decide.kernel.special import arctan, sine
 from pacproof.prover.decide.kernel.sums import between, index_of, term_at, usable
 
-FUNCTIONS = ("exp", "log", "atanh", "arctan", "cosh", "sinh", "cos", "sin")
+ENTIRE = ("exp", "cosh", "sinh", "cos", "sin")  # whose series converge everywhere, and not only for |x| < 1
+FUNCTIONS = (*ENTIRE, "log", "atanh", "arctan")
 
 
 class Expansion(NamedTuple):
@@ -56,21 +57,25 @@ def expansion(name: str, x: Poly, j: Poly, signs: Signs) -> Expansion:
 def taylor(goal: Goal, atom: Atom, name: str, x: Poly, scale: Poly, skipped: int) -> Step | None:
     """The terms of the sum are `scale` times those of the expansion, but for its first `skipped`."""
     i, signs = index_of(goal), goal.facts.signs
-    if not usable(goal, atom, Kind.SUM) or skipped < 0 or i.variables & (x.variables | scale.variables):
+    r, given = fresh(goal, Kind.REAL, "r").poly, x.variables | scale.variables
+    if not usable(goal, atom, Kind.SUM, Kind.SERIES, Kind.CONVERGES) or skipped < 0 or (i + r).variables & given:
         return None
-    (low, high), r = atom.limits, fresh(goal, Kind.REAL, "r").poly
-    if r.variables & (x.variables | scale.variables):
-        return None
-    inside, count = between(goal, low, high), high - low + 1 + skipped
+    low, *high = atom.limits
+    inside = between(goal, low, *high)
     term, known = term_at(atom, i, inside.signs), expansion(name, x, i - low + skipped, inside.signs)
-    each = all_of([term.defined, compare(term.poly - known.term * scale, "==")])
+    each = Goal.of(inside, all_of([term.defined, compare(term.poly - known.term * scale, "==")]))
+    count = high[0] - low + 1 + skipped if high else number(skipped)
     following, whole, far, conditions = expansion(name, x, count, signs)
-    head = total(expansion(name, x, number(j), signs).term for j in range(skipped))
-    needed = all_of([*domain(x), *domain(scale), *conditions, at_least_zero(count - skipped)])
-    bounds = [some_of(all_of([at_least_zero((r - 1) * s), at_least_zero((far - r) * s)]) for s in (1, -1))]
-    if name == "exp":  # each later term is at most x/(count + 1) times the one before
-        bounds.append(implies([at_least_zero(x)], at_least_zero(count + 1 - r * (count + 1 - x))))
-    value = (whole - head - r * following) * scale
-    premises = (Goal.of(goal.facts, needed), Goal.of(inside, each), replaced(goal, {atom: value}, *bounds))
-    reason = "by Taylor's theorem, {0} = {1}, for some {2} between 1 and {3}"
+    needed = [*domain(x), *domain(scale), *conditions, at_least_zero(count - skipped)]
+    value = (whole - total(expansion(name, x, number(j), signs).term for j in range(skipped))) * scale
+    if high:
+        value -= r * following * scale
+        bounds = [some_of(all_of([at_least_zero((r - 1) * s), at_least_zero((far - r) * s)]) for s in (1, -1))]
+        if name == "exp":  # each later term is at most x/(count + 1) times the one before
+            bounds.append(implies([at_least_zero(x)], at_least_zero(count + 1 - r * (count + 1 - x))))
+        reason = "by Taylor's theorem, {0} = {1}, for some {2} between 1 and {3}"
+    else:
+        needed += [] if name in ENTIRE else [compare(x * s + 1, ">") for s in (1, -1)]
+        value, bounds, reason = ONE if atom.kind is Kind.CONVERGES else value, [], "by Taylor's series, {0} = {1}"
+    premises = (Goal.of(goal.facts, all_of(needed)), each, replaced(goal, {atom: value}, *bounds))
     return Step(goal, reason, (atom.poly, value, r, far), premises, ("where it applies", "each term"))

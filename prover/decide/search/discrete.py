@@ -10,7 +10,7 @@ from pacproof.prover.decide.kernel import induction, rules, sums
 from pacproof.prover.decide.kernel.factors import factor
 from pacproof.prover.decide.kernel.forms import growth
 from pacproof.prover.decide.kernel.goal import Goal, Step
-from pacproof.prover.decide.kernel.logic import Literal, atoms_of, variables_of
+from pacproof.prover.decide.kernel.logic import Literal, atoms_of, literals, variables_of
 from pacproof.prover.decide.kernel.poly import ONE, REPEATED, Atom, Intractable, Kind, Poly, number
 from pacproof.prover.decide.search.numeric import SURE
 from pacproof.prover.decide.search.position import Chain, Move, chain, points_of, then
@@ -176,8 +176,26 @@ def _by_stirling(goal: Goal, factorials: list[Atom]) -> Iterator[Move]:
         low = goal.facts.signs.range(atom.argument).low
         for u in (*(other.argument for other in factorials if other is not atom), number(floor(max(low, 0)))):
             yield Move(0, then((), induction.wendel, goal, atom, u))
+    signs = goal.facts.signs
+    for larger, smaller in permutations(factorials, 2):
+        gap = larger.argument - smaller.argument
+        if real and signs.weak_sign(gap) > 0 and not signs.weak_sign(gap - 1) and not gap.is_integer:
+            yield Move(0, then((), rules.split, goal, Literal(gap - 1, ">")))
+        elif not real and _are_opposite(goal, larger, smaller):
+            yield Move(0, partial(_by_ratio, goal, larger, smaller))
     for shift in (0, *SHIFTS) if real else (0,):
         yield Move(0, partial(_all_by_stirling, goal, shift))
+
+
+def _are_opposite(goal: Goal, first: Atom, second: Atom) -> bool:
+    """Whether the claim has only their ratio, so that both go when one is written by the other."""
+    powers = [dict(monomial) for literal in literals(goal.claim) for monomial in literal.poly.terms]
+    return len({each.get(first, 0) + each.get(second, 0) for each in powers}) == 1
+
+
+def _by_ratio(goal: Goal, larger: Atom, smaller: Atom) -> Chain | None:
+    step = induction.wendel(goal, larger, smaller.argument)
+    return chain(step, rules.without_factors(step.premises[0])) if step else None
 
 
 def _all_by_stirling(goal: Goal, shift: int) -> Chain | None:

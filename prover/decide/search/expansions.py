@@ -19,10 +19,13 @@ COMPARED = 4  # terms that must match before the kernel is asked
 
 
 def expansions(goal: Goal) -> Iterator[Step]:
-    """Only beside a function or a constant that a sum could be near."""
+    """Of a finite sum, only beside a function or a constant that it could be near."""
     atoms = atoms_of(goal.claim)
-    for atom in atoms if any(each.kind in FUNCTIONS or each is PI for each in atoms) else ():
-        if atom.kind is Kind.SUM and not atom.limits[0].variables:
+    near = any(each.kind in FUNCTIONS or each is PI for each in atoms)
+    for atom in atoms:
+        if (atom.kind in (Kind.SERIES, Kind.CONVERGES) or (near and atom.kind is Kind.SUM)) and not atom.limits[
+            0
+        ].variables:
             with suppress(Intractable):
                 yield from filter(None, [_expanded(goal, atom)])
 

@@ -276,16 +276,17 @@ def _renaming(at: Position, named: Poly, x: Atom, renamed: Poly, signs: Signs) -
 
 def _contrapositions(at: Position) -> Iterator[Move]:
     for fact in at.goal.facts.forms:
-        constant_bound = (
-            all(atom.is_variable or not atom.variables for atom in fact.poly.atoms)
-            and len(fact.poly.variables) == 1
-            and at.goal.facts.solved(fact, *fact.poly.variables)
-        )
-        if fact.is_inequality and not is_simple(fact) and not constant_bound:
+        if fact.is_inequality and not _is_constant_bound(fact):
             stuck = any(not at.goal.facts.solved(fact, x) for x in fact.poly.variables & at.f.variables)
             cost = max(hardness(fact.poly), at.base) + (1 if stuck else 5) if at.points.count else 0
             yield Move(cost, then((), rules.contrapose, at.goal, fact))
             yield from _coefficient_cases(at, fact)
+
+
+def _is_constant_bound(fact: Literal) -> bool:
+    """Such as x <= pi, from whose denial nothing is learnt."""
+    varying = [power for monomial in fact.poly.terms for power in monomial if power[0].variables]
+    return len(varying) == 1 and varying[0][0].is_variable and varying[0][1] == 1
 
 
 def _coefficient_cases(at: Position, fact: Literal) -> Iterator[Move]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from pacproof.prover.decide.kernel import calculus, rules
 from pacproof.prover.decide.kernel.forms import Bound, cleared, growth, subtrahends
+from pacproof.prover.decide.kernel.functions import derivative
 from pacproof.prover.decide.kernel.goal import Facts, Goal, Step, is_simple
 from pacproof.prover.decide.kernel.logic import (
     FALSE,
@@ -30,6 +31,7 @@ from pacproof.prover.decide.search.position import FUNCTIONS, Chain, chain, poin
 
 MAX_REMAINDERS = 10  # of one division that are taken one by one
 MAX_CASES = 200  # values of one integer that are taken one by one
+MANY = 4  # variables, among which weighing the move of each would be slow
 
 
 def plausible(goal: Goal) -> bool:
@@ -138,6 +140,8 @@ def preparation(goal: Goal, is_easy: Callable[[Goal], object]) -> Step | None:
             return step
     if discrete_atoms(goal):
         return simplification(goal)
+    if step := _worst_case(goal):
+        return step
     integers = [atom for atom in atoms if atom.kind is Kind.INTEGER]
     if integers:
         return (
@@ -180,6 +184,26 @@ def _smoothing(goal: Goal, atom: Atom) -> Step | None:
             return rules.parity(goal, atom) or rules.split(goal, Literal(-base, ">"))
         test = base if 1 in signs.of(base) else exponent
         return rules.split(goal, Literal(test, ">")) if {0, 1} <= signs.of(test) else None
+    return None
+
+
+def _worst_case(goal: Goal) -> Step | None:
+    """A variable that plainly does most harm at its bound: one that stands for a sum, or for one of many remainders."""
+    if not (isinstance(claim := goal.claim, Literal) and claim.is_inequality):
+        return None
+    facts, variables = goal.facts, claim.poly.variables
+    for x in (x for x in sorted(variables) if x.kind is Kind.REAL):
+        with suppress(Intractable):
+            bounds, slope = facts.bounds(x), derivative(claim.poly, x)
+            algebraic = not any(atom.kind in FUNCTIONS for bound in bounds for atom in bound.value.all_atoms)
+            simple = (len(bounds) == 1 and slope.rational) or (len(variables) >= MANY and algebraic)
+            if not simple or len(bounds) != sum(x in variables_of(fact) for fact in facts.formulas):
+                continue
+            ends = [bound for bound in bounds if bound.side == facts.signs.weak_sign(slope)]
+            if len(ends) == 1 and ends[0].value.variables:
+                step = calculus.monotone(goal, x, calculus.End(ends[0].value), claim.strict and ends[0].strict)
+                if step and all(map(plausible, step.premises)):
+                    return step
     return None
 
 

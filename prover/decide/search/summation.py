@@ -7,8 +7,8 @@ from functools import partial
 
 from pacproof.prover.decide.kernel import rules, sums
 from pacproof.prover.decide.kernel.functions import Rewriter, derivative, divide, exp, log, variable_power
-from pacproof.prover.decide.kernel.goal import Goal
-from pacproof.prover.decide.kernel.logic import Literal, atoms_of, literals
+from pacproof.prover.decide.kernel.goal import Facts, Goal, rewritten
+from pacproof.prover.decide.kernel.logic import FALSE, Literal, atoms_of, literals
 from pacproof.prover.decide.kernel.poly import (
     INDEX,
     ONE,
@@ -22,6 +22,7 @@ from pacproof.prover.decide.kernel.poly import (
     exponent_of_e,
     number,
     product,
+    total,
 )
 from pacproof.prover.decide.kernel.signs import Signs
 from pacproof.prover.decide.search.antiderivatives import antiderivative, antidifference
@@ -30,6 +31,8 @@ from pacproof.prover.decide.search.roots import coefficients
 
 HEADS = (1, 2, 4, 12, 40)  # first terms that are written out, since an integral is least like the sum there
 HALF = Fraction(1, 2)
+
+Match = tuple[Poly, str, tuple[Poly, ...]]  # a multiple, and the name and parameters of a known series
 
 
 def closed_forms(goal: Goal, atom: Atom) -> Iterator[Move]:
@@ -61,6 +64,8 @@ def estimates(goal: Goal, atom: Atom) -> Iterator[Move]:
         yield Move(0, then((), sums.product_as_sum, goal, atom))
     if atom.kind not in (Kind.SUM, Kind.SERIES):
         return
+    for arguments in _near_matches(goal, atom):
+        yield from (Move(0, partial(_by_series, goal, atom, side, arguments)) for side in _sides(goal, atom))
     yield from _by_comparison((), goal, atom)
     for count in HEADS if all(each.kind is not Kind.FACTORIAL for each in atom.body.atoms) else HEADS[:1]:
         start: Chain = ()
@@ -71,6 +76,33 @@ def estimates(goal: Goal, atom: Atom) -> Iterator[Move]:
                 rest = step.premises[-1]
                 for later in (each for each in atoms_of(rest.claim) if each.body == atom.body):
                     yield from _by_comparison((*start, step), rest, later)
+
+
+def approximation(facts: Facts) -> Facts | None:
+    """With a closed form or an integral in place of each long sum. It is only a guide to where a witness may be."""
+    goal, values, long = Goal(facts, FALSE), {}, []
+    for atom in atoms_of(*facts.formulas):
+        if atom.kind is Kind.CONVERGES:
+            values[atom] = ONE
+        elif atom.kind in (Kind.SUM, Kind.SERIES):
+            if (value := _approximate(goal, atom)) is None:
+                return None
+            values[atom] = value
+            long += [Literal(_length(atom) - HEADS[-2], ">")] if atom.kind is Kind.SUM else []
+    return Facts.of([*long, *(rewritten(fact, facts.signs, values) for fact in facts.formulas)]) if values else None
+
+
+def _approximate(goal: Goal, atom: Atom) -> Poly | None:
+    """The potential of a series is taken to vanish at infinity."""
+    term, i, signs = _summand(goal, atom)
+    low, *high = atom.limits
+    head = 0
+    if (potential := antidifference(term, i, signs)) is None:
+        if (integral := antiderivative(term, i, signs)) is None:
+            return None
+        head, potential = HEADS[-2], integral + term * HALF + derivative(term, i) * Fraction(1, 12)
+    parts = [(term, low + n) for n in range(head)] + [(-potential, low + head - 1)] + [(potential, end) for end in high]
+    return total(Rewriter(goal.facts.signs, {i: place})(poly) for poly, place in parts)
 
 
 def _length(atom: Atom) -> Poly:
@@ -164,7 +196,7 @@ def _exactly(goal: Goal, weights: Mapping[Atom, Rational], potential: Poly, i: A
     return _by_telescope((step,), step.premises[-1], opposite, -potential, i) if step else None
 
 
-def _by_series(goal: Goal, atom: Atom, side: int, arguments: tuple[Poly, str, tuple[Poly, ...]]) -> Chain | None:
+def _by_series(goal: Goal, atom: Atom, side: int, arguments: Match) -> Chain | None:
     scale, name, parameters = arguments
     step = sums.compare_series(goal, atom, side, scale, name, *parameters)
     if step is None or atom.kind is Kind.CONVERGES:
@@ -172,8 +204,24 @@ def _by_series(goal: Goal, atom: Atom, side: int, arguments: tuple[Poly, str, tu
     return chain(step, rules.generalise(step.premises[-1], atom))
 
 
-def _matches(term: Poly, i: Atom, signs: Signs) -> Iterator[tuple[Poly, str, tuple[Poly, ...]]]:
+def _matches(term: Poly, i: Atom, signs: Signs) -> Iterator[Match]:
     """The known series of which the term is a multiple."""
+    return (match for match in _quotients(term, i, signs) if i not in match[0].variables)
+
+
+def _near_matches(goal: Goal, atom: Atom) -> Iterator[Match]:
+    """Those of which it is an algebraic multiple, which may be greatest or least at an end."""
+    term, i, signs = _summand(goal, atom)
+    for scale, name, parameters in _quotients(term, i, signs):
+        kinds = {each.kind for each in scale.all_atoms if i in each.variables}
+        if kinds and kinds <= {Kind.INTEGER, Kind.BASE} and parameters and (name, parameters) != ("geometric", (ONE,)):
+            for end in atom.limits:
+                with suppress(Intractable):
+                    yield Rewriter(goal.facts.signs, {i: end})(scale), name, parameters
+
+
+def _quotients(term: Poly, i: Atom, signs: Signs) -> Iterator[Match]:
+    """The term over that of each known series that it resembles."""
     if not term.terms:
         return
     monomial = next(iter(term.terms))
@@ -187,11 +235,10 @@ def _matches(term: Poly, i: Atom, signs: Signs) -> Iterator[tuple[Poly, str, tup
             options = [("binomial", (x, y, m))]
     for name, parameters in options if i not in x.variables else ():
         with suppress(Intractable):
-            if i not in (scale := divide(term, sums.known_series(name, parameters, i.poly, signs).term)).variables:
-                yield scale, name, parameters
+            yield divide(term, sums.known_series(name, parameters, i.poly, signs).term), name, parameters
 
 
-def _tilted(goal: Goal, atom: Atom) -> Iterator[tuple[Poly, str, tuple[Poly, ...]]]:
+def _tilted(goal: Goal, atom: Atom) -> Iterator[Match]:
     """Chernoff's method: a tail is below the whole of a series that is tilted to peak at the tail's edge."""
     signs = goal.facts.signs
     for scale, name, (a, *others) in (each for each in _matches(*_summand(goal, atom)) if each[2]):

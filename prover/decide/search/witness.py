@@ -25,6 +25,7 @@ from pacproof.prover.decide.search.numeric import FLOATS, SURE, WIDE, WIDE_PRECI
 from pacproof.prover.decide.search.roots import landmarks, roots, ties
 from pacproof.prover.decide.search.rounding import PRECISION, Point, exact_point
 from pacproof.prover.decide.search.sampling import plan, typical_points
+from pacproof.prover.decide.search.summation import approximation
 from pacproof.prover.decide.search.turns import exact_turns
 
 MAX_BRANCHES = 12  # ways of choosing among disjunctions that are searched
@@ -77,6 +78,13 @@ class Finder:
                 or self._pinned(facts)
             ):
                 return point
+        return None
+
+    def search_long_sums(self) -> Point | None:
+        for facts in self.branches if self.variables else ():
+            with suppress(Intractable):
+                if (near := approximation(facts)) and (point := self._climb(near, FLOATS, 4000, 12)):
+                    return point
         return None
 
     def search_widely(self, seed: int, effort: int) -> Point | None:
