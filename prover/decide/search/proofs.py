@@ -160,8 +160,10 @@ class Search:
             if proof or allowance < SECOND_THOUGHTS:
                 self.cut_short |= not proof
                 return proof
-        if (step := ordering(goal)) and ((proof := self._close((step,), allowance)) or step.premises[0] in self.failed):
-            return proof
+        if step := ordering(goal):
+            proof = self._close((step,), allowance)
+            if proof or step.premises[0] in self.failed:  # a search with fewer rules declines the step, and goes on
+                return proof
         if step := preparation(goal, lambda case: self.prove(case, 0)):
             return self._close((step,), allowance)
         inequality = isinstance(goal.claim, Literal) and goal.claim.is_inequality

@@ -15,6 +15,7 @@ from pacproof.prover.decide.kernel import solvers
 
 KL = "p*log(p/q) + (1-p)*log((1-p)/(1-q))"
 COINS = "0 < p < 1, 0 < q < 1"
+POSITIVE = "a > 0, b > 0, c > 0"
 
 # The claim and its assumptions, then the value of ? that makes it true and the one that makes it false.
 TWINS = {
@@ -65,6 +66,16 @@ TWINS = {
     "Huygens": ("2*sin(x) + tan(x) > ?*x", "0 < x < pi/2", "3", "3.001"),
     "the circle": ("sin(x) + cos(x) <= ?", "", "sqrt(2)", "1.414"),
     "symmetry": ("(a*b + b*c + c*a)*(1/(a+b)^2 + 1/(b+c)^2 + 1/(c+a)^2) >= ?", "a > 0, b > 0, c > 0", "9/4", "2.26"),
+    "Jensen": ("a/sqrt(a + 2*b) + b/sqrt(b + 2*c) + c/sqrt(c + 2*a) >= ?*sqrt(a + b + c)", POSITIVE, "1", "1.001"),
+    "a surd": ("a*b*(a^2 - b^2) <= ?*sqrt(2)*(a^2 + b^2)^2", "", "0.177", "0.176"),
+    "the diagonal": ("a*log(a) + b*log(b) + c*log(c) >= ?", f"{POSITIVE}, a + b + c == 2", "2*log(2/3)", "-0.81093"),
+    "Taylor": ("abs(cos(x) - sum((-1)^i*x^(2*i)/(2*i)!, i, 0, n)) <= ?*x^(2*n + 2)/(2*n + 2)!", "n >= 0", "1", "0.99"),
+    "Taylor's series": ("sum(x^i/i, i, 2, inf) <= ?*x^2/(1 - x)", "0 <= x < 1", "1/2", "0.4"),
+    "nearly a known series": ("sum(binomial(n, i)/(i + 1), i, 0, n) <= ?*2^n", "n >= 0", "1", "0.9"),
+    "a bell": ("sum(exp(-i^2/8), i, 1, n) <= ?", "n >= 0", "sqrt(2*pi)", "2"),
+    "a power as a limit": ("sum(1/i, i, 1, 3^n) <= 1 + ?*n", "n >= 0", "log(3)", "0.8"),
+    "a ratio of factorials": ("x! < (x + s)!", "x >= ?, s > 0", "1", "0.4"),
+    "a slope beside a factorial": ("exp(x) >= ? + x^n/n!", "x > 0, n >= 1", "1", "1.01"),
     "a buried root": ("x <= y + log(1 + y + sqrt(?*y))", "x > 0, y == x - log(1 + x)", "2", "1.9"),
     "equation": ("a*b <= a^p/p + b^q/q", "a > 0, b > 0, p > 1, q > 1, 1/p + 1/q = ?", "1", "0.999"),
 }
@@ -171,6 +182,12 @@ def test_a_verdict_names_the_convention_that_it_needs(claim, assume, verdict, no
 def test_a_sum_over_no_index_is_0():
     assert prove("sum(1/i, i, 5, n) == 0 and prod(i, i, 5, n) == 1", "n <= 4", integer="n").verdict == "proved"
     assert prove("sum(1, i, 1, n) == n", integer="n", seconds=60).witness["n"] < 0
+
+
+def test_a_sum_is_refuted_where_it_is_too_long_to_add_up():
+    decision = prove("sum(1/i, i, 1, n) <= 20", "n >= 1", seconds=60)
+    assert decision.verdict == "refuted"
+    assert sympy.log(decision.witness["n"]) + sympy.EulerGamma > 20
 
 
 def test_assumptions_may_define_each_other_in_any_order():

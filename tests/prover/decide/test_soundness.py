@@ -13,12 +13,15 @@ from hypothesis import strategies as st
 from pacproof.prover.claims.reading import readings
 from pacproof.prover.claims.terms import requirements
 from pacproof.prover.decide import prove
-from pacproof.prover.decide.kernel import calculus, induction, rules, sums
+from pacproof.prover.decide.kernel import calculus, induction, rules, sums, taylor
+from pacproof.prover.decide.kernel.balls import constant_sign
 from pacproof.prover.decide.kernel.boxes import subdivide
 from pacproof.prover.decide.kernel.calculus import End
 from pacproof.prover.decide.kernel.goal import Facts, Goal, Proof, Step
+from pacproof.prover.decide.kernel.jensen import jensen
 from pacproof.prover.decide.kernel.logic import atoms_of, conjuncts
 from pacproof.prover.decide.kernel.poly import INDEX, ONE, ZERO, Atom, Kind, number
+from pacproof.prover.decide.kernel.signs import Signs
 from pacproof.prover.decide.kernel.translate import holds_at, translate
 from pacproof.prover.decide.questions import entailment
 from pacproof.prover.decide.search import numeric, preparation, proofs
@@ -143,6 +146,8 @@ TIGHT = [
     ("2 - sum(i/2^i, i, 1, n)", "n >= 0, n integer"),
     ("1/n - sum(1/i^2, i, n + 1, inf)", "n >= 1, n integer"),
     ("exp(x) - sum(x^i/i!, i, 0, n)", "x > 0, n >= 0, n integer"),
+    ("x^(n + 1)/(1 - x) + log(1 - x) + sum(x^i/i, i, 1, n)", "0 < x < 1, n >= 0, n integer"),
+    ("x/(y + z) + y/(z + x) + z/(x + y) - 3/2", "x > 0, y > 0, z > 0"),
     ("binomial(n, k) - (n/k)^k", "1 <= k <= n, k, n integer"),
 ]
 
@@ -172,6 +177,10 @@ def last(goal, kind=None):
 
 def compared(goal, side, *series):
     return sums.compare_series(goal, last(goal), side, ONE, *series)
+
+
+def expanded(goal, name):
+    return taylor.taylor(goal, last(goal), name, X.poly, ONE, 0)
 
 
 @pytest.mark.parametrize(("gap", "assume"), TIGHT)
@@ -212,6 +221,25 @@ def test_a_search_that_is_blind_to_sample_points_proves_nothing_false(monkeypatc
         ("(x-y)*(y-z)*(z-x) >= 0", "x + y + z > 0", lambda goal: rules.symmetry(goal, X, Y, Z)),  # only cyclic
         ("2^n >= 1", "n >= -1, n integer", lambda goal: rules.generalise(goal, last(goal, Kind.EXP))),
         ("x! <= 2^(x - 1)", "1 <= x <= 3", lambda goal: induction.wendel(goal, last(goal, Kind.FACTORIAL), ONE)),
+        ("x! >= 2^(x - 1)", "1 <= x <= 3", lambda goal: induction.wendel(goal, last(goal, Kind.FACTORIAL), ONE)),
+        ("x! >= x^(x - 1)", "x >= 2", lambda goal: induction.wendel(goal, last(goal, Kind.FACTORIAL), ONE)),
+        (
+            "1/x + 1/y >= 4/(x + y)",
+            "x > 0, x + y > 0, y != 0",
+            lambda goal: jensen(goal, -1, [(ONE, X.poly), (ONE, Y.poly)]),
+        ),
+        (
+            "x^2 - y^2/2 >= 2*(x - y/2)^2",
+            "x > y, y > 0",
+            lambda goal: jensen(goal, 2, [(ONE, X.poly), (-ONE * Fraction(1, 2), Y.poly)]),
+        ),
+        (
+            "sqrt(x) + 1 >= sqrt(2*x + 2)",
+            "x > 0",
+            lambda goal: jensen(goal, Fraction(1, 2), [(ONE, X.poly), (ONE, ONE)]),
+        ),
+        ("sum(x^i/i, i, 1, inf) <= 0", "x <= -2", lambda goal: expanded(goal, "log")),  # beyond its radius
+        ("sum(2*x^i/i!, i, 0, n) <= exp(x)", "x > 0, n >= 0, n integer", lambda goal: expanded(goal, "exp")),
         ("sum(1, i, 1, n) >= 1", "n >= 0, n integer", lambda goal: sums.peel(goal, last(goal), 1)),  # empty
         (
             "sum(-1, i, 1, n) >= -n",
@@ -247,6 +275,20 @@ def test_only_a_series_that_decays_is_shown_to_converge(body, exponent, converge
     step = sums.decays(goal, last(goal, Kind.CONVERGES), number(exponent))
     with np.errstate(all="ignore"):
         assert all(Search().attempt(premise, 5) for premise in step.premises) == converges
+
+
+@pytest.mark.parametrize("name", taylor.FUNCTIONS)
+def test_the_remainder_of_each_expansion_lies_between_its_bounds(name):
+    checked = 0
+    for x in map(number, filter(None, VALUES)):
+        if name not in (*taylor.ENTIRE, "arctan") and not (x.rational < 1 and (name == "log" or x.rational > -1)):
+            continue
+        rest = taylor.expansion(name, x, ZERO, Signs()).value
+        for j in range(5):
+            following, _, far, _ = taylor.expansion(name, x, number(j), Signs())
+            assert constant_sign(rest - following) * constant_sign(rest - following * far) <= 0
+            rest, checked = rest - following, checked + 1
+    assert checked >= 30
 
 
 def test_a_witness_is_checked_on_the_claim_as_written():
