@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 from math import floor
 
 from pacproof.prover.decide.kernel import induction, rules, sums
 from pacproof.prover.decide.kernel.factors import factor
 from pacproof.prover.decide.kernel.forms import growth
 from pacproof.prover.decide.kernel.goal import Goal, Step
-from pacproof.prover.decide.kernel.logic import Literal, atoms_of, variables_of
+from pacproof.prover.decide.kernel.logic import Literal, atoms_of, literals, variables_of
 from pacproof.prover.decide.kernel.poly import ONE, REPEATED, Atom, Intractable, Kind, Poly, number
 from pacproof.prover.decide.search.numeric import SURE
 from pacproof.prover.decide.search.position import Chain, Move, chain, points_of, then
@@ -21,6 +21,7 @@ STIRLING_FROM = 6  # a claim that is too tight for Stirling's bounds is tight at
 SHIFTS = (1, 3)  # at which Stirling's series is taken for a real argument
 MAX_GAP = 8  # between two factorials, or two limits, that are written one by the other
 MAX_WRITTEN_OUT = 64  # terms of a sum, or values of an integer
+EARLY = 4  # moves by derivatives that are tried before any induction
 
 
 def discrete_atoms(goal: Goal) -> list[Atom]:
@@ -73,13 +74,15 @@ def _by_recurrence(goal: Goal) -> Step | None:
     return None
 
 
-def discrete_moves(goal: Goal) -> Iterator[Move]:
+def discrete_moves(goal: Goal, smooth: Iterator[Move]) -> Iterator[Move]:
+    """The best `smooth` moves lose nothing, and so come early."""
     atoms = discrete_atoms(goal)
     outermost = next((atom for atom in atoms if atom.kind in REPEATED), None)
     yield from (Move(0, partial(chain, *steps)) for steps in _eliminations(goal))
     with suppress(Intractable):
         yield from closed_forms(goal, outermost) if outermost else ()
     late: list[Move] = []
+    yield from islice(smooth, EARLY)
     yield from inductions(goal, late)
     with suppress(Intractable):
         yield from estimates(goal, outermost) if outermost else _by_stirling(goal, atoms)
@@ -89,6 +92,7 @@ def discrete_moves(goal: Goal) -> Iterator[Move]:
         low = goal.facts.signs.range(size).low
         if 0 <= low < STIRLING_FROM:
             yield Move(0, then((), rules.split, goal, Literal(size - (low if size.is_integer else 1 + low), ">")))
+    yield from smooth
 
 
 def inductions(goal: Goal, late: list[Move]) -> Iterator[Move]:
@@ -136,7 +140,8 @@ def _later_start(goal: Goal, step: Goal, moves: Mapping[Atom, int]) -> Iterator[
             yield Move(0, then((), rules.split, goal, Literal(atom.poly, ">")))
     for n in (n for n in moves if moves[n] < 0 and n in points.variables and failing.any()):
         last, low = points[n][failing].max(), goal.facts.signs.range(n.poly).low
-        if last - low <= MAX_WRITTEN_OUT and last < points[n].max():
+        # With other variables, the last failure may be only the last that was sampled.
+        if last - low <= (MAX_WRITTEN_OUT if len(points.variables) == 1 else MAX_GAP) and last < points[n].max():
             yield Move(0, then((), rules.split, goal, Literal(n.poly - int(last), ">=")))
 
 
@@ -171,8 +176,26 @@ def _by_stirling(goal: Goal, factorials: list[Atom]) -> Iterator[Move]:
         low = goal.facts.signs.range(atom.argument).low
         for u in (*(other.argument for other in factorials if other is not atom), number(floor(max(low, 0)))):
             yield Move(0, then((), induction.wendel, goal, atom, u))
+    signs = goal.facts.signs
+    for larger, smaller in permutations(factorials, 2):
+        gap = larger.argument - smaller.argument
+        if real and signs.weak_sign(gap) > 0 and not signs.weak_sign(gap - 1) and not gap.is_integer:
+            yield Move(0, then((), rules.split, goal, Literal(gap - 1, ">")))
+        elif not real and _are_opposite(goal, larger, smaller):
+            yield Move(0, partial(_by_ratio, goal, larger, smaller))
     for shift in (0, *SHIFTS) if real else (0,):
         yield Move(0, partial(_all_by_stirling, goal, shift))
+
+
+def _are_opposite(goal: Goal, first: Atom, second: Atom) -> bool:
+    """Whether the claim has only their ratio, so that both go when one is written by the other."""
+    powers = [dict(monomial) for literal in literals(goal.claim) for monomial in literal.poly.terms]
+    return len({each.get(first, 0) + each.get(second, 0) for each in powers}) == 1
+
+
+def _by_ratio(goal: Goal, larger: Atom, smaller: Atom) -> Chain | None:
+    step = induction.wendel(goal, larger, smaller.argument)
+    return chain(step, rules.without_factors(step.premises[0])) if step else None
 
 
 def _all_by_stirling(goal: Goal, shift: int) -> Chain | None:

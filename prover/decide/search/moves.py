@@ -25,6 +25,7 @@ from pacproof.prover.decide.kernel.poly import (
 )
 from pacproof.prover.decide.kernel.signs import Signs
 from pacproof.prover.decide.kernel.special import sine
+from pacproof.prover.decide.search.algebraic import ratios, without_surd
 from pacproof.prover.decide.search.discrete import inductions
 from pacproof.prover.decide.search.position import (
     FUNCTIONS,
@@ -49,9 +50,6 @@ MAX_SUMMANDS = 12  # of a claim whose terms are left out one at a time
 
 
 def moves(at: Position) -> Iterator[Move]:
-    """The cheapest first. An idea is worked out only when no move is cheaper than its cost."""
-    queue: list[tuple[float, int, Move | Idea]] = []
-    order = count()
     ideas = [
         Idea(-inf, partial(_both_sides, at)),
         Idea(-2 if len(at.core.variables) > 1 else at.base - 2, partial(_renamings, at)),
@@ -63,10 +61,29 @@ def moves(at: Position) -> Iterator[Move]:
         Idea(-2, partial(_exponentials, at)),
         Idea(at.base - 3, partial(_orderings, at)),
         Idea(0, partial(_on_the_circle, at)),
+        Idea(0, partial(ratios, at)),
+        Idea(0, partial(without_surd, at)),
     ]
     ideas.append(Idea(at.base - 1, lambda: (move._replace(cost=at.base - 1) for move in inductions(at.goal, []))))
     for x in sorted(at.core.variables) if at.f.size <= MAX_SIZE else ():
         ideas += [Idea(0, partial(by_slopes, at, x)), Idea(at.base, partial(_landmark_cases, at, x))]
+    return _cheapest_first(ideas)
+
+
+def moves_beside(goal: Goal, atoms: Sequence[Atom]) -> Iterator[Move]:
+    """Derivatives in the real variables on which these factorials and sums do not depend."""
+    free = [
+        x for x in sorted(term_of(goal).variables) if x.kind is Kind.REAL and all(x not in a.variables for a in atoms)
+    ]
+    with suppress(Intractable):
+        if free and (at := Position(goal)).f.size <= MAX_SIZE:
+            yield from _cheapest_first([Idea(0, partial(by_slopes, at, x)) for x in free])
+
+
+def _cheapest_first(ideas: Sequence[Idea]) -> Iterator[Move]:
+    """An idea is worked out only when no move is cheaper than its cost."""
+    queue: list[tuple[float, int, Move | Idea]] = []
+    order = count()
     for idea in ideas:
         heappush(queue, (idea.cost, next(order), idea))
     while queue:
@@ -127,6 +144,10 @@ def _exponentials(at: Position) -> Iterator[Move]:
 def _on_the_circle(at: Position) -> Iterator[Move]:
     """A claim about sines and cosines may need no more of them than Pythagoras's theorem."""
     waves = [atom for atom in at.f.atoms if atom.kind in (Kind.SIN, Kind.COS) and atom.variables]
+    for turn in range(1, 6) if waves else ():  # then it holds at every other angle too
+        turned = {atom: sine(atom.argument + turn, int(atom.kind is Kind.COS)) for atom in waves}
+        if not at.holds(Rewriter(at.signs, turned)(at.f)):
+            return
     steps: list[Step] = []
     for u in dict.fromkeys(atom.argument for atom in waves):
         circle = Literal(sine(u) * sine(u) + sine(u, 1) * sine(u, 1) - 1, "==")
@@ -255,11 +276,17 @@ def _renaming(at: Position, named: Poly, x: Atom, renamed: Poly, signs: Signs) -
 
 def _contrapositions(at: Position) -> Iterator[Move]:
     for fact in at.goal.facts.forms:
-        if fact.is_inequality and not is_simple(fact):
+        if fact.is_inequality and not _is_constant_bound(fact):
             stuck = any(not at.goal.facts.solved(fact, x) for x in fact.poly.variables & at.f.variables)
             cost = max(hardness(fact.poly), at.base) + (1 if stuck else 5) if at.points.count else 0
             yield Move(cost, then((), rules.contrapose, at.goal, fact))
             yield from _coefficient_cases(at, fact)
+
+
+def _is_constant_bound(fact: Literal) -> bool:
+    """Such as x <= pi, from whose denial nothing is learnt."""
+    varying = [power for monomial in fact.poly.terms for power in monomial if power[0].variables]
+    return len(varying) == 1 and varying[0][0].is_variable and varying[0][1] == 1
 
 
 def _coefficient_cases(at: Position, fact: Literal) -> Iterator[Move]:

@@ -9,7 +9,8 @@ from math import floor
 import numpy as np
 
 from pacproof.prover.decide.kernel import calculus, rules
-from pacproof.prover.decide.kernel.forms import cleared, growth, subtrahends
+from pacproof.prover.decide.kernel.forms import Bound, cleared, growth, subtrahends
+from pacproof.prover.decide.kernel.functions import derivative
 from pacproof.prover.decide.kernel.goal import Facts, Goal, Step, is_simple
 from pacproof.prover.decide.kernel.logic import (
     FALSE,
@@ -23,13 +24,14 @@ from pacproof.prover.decide.kernel.logic import (
     literals,
     variables_of,
 )
-from pacproof.prover.decide.kernel.poly import Atom, Intractable, Kind, Poly
+from pacproof.prover.decide.kernel.poly import REPEATED, Atom, Intractable, Kind, Poly
 from pacproof.prover.decide.search.discrete import discrete_atoms, simplification
 from pacproof.prover.decide.search.numeric import SURE
 from pacproof.prover.decide.search.position import FUNCTIONS, Chain, chain, points_of
 
 MAX_REMAINDERS = 10  # of one division that are taken one by one
 MAX_CASES = 200  # values of one integer that are taken one by one
+MANY = 4  # variables, among which weighing the move of each would be slow
 
 
 def plausible(goal: Goal) -> bool:
@@ -91,8 +93,14 @@ def substitution(goal: Goal) -> Step | None:
         if fact.comparison == "==" or (not fact.strict and Literal(-fact.poly, ">=") in facts.forms):
             free = sorted(fact.poly.variables - chosen.keys(), key=partial(_awkwardness, goal, fact.poly))
             if fact.comparison == "==" or -fact.poly not in chosen.values():
-                chosen.update(islice(((x, fact.poly) for x in free if facts.solved(fact, x)), 1))
+                chosen.update(islice(((x, fact.poly) for x in free if _may_go(goal, x, facts.solved(fact, x))), 1))
     return rules.substitute(goal, *chosen) if chosen else None
+
+
+def _may_go(goal: Goal, x: Atom, solution: Bound | None) -> bool:
+    """The limits of a sum must stay plainly whole."""
+    limits = (end for atom in discrete_atoms(goal) if atom.kind in REPEATED for end in atom.limits)
+    return solution is not None and (solution.value.is_integer or all(x not in end.variables for end in limits))
 
 
 def _awkwardness(goal: Goal, equation: Poly, x: Atom) -> tuple[bool, bool, bool, bool, Atom]:
@@ -132,6 +140,8 @@ def preparation(goal: Goal, is_easy: Callable[[Goal], object]) -> Step | None:
             return step
     if discrete_atoms(goal):
         return simplification(goal)
+    if step := _worst_case(goal):
+        return step
     integers = [atom for atom in atoms if atom.kind is Kind.INTEGER]
     if integers:
         return (
@@ -152,6 +162,14 @@ def preparation(goal: Goal, is_easy: Callable[[Goal], object]) -> Step | None:
     return None
 
 
+def ordering(goal: Goal) -> Step | None:
+    """Before the cases of an absolute value, half of which may mirror the others."""
+    kinked = sorted({x for atom in atoms_of(goal.claim) if atom.kind is Kind.MAX for x in atom.variables})
+    with suppress(Intractable):
+        return rules.symmetry(goal, *kinked) if len(kinked) > 1 else None
+    return None
+
+
 def _smoothing(goal: Goal, atom: Atom) -> Step | None:
     signs = goal.facts.signs
     if atom.kind is Kind.CEIL:
@@ -166,6 +184,26 @@ def _smoothing(goal: Goal, atom: Atom) -> Step | None:
             return rules.parity(goal, atom) or rules.split(goal, Literal(-base, ">"))
         test = base if 1 in signs.of(base) else exponent
         return rules.split(goal, Literal(test, ">")) if {0, 1} <= signs.of(test) else None
+    return None
+
+
+def _worst_case(goal: Goal) -> Step | None:
+    """A variable that plainly does most harm at its bound: one that stands for a sum, or for one of many remainders."""
+    if not (isinstance(claim := goal.claim, Literal) and claim.is_inequality):
+        return None
+    facts, variables = goal.facts, claim.poly.variables
+    for x in (x for x in sorted(variables) if x.kind is Kind.REAL):
+        with suppress(Intractable):
+            bounds, slope = facts.bounds(x), derivative(claim.poly, x)
+            algebraic = not any(atom.kind in FUNCTIONS for bound in bounds for atom in bound.value.all_atoms)
+            simple = (len(bounds) == 1 and slope.rational) or (len(variables) >= MANY and algebraic)
+            if not simple or len(bounds) != sum(x in variables_of(fact) for fact in facts.formulas):
+                continue
+            ends = [bound for bound in bounds if bound.side == facts.signs.weak_sign(slope)]
+            if len(ends) == 1 and ends[0].value.variables:
+                step = calculus.monotone(goal, x, calculus.End(ends[0].value), claim.strict and ends[0].strict)
+                if step and all(map(plausible, step.premises)):
+                    return step
     return None
 
 

@@ -9,7 +9,7 @@ from math import inf
 from pacproof.prover.decide.kernel import rules
 from pacproof.prover.decide.kernel.boxes import subdivide
 from pacproof.prover.decide.kernel.clock import seconds_left
-from pacproof.prover.decide.kernel.goal import Goal, Proof, Step, is_simple
+from pacproof.prover.decide.kernel.goal import Facts, Goal, Proof, Step, is_simple
 from pacproof.prover.decide.kernel.logic import (
     All,
     Literal,
@@ -17,15 +17,19 @@ from pacproof.prover.decide.kernel.logic import (
     variables_of,
 )
 from pacproof.prover.decide.kernel.poly import Intractable
+from pacproof.prover.decide.search.algebraic import surd_part
 from pacproof.prover.decide.search.discrete import discrete_atoms, discrete_moves
-from pacproof.prover.decide.search.moves import moves
+from pacproof.prover.decide.search.expansions import expansions
+from pacproof.prover.decide.search.means import poolings
+from pacproof.prover.decide.search.moves import moves, moves_beside
 from pacproof.prover.decide.search.numeric import SURE
-from pacproof.prover.decide.search.position import Chain, Move, Position, chain, hardness, points_of
+from pacproof.prover.decide.search.position import Chain, Move, Position, chain, hardness, points_of, radicals
 from pacproof.prover.decide.search.preparation import (
     focus,
     is_algebraic,
     leaner,
     log_step,
+    ordering,
     plausible,
     preparation,
     substitution,
@@ -36,7 +40,7 @@ LIGHT_EFFORT, FULL_EFFORT, UTMOST_EFFORT = 30_000, 400_000, 2_000_000  # the las
 DEEP = 4  # the allowance from which the slower methods are tried
 FEW_BOXES, MANY_BOXES = 400, 3000
 MAX_NESTING = 60  # of steps in one proof, well within Python's stack
-SECOND_THOUGHTS = 8  # the allowance from which facts that seemed needless are tried after all
+SECOND_THOUGHTS = 8  # the allowance from which facts that seemed needless, and z3's utmost, are tried after all
 
 
 class _Impatient(Exception):
@@ -128,6 +132,8 @@ class Search:
             return self._close(simpler, 0)
         if proof := self._algebra(goal, LINEAR_EFFORT, linear=True):
             return proof
+        if allowance and (proof := self._by_theorems(goal, allowance)):
+            return proof
         if step := substitution(goal):
             return self._close((step,), allowance)
         if not allowance and isinstance(goal.claim, Some) and goal.claim.parts:
@@ -135,17 +141,28 @@ class Search:
         proof = self._close(simpler, 0) or self._algebra(goal, LIGHT_EFFORT)
         return proof or (self._by_search(goal, allowance) if allowance else None)
 
+    def _by_theorems(self, goal: Goal, allowance: int) -> Proof | None:
+        """These need the claim as it was written, before substitution and cases hide its shape."""
+        for step in itertools.chain(expansions(goal), poolings(goal)):
+            if all(map(plausible, step.premises)) and (proof := self._close((step,), allowance - 1)):
+                return proof
+        return None
+
     def _by_search(self, goal: Goal, allowance: int) -> Proof | None:
         self._patience -= 1
         if self._patience < 0:
             raise _Impatient
         algebraic = is_algebraic(goal)
-        if algebraic and (proof := self._algebra(goal, FULL_EFFORT)):
+        if algebraic and self._suits_z3(goal) and (proof := self._algebra(goal, FULL_EFFORT)):
             return proof
         if step := leaner(goal):
             proof = self._close((step,), allowance)
             if proof or allowance < SECOND_THOUGHTS:
                 self.cut_short |= not proof
+                return proof
+        if step := ordering(goal):
+            proof = self._close((step,), allowance)
+            if proof or step.premises[0] in self.failed:  # a search with fewer rules declines the step, and goes on
                 return proof
         if step := preparation(goal, lambda case: self.prove(case, 0)):
             return self._close((step,), allowance)
@@ -153,7 +170,7 @@ class Search:
         single = len(variables_of(goal.claim)) == 1
         if inequality and single and (proof := self._boxes(goal, FEW_BOXES)):
             return proof
-        if algebraic and allowance >= DEEP and (proof := self._algebra(goal, UTMOST_EFFORT)):
+        if algebraic and allowance >= SECOND_THOUGHTS and (proof := self._algebra(goal, UTMOST_EFFORT)):
             return proof
         for rank, steps in enumerate(self._chains(goal)):
             if rank >= allowance:
@@ -161,10 +178,19 @@ class Search:
                 break
             if proof := self._close(steps, allowance - 1 - rank):
                 return proof
+        self.cut_short |= allowance < (SECOND_THOUGHTS if algebraic else DEEP)
         if allowance < DEEP:
-            self.cut_short = True
             return None
+        if algebraic and (proof := self._algebra(goal, FULL_EFFORT)):
+            return proof
         return self._boxes(goal, MANY_BOXES) if inequality else None
+
+    def _suits_z3(self, goal: Goal) -> bool:
+        """It gets stuck on roots, and rarely proves in one case a claim that it failed at in general."""
+        if not isinstance(goal.claim, Literal):
+            return True
+        f = goal.claim.poly
+        return len(radicals(f)) < 2 and not surd_part(f) and self._first_time(Goal(Facts(()), goal.claim), "z3")
 
     def _boxes(self, goal: Goal, most: int) -> Proof | None:
         """Only where the claim seems nowhere tight."""
@@ -193,9 +219,9 @@ class Search:
 
 def _moves(goal: Goal) -> Iterable[Move]:
     claim, facts = goal.claim, goal.facts
-    if isinstance(claim, Literal) and claim.is_inequality and discrete_atoms(goal):
+    if isinstance(claim, Literal) and claim.is_inequality and (atoms := discrete_atoms(goal)):
         cases = (Move(0, partial(chain, rules.cases(goal, fact))) for fact in facts.formulas if isinstance(fact, Some))
-        return itertools.chain(discrete_moves(goal), cases)
+        return itertools.chain(discrete_moves(goal, moves_beside(goal, atoms)), cases)
     if isinstance(claim, Literal) and claim.is_inequality and claim.poly.variables:
         return moves(Position(goal))
     steps: list[Step | None] = [rules.cases(goal, fact) for fact in facts.formulas if isinstance(fact, Some)][:3]
