@@ -105,6 +105,8 @@ class Vocabulary:
         if not (run := re.fullmatch(r"([^\W\d_]{2,})(_.*|'*)", name)):
             return []
         letters = [*run[1][:-1], run[1][-1] + run[2]]
+        if name.isupper() and name in self.defined:  # such as SX > 0, where S is no variable
+            return []
         if name in self.typeset and (run[1].islower() or name in self.raised):
             return letters
         mixed = len({letter.isascii() for letter in run[1]}) > 1

@@ -23,9 +23,8 @@ def expansions(goal: Goal) -> Iterator[Step]:
     atoms = atoms_of(goal.claim)
     near = any(each.kind in FUNCTIONS or each is PI for each in atoms)
     for atom in atoms:
-        if (atom.kind in (Kind.SERIES, Kind.CONVERGES) or (near and atom.kind is Kind.SUM)) and not atom.limits[
-            0
-        ].variables:
+        suits = atom.kind in (Kind.SERIES, Kind.CONVERGES) or (near and atom.kind is Kind.SUM)
+        if suits and not atom.limits[0].variables:
             with suppress(Intractable):
                 yield from filter(None, [_expanded(goal, atom)])
 

@@ -262,6 +262,7 @@ def test_refusals_name_their_cause(claim, assume, integer, cause):
         ("x y > 0 for positive x and all y", [], "x*y > 0, given x > 0"),
         ("For every integer n and every p in (0, 1], n p < 1", [], "n*p < 1, given 0 < p <= 1 and n integer"),
         ("m n > 0 for integers m, n >= 1", [], "m*n > 0, given m >= 1 and n >= 1 and m integer and n integer"),
+        ("SX <= X", ["SX^2 = X", "SX > 1"], "SX <= X, given SX**2 == X and SX > 1"),
         ("5e-3 < 1e-1", [], "0.005 < 0.1"),
     ],
 )
