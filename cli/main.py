@@ -84,6 +84,7 @@ def main() -> None:
         end = _Error("", Exit.BAD_INPUT)
     if isinstance(end, _Error):  # one report may have been written before the error
         discard_reports(sys.argv[1:])
+    gc.freeze()  # or Python would spend a tenth of a second on collecting what is about to go anyway
     sys.exit(end.status)
 
 

@@ -50,7 +50,7 @@ class SavedFailure(msgspec.Struct, frozen=True, kw_only=True):
 
     def cases(self, driver: Driver, file: Path) -> list[Any]:
         """The earlier ones, and then the one that failed."""
-        if self.clause and self.clause not in driver.clauses:
+        if self.clause and not driver.knows(self.clause):
             raise InputError(f"{file} names the clause {self.clause!r}, which is none of {', '.join(driver.clauses)}")
         try:
             return [

@@ -64,6 +64,9 @@ class Driver(ABC):
     def length(self, case: Any) -> int:
         """In rounds."""
 
+    def knows(self, clause: str) -> bool:
+        return clause in self.clauses
+
     def size(self, case: Any) -> tuple[float, ...]:
         """Of two cases that show a departure, the smaller is reported."""
         return (self.length(case),)

@@ -48,7 +48,7 @@ def test_a_bug_fails_with_a_command_that_replays_it(check, pacproof, monkeypatch
     outcome = check("--json")
     step = next(item for item in outcome.json["items"] if item["name"] == "R1: step")
     assert outcome.status == 1 and "observed 0, required = 1" in step["summary"]
-    assert pacproof(*step["detail"].splitlines()[-1].split()[1:]).status == 1
+    assert pacproof(*step["detail"].rpartition("pacproof ")[2].split()).status == 1
 
 
 def test_a_premise_that_never_held_is_no_pass(check, monkeypatch):

@@ -155,7 +155,7 @@ class ReferenceDriver(Driver):
             self._counted.add(id(request.case))
             self._exact, self._bets = merged([*self._exact, *observed.findings]), pooled([self._bets, observed.bets])
         for found in (*observed.findings, *self.observations[len(self._exact) :]):
-            clause = self.clauses.setdefault(found.name, Clause(found.name, "held", (found.name,)))
+            clause = self._clause(found.name)
             if broken := found.violation:
                 evidence.depart(clause, broken.subject, broken.observed, broken.required)
             elif found.held:
@@ -167,6 +167,13 @@ class ReferenceDriver(Driver):
         if session.total.unfinished or self.unreached:
             undecided[COMPLETES.name] = session.total.unfinished or self.unreached
         return Coverage(session.stuck, undecided, {each.name: str(each) for each in seen})
+
+    def knows(self, clause: str) -> bool:
+        """Only a run can tell, and one that never comes to the clause leaves it undecided."""
+        return bool(self._clause(clause))
+
+    def _clause(self, name: str) -> Clause:
+        return self.clauses.setdefault(name, Clause(name, "held", (name,)))
 
     def size(self, case: SavedCase) -> tuple[float, ...]:
         return case.case.instance.k, self.length(case)
