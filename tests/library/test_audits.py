@@ -42,7 +42,7 @@ def test_a_slip_is_named(name):
 
 
 @pytest.mark.parametrize(
-    ("adapter", "name", "clause"), [("exp3", "exp3", "number-range"), ("counter", "count-min", "seldom above")]
+    ("adapter", "name", "clause"), [("exp3", "exp3", "number-range"), ("counter", "count-min", "never below")]
 )
 def test_a_finding_in_river(adapter, name, clause):
     report = audit(f"{PUBLISHED}/of_river.py:{adapter}", name, profile="quick", save_in=None)

@@ -136,7 +136,7 @@ def by_exchange(rng):
 def by_substituting(rng):
     body, (index, value) = number(rng, 1), rng.choice([(i, j), (r, u), (r, u - 1), (r, t), (r, n), (i, 1)])
     same = Eq(body, substitute(body, {index: value}))
-    return Implies(rng.choice([Eq, Eq, Le])(index, value), same), [substituting(body, index, value)], []
+    return Implies(rng.choice([Eq, Eq, Le, Ge])(index, value), same), [substituting(body, index, value)], []
 
 
 def by_hypothesis(rng):
