@@ -104,7 +104,9 @@ class GoalProver:
                 break
             if (decision := self.settles(asked, quick=quick, pin=pin)).verdict is Verdict.PROVED:
                 return
-        if self.thorough and self.holds_by_its_sums(goal, facts, background):
+        if self.thorough and (spelled_out := self.by_its_sums(goal, facts, background)) is not None:
+            decision = spelled_out
+        if decision.verdict is Verdict.PROVED:
             return
         unused = [
             f"{show(each)} was not used: name or recall a step that shows it to be defined" for each in self.withheld
@@ -125,12 +127,18 @@ class GoalProver:
     def is_stored(self, asked: Problem, quick: bool, pin: bool) -> bool:
         return bool(self.store) and self.settles(asked, quick=quick, pin=pin, searching=False).verdict is Verdict.PROVED
 
-    def holds_by_its_sums(self, goal: Goal, facts: Sequence[Term], background: Background) -> bool:
-        """The last resort, since most steps need to know nothing of what is summed."""
-        near = problem(goal, facts, background, Reach.WITHIN)
+    def by_its_sums(self, goal: Goal, facts: Sequence[Term], background: Background) -> Decision | None:
+        """The last resort, since most steps need to know nothing of what is summed.
+
+        If there are such sums, a witness that takes each for any number refutes nothing.
+        """
+        near, decision = problem(goal, facts, background, Reach.WITHIN), None
         sums = list(sums_spelled_out((*near.facts, near.claim)))
-        asked = (problem(goal, [*facts, *sums], background, reach) for reach, _ in FULL_TRIES[:2] if sums)
-        return any(self.settles(each, quick=False, pin=True).verdict is Verdict.PROVED for each in asked)
+        for reach, _ in FULL_TRIES if sums else ():
+            decision = self.settles(problem(goal, [*facts, *sums], background, reach), quick=False, pin=True)
+            if decision.verdict is Verdict.PROVED:
+                break
+        return decision
 
     def at_the_ends(self, goal: Goal, facts: Sequence[Term]) -> Iterator[Term]:
         """What holds at every index holds at the first and the last, which a step about w(t) may need."""

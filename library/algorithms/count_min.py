@@ -134,10 +134,12 @@ spec = Spec(
         Eq(count(i), Ind((i > 1) & (i < 1 + 1 / epsilon)) * (8**bits + 1) + light * Ind(i > n / 2)),
         Eq(n, Max(48, ceiling(1 / epsilon))),
         (layout >= 0) & (layout <= 7) & (bits >= 0) & (bits <= 12) & (light >= 0) & (light <= 1),
-        (epsilon >= Rational(1, 1000)) & (epsilon <= Rational(1, 2)) & (delta <= Rational(1, 2)),
+        (epsilon >= Rational(1, 10_000)) & (epsilon <= Rational(1, 2)) & (delta <= Rational(1, 2)),
     ],
     cases=[{layout: each, epsilon: 0.05, delta: 0.1, bits: 3} for each in range(8)]
-    + [{layout: 6, epsilon: 0.001, delta: 0.001, bits: 0, light: 0}],
+    + [
+        {layout: 6, epsilon: least, delta: chance, bits: 0, light: 0} for least, chance in ((0.001, 0.001), (1e-4, 0.1))
+    ],
     tolerance=1e-12,
     guarantee_only=True,
     adapter=on_a_stream,

@@ -54,7 +54,7 @@ def finding_of(
         *map(str, departure.around),
         departure.detail,
         kind.format(breach),
-        f"No longer apply: {'; '.join(fallen)}." if fallen else "",
+        f"Lemmas that no longer apply: {'; '.join(fallen)}." if fallen else "",
         f"Smallest case: {case}." if case else "",
         f"Run it again: {replay}" if replay else "",
     ]

@@ -30,6 +30,7 @@ Values = dict[Kind, Array]  # each with an axis for outcomes last
 # eighths, finer levels, near ties, and entries of all magnitudes. All are exact in binary, so that code and theorem
 # agree on exact ties.
 PATTERNS, COINS, EIGHTHS, FINE, CLOSE = 16, 34, 48, 54, 58
+RAMP = 6  # the pattern that rises from the first entry to the last
 # Fresh moves have this many levels.
 FRESH = 2**24
 # The last this many of the coins become copies of a fixed array with one entry changed, if there is such an array.

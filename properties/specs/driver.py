@@ -82,6 +82,7 @@ class SpecDriver(Driver):
             f"Cases that were left out or cut short, since no input was found that meets {name}: {count:,}."
             for name, count in (+searched.unmet).items()
         ]
+        notes += searched.extent()
         inputs = [kind for kind in (*self.model.fixed, *self.model.moves) if kind not in self.model.laws]
         if free := [kind.__name__ for kind in inputs if not self.model.is_bounded(kind)]:
             notes.append(f"No hypothesis bounds {', '.join(free)}: sizes up to {max(SPANS)[0]:.2g} were tried.")

@@ -71,10 +71,10 @@ class Refuted(NamedTuple):
     required: str
 
 
-def _halves(chances: Array) -> Array:
+def _halves(chances: Array, favoured: Array) -> Array:
     """Sets of outcomes, for each draw. Among many outcomes each is too rare to test, but half of them is not."""
     place = np.arange(chances.shape[1])
-    sets = (place < len(place) // 2, place % 2, chances < chances.mean(1, keepdims=True))
+    sets = (place < len(place) // 2, place % 2, chances < chances.mean(1, keepdims=True), favoured)
     return np.array(np.broadcast_arrays(*sets))
 
 
@@ -103,6 +103,7 @@ class Wager:
         def every(term: Term) -> Array:
             return solver.along(wide.narrowed(solver.value(term)), axes).reshape(count, -1)
 
+        favoured = self.excess > 0  # by the earlier draws alone
         chosen = self._cells(every(claim.drawn), every(claim.bound))
 
         def cells(term: Term) -> Array:
@@ -111,7 +112,7 @@ class Wager:
         drawn, bound = cells(claim.drawn), cells(claim.bound)
         if claim.is_one_of_many and (chances := every(claim.bound)).shape[1] > CELLS:
             drawn, bound = (
-                np.hstack([own, (_halves(chances) * every(term)).sum(-1).T])
+                np.hstack([own, (_halves(chances, favoured) * every(term)).sum(-1).T])
                 for own, term in ((drawn, claim.drawn), (bound, claim.bound))
             )
         live = np.isfinite(drawn) & np.isfinite(bound)

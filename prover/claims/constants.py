@@ -21,12 +21,14 @@ def constants_in(conditions: Sequence[Tree], claim: Tree | None, declared: Set[s
     }
 
 
-def refuse_bounded_constants(conditions: Sequence[Tree]) -> None:
-    """Whoever assumes E > 0 means a variable, and a proof about 2.718... would mislead them."""
+def refuse_bounded_constants(conditions: Sequence[Tree], claim: Tree | None = None) -> None:
+    """Whoever assumes E > 0 or E = a - b means a variable, and a proof about 2.718... would mislead them."""
     declared = (each.parts for each in conditions if each.kind in ("integer", "real"))
-    for sides in (*declared, *(sides for each in conditions for sides in _links(each))):
+    defined = (each.parts[:1] for each in conditions if (each.kind, each.text) == ("chain", "=="))
+    alone = {part.text for part in claim.walk() if part.kind == "constant"} if claim and not claim.names else set()
+    for sides in (*declared, *defined, *(sides for each in conditions for sides in _links(each))):
         for side in sides:
-            if side.kind == "constant" and not any(each.names for each in sides):
+            if side.kind == "constant" and (side.text in alone or not any(each.names for each in sides)):
                 raise InputError(
                     f"an assumption bounds {side.text}, which is a constant: give the variable another name"
                 )

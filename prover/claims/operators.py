@@ -20,6 +20,7 @@ _IN_TEXT = {
     _STARRED: "this * may mark an optimum: give it another name, such as x_opt, or write a*(-b) for a product",
     r"\|\s*E\s*\|": "E is 2.718... here: give the set or the variable another name",
     r"\\(?:overline|bar|(?:wide)?(?:hat|tilde))\s*\{[a-zA-Z]{2}": "an accent may stand on one letter only: rename this",
+    r"(?:Φ|\bPhi|\\Phi)(?:⁻¹|\^\{?-1\}?)\s*(?:\(|\\left)": "Φ has no inverse here: name it z, and assume Phi(z) = p",
     r"log_\d+\s*/": "put the base in brackets, as in log(x, 1/2)",
     r"\b0[xob]\d|\d\.\d*\(\d+\)|\.\d*\\(?:overline|bar|dot)": "write this number as a decimal or a fraction",
 }

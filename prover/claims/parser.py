@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Callable, Set
-from itertools import product
+from itertools import pairwise, product
 
-from pacproof.prover.claims.syntax import Tree, compared, joined
-from pacproof.prover.claims.term_parser import COMPARISONS, TYPE_WORDS, TermParser
+from pacproof.prover.claims.sets import SetParser
+from pacproof.prover.claims.syntax import ZERO, Tree, compared, joined
+from pacproof.prover.claims.term_parser import COMPARISONS, TYPE_WORDS
 
 # A list such as x, y, z > 0 makes a relation for each name.
 MAX_RELATIONS = 1000
 
 _WEDGE = "∧ and ∨ may be a minimum and a maximum here: write min(a, b) or max(a, b), or else 'and' or 'or'"
-_ZERO = Tree("number", text="0")
 _COUNT = re.compile(r"[i-nKMNT](?![a-zA-Z]).*")
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">="}
-_SETS = {"ℝ": "ℝ", "R": "ℝ", "Reals": "ℝ", "ℤ": "ℤ", "Z": "ℤ", "Integers": "ℤ", "ℕ": "ℕ", "N": "ℕ"}
 
 
 def is_bound(tree: Tree) -> bool:
@@ -38,7 +37,7 @@ def _may_be_one_chain(first: Tree, second: Tree) -> bool:
     return onwards and not (low.names or high.names) and left.names.isdisjoint(right.names)
 
 
-class Parser(TermParser):
+class Parser(SetParser):
     latest: Tree | None = None  # the last chain of comparisons that was read
 
     def assumption(self) -> Tree:
@@ -86,6 +85,7 @@ class Parser(TermParser):
             self.side([], None) if self.next.kind == "name" and self.next.text not in TYPE_WORDS else [],
         )
         if all(name.kind == "name" for name in names) and names and self.next.text in ("", ":", ",", "given", "if"):
+            self.refuse_prose(start)
             if self.next.text != "," or self.condition_follows():
                 return [Tree("real", (name,)) for name in names]
             self.index += 1
@@ -93,6 +93,15 @@ class Parser(TermParser):
             return [*(Tree("real", (name,)) for name in names), *self.clauses().conjuncts]
         self.index = start
         return self.clauses().conjuncts
+
+    def refuse_prose(self, start: int) -> None:
+        """In "with equality when x = 1", the word is no variable, and what follows it is no assumption."""
+        used = {token.text for before, token in pairwise(self.tokens) if before.text not in ("for", "given")}
+        for token in self.tokens[start : self.index]:
+            if self.has_long_name(token) and token.text not in used | {self.tokens[0].text}:
+                self.fail(
+                    f"{token.text!r} is no variable of the claim: leave out this remark, or prove it apart", token
+                )
 
     def leading_conditions(self) -> list[Tree]:
         """Up to a colon or, without one, to the last comma that leaves a claim after it."""
@@ -176,7 +185,7 @@ class Parser(TermParser):
         declared = [each for name in sides[0][:cut] for each in kind(name)] if kind else []
         if sides[0][cut:]:
             declared += [Tree("real", (name,)) for name in sides[0]]
-            sides[0] = sides[0][cut:]
+            kind, sides[0] = None, sides[0][cut:]
         if self.take("in"):
             return joined("and", [*declared, *self.members(sides[0])])
         while sign := self.take(*COMPARISONS):
@@ -188,6 +197,8 @@ class Parser(TermParser):
             if sign == "!=" and self.may_be_factorial(place, sides[-2][-1], sides[-1][0]):
                 cause = "this may be a factorial and an equation: put spaces round != or round ="
                 self.fail(cause, self.tokens[place])
+        if kind and signs:
+            declared = [each for name in self.typed(sides) for each in kind(name)]
         if kind := self.type_words():
             named = [name for side in sides for name in side if name.names]
             last_only = (
@@ -207,6 +218,15 @@ class Parser(TermParser):
             self.fail(_WEDGE, self.tokens[start - 1])
         self.latest = chains[-1] if chains else None
         return joined("and", [*declared, *chains])
+
+    def typed(self, sides: list[list[Tree]]) -> list[Tree]:
+        """What a word such as "integers" before a chain is said of: the chain's subject, or each of its names."""
+        named = [side for side in sides if all(each.kind == "name" for each in side)]
+        if not named or (sides[0] not in named and sides[0][0].names and len(sides) == 2):
+            return sides[0]
+        if named[1:] and self.other_reading("each name"):
+            return [name for side in named for name in side]
+        return named[len(named) > 2 and not self.other_reading("first name")]
 
     def end_of_list(self, start: int, words: Set[str], length: int) -> int:
         """How many of the names just read belong to the `words` before them, and not to the relation that follows.
@@ -231,7 +251,7 @@ class Parser(TermParser):
             return False
         if self.tokens[place - 1].kind == "number" or any(token.text == "!" for token in self.tokens):
             return True
-        if right == _ZERO or (right.kind == "-" and not right.names):  # no factorial has such a value
+        if right == ZERO or (right.kind == "-" and not right.names):  # no factorial has such a value
             return False
         if self.source.is_latex or any(part.kind == "prod" or part.text == "gamma" for part in right.walk()):
             return True
@@ -272,55 +292,17 @@ class Parser(TermParser):
     def type_words(self) -> Callable[[Tree], list[Tree]] | None:
         """Such as "positive integer" or "is real", as what they say of a name."""
         start = self.index
-        self.take("is", "are")
+        self.take("is", "are", "be")
         if self.article_follows():
             self.index += 1
         sign, noun = self.take(*_SIGNS), self.take("real", "reals", "integer", "integers")
-        alone = self.next.text in (*COMPARISONS, "+", "-", "*", "/", "^", "**")
+        signed = self.next.text == "-" and (noun not in ("", "real") or not self.tokens[self.index + 1].spaced)
+        alone = self.next.text in (*COMPARISONS, "+", "-", "*", "/", "^", "**") and not (signed and self.next.spaced)
         if not (sign or noun) or alone:  # then it is a variable of that name
             self.index = start
             return None
         self.take("number", "numbers")
         return lambda name: [
             *([self.declaration(noun.removesuffix("s"), name)] if noun else []),
-            *([compared(name, _SIGNS[sign], _ZERO)] if sign else []),
+            *([compared(name, _SIGNS[sign], ZERO)] if sign else []),
         ]
-
-    def declaration(self, kind: str, term: Tree) -> Tree:
-        if kind == "real":
-            self.context.reals.update(term.names)
-        return Tree(kind, (term,))
-
-    def members(self, terms: list[Tree]) -> list[Tree]:
-        if numbers := _SETS.get(self.next.text):
-            self.index += 1
-            least = Tree("number", text="1" if numbers == "ℕ" and self.other_reading("from 1") else "0")
-            whole = [self.declaration("real" if numbers == "ℝ" else "integer", term) for term in terms]
-            return whole + [compared(term, ">=", least) for term in terms if numbers == "ℕ"]
-        if self.take("{", "set"):
-            values = [self.nested(self.sum)]
-            while self.take(","):
-                values.append(self.nested(self.sum))
-            if not self.take("}"):
-                self.expected("'}'")
-            return [joined("or", [compared(term, "==", value) for value in values]) for term in terms]
-        opening = self.take("(", "[") or self.expected("an interval such as (0, 1], or a set")
-        low = self.end("-")
-        if not self.take(","):
-            self.expected("a comma between the ends")
-        high = self.end("+")
-        closing = self.take(")", "]") or self.expected("')' or ']'")
-        self.context.reals.update(term.text for term in terms if term.kind == "name")  # an interval is of reals
-        signs = ["<" if opening == "(" else "<="] * bool(low) + ["<" if closing == ")" else "<="] * bool(high)
-        return [
-            Tree("chain", tuple(filter(None, (low, term, high))), " ".join(signs)) if signs else Tree("real", (term,))
-            for term in terms
-        ]
-
-    def end(self, sign: str) -> Tree | None:
-        """None for an infinite one."""
-        start = self.index
-        if (self.take(sign) or sign == "+") and self.take("∞"):
-            return None
-        self.index = start
-        return self.nested(self.sum)

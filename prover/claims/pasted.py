@@ -1,19 +1,32 @@
 """What comes along when a claim is copied from a paper or a page, and says nothing."""
 
 import re
+from itertools import accumulate, takewhile
 
-_WRAPPER = re.compile(r"(?s)\s*(\{\\(?:display|text)style\b).*(\})[\s.,]*")  # as on Wikipedia
+_WRAPPER = re.compile(r"\{\\(?:display|text)style\b|\{(?=\\text\{\s[^{}]*\}\})")  # as on Wikipedia
+_STATEMENT = re.compile(r"[<>=≤≥]|\\(?:[lg]eq?(?:slant)?|neq?|[lg]t|in)\b|^\{\\text\}$")
 _ENVIRONMENT = r"\\(?:begin|end)\{(?:equation|align|aligned|gather|multline|displaymath|eqnarray|split)\*?\}"
 _LABELS = r"\\(?:label|tag\*?)\{[^{}]*\}|\\(?:nonumber|notag)\b"
-_PROSE = r"^\s*(?:Prove|Show) that\b|\b(?:valid|(?:which )?holds)(?= for\b)"
+_PROSE = r"^\s*(?:(?:Prove|Show) that|assert)\b|\b(?:valid|(?:which )?holds)(?= for\b)"
 _LAST_STOP = r"\.(?=(?:\s|\$|\\[\])])*$)"
 
 
 def without_surroundings(text: str) -> str:
     """All else keeps its column."""
-    if wrapper := _WRAPPER.fullmatch(text):
-        text = " " * wrapper.end(1) + text[wrapper.end(1) : wrapper.start(2)].ljust(len(text) - wrapper.end(1))
+    for wrapper in _WRAPPER.finditer(text):
+        text = _unwrapped(text, wrapper)
     alignment = "|&" * bool(re.search(_ENVIRONMENT, text))
     for pattern in (f"{_ENVIRONMENT}|{_LABELS}|{_PROSE}{alignment}", _LAST_STOP):
         text = re.sub(pattern, lambda found: " " * len(found[0]), text)
     return text
+
+
+def _unwrapped(text: str, wrapper: re.Match[str]) -> str:
+    """Without the opening and its closing brace, unless they may group a term."""
+    start, rest = wrapper.span()
+    depths = list(takewhile(bool, accumulate((each == "{") - (each == "}") for each in text[start:])))
+    end = start + len(depths)
+    outermost = "".join(each for each, depth in zip(text[start:], depths, strict=False) if depth == 1)
+    if end == len(text) or not _STATEMENT.search(outermost):
+        return text
+    return f"{text[:start]}{' ' * (rest - start)}{text[rest:end]} {text[end + 1 :]}"

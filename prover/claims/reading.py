@@ -15,7 +15,7 @@ from pacproof.prover.claims.operators import refuse_operators
 from pacproof.prover.claims.parser import Parser, is_bound
 from pacproof.prover.claims.syntax import Tree, joined, shown, statement_of
 from pacproof.prover.claims.term_parser import TYPE_WORDS
-from pacproof.prover.claims.terms import Junction, Statement, variables
+from pacproof.prover.claims.terms import Call, Junction, Relation, Statement, subterms, variables
 from pacproof.prover.claims.tokens import GREEK, Source, Token, tokens_of, variable_name
 
 MAX_ASSUMPTIONS = 500  # the largest lemma of a long paper has about 50
@@ -24,12 +24,20 @@ MAX_READINGS = 8
 
 # As the limit of a sum, such a letter is as likely to be real as whole.
 _USUALLY_REAL = re.compile(r"[u-zX-Zα-ω](?![a-zA-Z]).*")
+_OF_COUNTS = ("factorial", "binomial")
 
 
 class Reading(NamedTuple):
     assumptions: list[Statement]  # with the signs that SymPy symbols declare
     claim: Statement
     text: str  # all of it, in one plain way
+
+    @property
+    def real_counts(self) -> list[str]:
+        """The real variables in a factorial or a binomial whose letters are usually whole."""
+        calls = (each for each in subterms(self.claim) if isinstance(each, Call) and each.operator in _OF_COUNTS)
+        inside = {x for each in calls for x in variables(Relation(each, ">", each)) if not x.integer}
+        return sorted(x.name for x in inside if not _USUALLY_REAL.fullmatch(GREEK.get(x.name, x.name)))
 
 
 def readings(claim: Any, assume: Any = (), integer: Any = (), known: Iterable[str] = ()) -> list[Reading]:
@@ -117,6 +125,7 @@ class _Reader:
         reals = set(self.symbols)
         plain = self.declared | {name for each in tokens.values() for name in _unapplied(each)}
         first = self.parsed(tokens, Context(plain, CONSTANTS, choose, reals))
+        refuse_bounded_constants(_with_premises(*first), _conclusion(first[1]))
         constants = constants_in(_with_premises(*first), _conclusion(first[1]), self.declared, choose)
         assumptions, claim = self.parsed(tokens, Context(plain, constants, choose, reals))
         refuse_bounded_constants(_with_premises(assumptions, claim))
@@ -214,6 +223,7 @@ def _refuse_variables_as_functions(tokens: dict[Source, list[Token]], declared: 
 
 def _side_conditions(claim: Tree, constrained: set[str], choose: Choose) -> tuple[list[Tree], Tree]:
     """In "log(1 + x) <= x, x > 0" the bound is an assumption. Any other list may be of claims, or have conditions."""
+    claim = _with_cases_together(claim)
     if claim.kind in ("=>", "or"):
         earlier = {name for part in claim.parts[:-1] for name in part.names}
         conditions, last = _side_conditions(claim.parts[-1], constrained | earlier, choose)
@@ -222,6 +232,8 @@ def _side_conditions(claim: Tree, constrained: set[str], choose: Choose) -> tupl
         return [], claim
     parts, conditions = list(claim.parts), []
     main = [part for part in parts if not is_bound(part)]
+    if not _bounds_a_constant(parts[0]):
+        refuse_bounded_constants(list(filter(_bounds_a_constant, parts[1:])))
     while main and is_bound(parts[-1]) and parts[-1].names.isdisjoint(constrained):
         if parts[-1].names.isdisjoint(name for part in parts[:-1] for name in part.names):
             break
@@ -231,6 +243,20 @@ def _side_conditions(claim: Tree, constrained: set[str], choose: Choose) -> tupl
         kept = main if 0 < len(main) < len(parts) else parts[:1]
         return [*(part for part in parts if part not in kept), *conditions], joined("and", kept)
     return conditions, joined("and", parts)
+
+
+def _with_cases_together(claim: Tree) -> Tree:
+    """In "x^2 >= x, x <= 0 or x >= 1" the `or` joins the two bounds."""
+    if claim.kind != "or" or claim.parts[0].kind != "," or is_bound(claim.parts[0].parts[0]):
+        return claim
+    (*before, first), (*middle, end) = claim.parts[0].parts, claim.parts[1:]
+    last, *after = end.parts if end.kind == "," else (end,)
+    cases = Tree("or", (first, *middle, last))
+    return Tree(",", (*before, cases, *after)) if all(map(is_bound, (cases, *after))) else claim
+
+
+def _bounds_a_constant(part: Tree) -> bool:
+    return not part.names and any(each.kind == "constant" for each in part.parts)
 
 
 def _unapplied(tokens: Sequence[Token]) -> Iterator[str]:

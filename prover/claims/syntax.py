@@ -53,18 +53,23 @@ class Tree(NamedTuple):
 
     @property
     def counts(self) -> set[str]:
-        """The names that must be whole for a sum to have a value: those of limits such as n and n - 1."""
+        """The names that must be whole for a sum to have a value: those of limits such as n, n - 1 and 2n + 1."""
         found = set()
         for limit in (limit for part in self.walk() if part.kind in SUMS for limit in part.parts[2:]):
             first, *rest = limit.parts if limit.kind == "+" else (limit,)
             offsets = (each.parts[0] if each.kind == "-" else each for each in rest)
-            if first.kind == "name" and all(each.kind == "number" and each.text.isdecimal() for each in offsets):
-                found.add(first.text)
+            factors = first.parts if first.kind == "*" else (first,)
+            others = [each for each in (*factors, *offsets) if not (each.kind == "number" and each.text.isdecimal())]
+            if len(others) == 1 and others[0].kind == "name" and others[0] in factors:
+                found.add(others[0].text)
         return found
 
     @property
     def conjuncts(self) -> list[Tree]:
         return [each for part in self.parts for each in part.conjuncts] if self.kind in ("and", ",") else [self]
+
+
+ZERO, ONE = Tree("number", text="0"), Tree("number", text="1")
 
 
 def joined(kind: str, parts: list[Tree]) -> Tree:

@@ -9,20 +9,19 @@ from pacproof.prover.claims.cursor import Context, Cursor
 from pacproof.prover.claims.functions import ALSO_VARIABLES, FUNCTIONS, function_named
 from pacproof.prover.claims.names import NOT_VARIABLES
 from pacproof.prover.claims.powers import TOO_LARGE, is_absurd
-from pacproof.prover.claims.syntax import SUMS, Tree, joined
+from pacproof.prover.claims.syntax import ONE, SUMS, Tree, joined
 from pacproof.prover.claims.tokens import GREEK, POWERS, PREFIXES, Source, Token
 
 MAX_DIGITS = 2000  # of a number as typed, and of its exponent's value
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
-TYPE_WORDS = ("real", "reals", "integer", "integers", "is", "are", "positive", "negative", "nonnegative")
+TYPE_WORDS = ("real", "reals", "integer", "integers", "is", "are", "be", "positive", "negative", "nonnegative")
 _ARTICLES = {"a": ("real", "positive", "negative", "nonnegative"), "an": ("integer",)}
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "set": "}", "|": "|", "⌈": "⌉", "⌊": "⌋"}
 _BRACKET_FUNCTIONS = {"|": "abs", "⌈": "ceil", "⌊": "floor"}
 _USUAL_FUNCTIONS = ("E", "P", "Pr", "Γ", "Φ", "ζ", "Gamma", "Phi")
 _OF_AN_ANGLE = ("sin", "cos", "tan")
 _USUAL_RATES = ("2/3", "3/4", "3/2")  # as in a regret of T^2/3
-_ONE = Tree("number", text="1")
 
 
 class _Factor(NamedTuple):
@@ -102,9 +101,11 @@ class TermParser(Cursor):
         return self.next.text in _ARTICLES and self.tokens[self.index + 1].text in _ARTICLES[self.next.text]
 
     def is_word(self, token: Token) -> bool:
+        return self.has_long_name(token) and token.text not in self.context.variables
+
+    def has_long_name(self, token: Token) -> bool:
         stem = re.split(r"[_'\d\u0300-\u036f]", token.text)[0]
-        known = stem in GREEK or function_named(stem) or token.text in self.context.variables
-        return token.kind == "name" and len(stem) > 1 and not known
+        return token.kind == "name" and len(stem) > 1 and not (stem in GREEK or function_named(stem))
 
     def reaching(self, operand: Tree, what: str, *, usually: bool = False) -> Tree:
         """The operand alone or, as in 1/2x, with the factors that follow it."""
@@ -153,7 +154,7 @@ class TermParser(Cursor):
                 self.fail("this may be a positive or negative part: write max(x, 0), or put the exponent in brackets")
         start, exponent = self.index, self.nested(self.signed)
         # As in x^1/2, e^-x/2 and e^x^2/2, where the brackets round the whole exponent may have been left out.
-        hasty = sign == "^" and (exponent.kind in ("-", "^") or exponent == _ONE) and not self.is_one_group(start)
+        hasty = sign == "^" and (exponent.kind in ("-", "^") or exponent == ONE) and not self.is_one_group(start)
         if self.tokens[self.index - 1].text in (")", "}", "]") and not hasty:
             return exponent
         # As in a polynomial: x^2(1 - x) and x^2y^2, but not 2^2n or x^2n.
@@ -182,6 +183,8 @@ class TermParser(Cursor):
             inner = self.nested(self.sum)
             if self.take("choose"):
                 inner = Tree("call", (inner, self.nested(self.sum)), "binomial")
+            elif opening == "{" and self.take("over"):
+                inner = Tree("*", (inner, Tree("/", (self.nested(self.sum),))))
             if not self.take(_BRACKETS[opening]):
                 self.expected(f"{_BRACKETS[opening]!r} to close the bracket of column {token.column + 1}")
             self.in_bars = outer
@@ -239,7 +242,7 @@ class TermParser(Cursor):
         """The product that follows a sum or product sign. Its last factors may lie outside, if they lack the index."""
         tokens = list(self.tokens)  # reading \frac12 changes them
         factors = self.factors(linear=linear)
-        if factors[-1].product == _ONE and self.next.text in ("+", "-") and not linear:
+        if factors[-1].product == ONE and self.next.text in ("+", "-") and not linear:
             self.fail("a product of 1 alone is hardly meant: put its body in brackets")
         last = max((n for n, factor in enumerate(factors) if index in factor.tree.names), default=0)
         if linear and all(tokens[factor.end].text != "//" for factor in factors[last:]):
@@ -294,7 +297,7 @@ class TermParser(Cursor):
         bracketed, inner = self.next.text in _BRACKETS, self.primary()
         if bracketed:
             return self.raised(inner) if self.next.text == "!" and self.other_reading("power") else inner
-        if inner == _ONE:
+        if inner == ONE:
             self.fail("the root of 1 alone is hardly meant: put the argument in brackets")
         if self.next.text in ("!", *POWERS) and self.other_reading("power"):
             inner = self.raised(inner)
@@ -305,9 +308,7 @@ class TermParser(Cursor):
         first = self.argument()
         if name == "root":
             return (
-                Tree("^", (first, Tree("*", (_ONE, Tree("/", (degree,))))))
-                if degree
-                else Tree("call", (first,), "sqrt")
+                Tree("^", (first, Tree("*", (ONE, Tree("/", (degree,)))))) if degree else Tree("call", (first,), "sqrt")
             )
         second = self.argument()
         return (
@@ -438,12 +439,12 @@ class TermParser(Cursor):
 
     def bare_argument(self, argument: Tree) -> Tree:
         """log 2x is log(2x), log x log y is a product of two, and log n/δ may be either."""
-        if argument == _ONE and self.next.text in ("+", "-"):
+        if argument == ONE and self.next.text in ("+", "-"):
             self.fail("a function of 1 alone is hardly meant: put the argument in brackets")
         if not self.function_follows():
             argument = self.reaching(argument, "argument", usually=self.next.kind == "name" and not self.next.spaced)
         if self.next.text == "/" and (
-            argument == _ONE or (self.may_divide(argument) and self.other_reading("quotient"))
+            argument == ONE or (self.may_divide(argument) and self.other_reading("quotient"))
         ):
             self.index += 1
             return Tree("*", (argument, Tree("/", (self.reaching(self.power(), "divisor"),))))

@@ -48,11 +48,10 @@ _SYMBOLS = {
     "binom": r"\binom \dbinom \tbinom",
     "root": r"\sqrt",
     "choose": r"\choose",
+    "…": r"… \dots \ldots \cdots",
+    "over": r"\over",
     "set": r"\{ \lbrace",
     "}": r"\} \rbrace",
-    "ℕ": "ℕ",
-    "ℤ": "ℤ",
-    "ℝ": "ℝ",
 }
 PREFIXES = ("√", "frac", "binom", "root", "∑", "∏")
 POWERS = ("^", "**", "raised")
@@ -74,14 +73,15 @@ _PRIMES = r"(?:['′’″]|\^\\prime|\^\{\\prime\})*"
 _LETTER = r"[^\W\d_ℕℤℝ][\u0300-\u036f]*"
 _PIECE = re.compile(
     rf"""(?P<gap>{_GAP})
-    |(?P<space>[^\S\n]+|{_LAYOUT}|\b(?:math|np|numpy|sympy|sp|mpmath|scipy\.special)\.(?=\w))
-    |(?P<then>[.,]\s*(?:Then|then)\b)
+    |(?P<space>[^\S\n]+|{_LAYOUT}|\b(?:[mM]ath|np|numpy|jnp|torch|sympy|sp|mpmath|scipy\.special)\.(?=\w))
+    |(?P<then>[.,]\s*(?:[Tt]hen|(?:[Ss]how|[Pp]rove)\ that)\b)
+    |(?P<nonnegative>\bnon-negative\b)
     |(?P<again>(?:,\s*)?\band\s+(?=(?:all|any|each|every)\b))
     |(?P<colon>(?:,\s*)?\b(?:we\ have|one\ has|it\ holds)(?:\ that)?\b)
     |(?P<number>(?:[0-9]+(?:_[0-9]{{3}})*\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     |\\(?:text|textrm|mathrm|operatorname|mbox)\s*\{{(?P<words>[^{{}}]*)\}}
     |(?P<big>\\sum|\\prod|[∑∏]|(?:[ΣΠ]|sum|prod)(?=_[{{(][^}})]*[=≤≥]))(?:\s*\\(?:no)?limits)?\s*_?
-    |\\mathbb\s*\{{?(?P<set>[NZR])(?:(?<=\{{.)\}})?
+    |(?:\\mathbb\s*\{{?|(?=[ℕℤℝ]))(?P<set>[NZRℕℤℝ])(?:(?<=\{{.)\s*\}})?(?:\s*(?P<lowered>[_₊₀]))?
     |(?P<name>
         (?:\\(?P<accent>{"|".join(_ACCENTS)})\s*(?P<brace>\{{)?)?
         (?P<stem>\\[a-zA-Z]+|(?:{_LETTER}|_(?!\{{))(?:{_LETTER}|[0-9]|_(?![{{\\]))*)(?(brace)\}})
@@ -215,14 +215,19 @@ def _tokens(text: str, offset: int, in_latex: Callable[[int], bool]) -> Iterator
             yield from (Token("symbol", text, column, True) for text in (",", "for"))
         elif found["then"] or found["colon"]:
             yield Token("symbol", "then" if found["then"] else ":", column, True)
+        elif found["nonnegative"]:
+            yield Token("name", "nonnegative", column, True)
         elif found["words"] is not None:
             yield from (each._replace(spaced=True) for each in _tokens(found["words"], column, lambda _: False))
-        elif typed == "e" and text[: found.start()].endswith(("math.", "np.", "numpy.")):
+        elif typed == "e" and text[: found.start()].endswith(("math.", "np.", "numpy.", "torch.")):
             yield Token("name", "E", column, spaced)
         elif found["big"]:
             yield Token("symbol", "∑" if found["big"] in ("\\sum", "∑", "Σ", "sum") else "∏", column, spaced)
         elif found["set"]:
-            yield Token("symbol", {"N": "ℕ", "Z": "ℤ", "R": "ℝ"}[found["set"]], column, spaced)
+            yield Token("symbol", found["set"].translate(str.maketrans("NZR", "ℕℤℝ")), column, spaced)
+            if mark := found["lowered"]:  # it says what a raised one does
+                marks = ["^", *unicodedata.normalize("NFKC", mark).strip("_")]
+                yield from (Token("symbol", each, offset + found.start("lowered")) for each in marks)
         elif typed in _SPELLINGS or found["symbol"]:
             yield Token("symbol", _SPELLINGS.get(typed, typed), column, spaced)
         elif found["number"]:

@@ -27,6 +27,10 @@ def prove(claim: Any, assume: Any = (), *, integer: Any = (), seconds: float = C
         decision = validity(ways[0].assumptions, ways[0].claim, Search())
         if len(ways) > 1:
             decision = _agreed(ways, decision)
+    if decision.verdict is not Verdict.PROVED and (names := ways[0].real_counts):
+        listed = ", ".join(names)
+        hint = f"{listed} may be any real here: if whole numbers are meant, assume '{listed} integer'"
+        decision = replace(decision, reason="; ".join(filter(None, (decision.reason, hint))))
     return replace(decision, read_as=ways[0].text)
 
 

@@ -47,6 +47,7 @@ class OwnOracle:
         self._supply = [0] * recorder.k  # rows that each player has given for anything else
         self._test_sizes: set[int] = set()
         self._has_witness = False  # of the next S
+        self._only_scored: list[Draw] = []  # samples that were padded as S before anything read them
         self._mistakes_in_s = False  # whether sample.error was asked about what was taken for a part of S
 
     def is_training(self, draw: Draw) -> bool:
@@ -61,7 +62,7 @@ class OwnOracle:
         if training and read and draw.size:
             self._make_room(draw)
         if training or not draw.size or (read and not self._is_test(draw)):
-            return self._for_training(draw)
+            return self._for_training(draw, read)
         self._supply[draw.player] += draw.size
         return self._for_test(draw)
 
@@ -126,11 +127,15 @@ class OwnOracle:
         recorder = self._recorder
         return bool(recorder.round) and not recorder.tests.is_complete(player, recorder.training_error)
 
-    def _for_training(self, draw: Draw) -> Examples:
+    def _for_training(self, draw: Draw, read: bool) -> Examples:
         recorder, start = self._recorder, self._rows % STARTS
         points = _shuffled_points(STARTS + (1 << draw.size.bit_length()))[start : start + draw.size]
+        # A small sample that has only been scored may be for a log, so it must not use up S's rare rows.
+        is_aside = bool(recorder.case.padding) and not read and draw.size < self._demands.training_size
         if (share := recorder.share_of_ones(draw)) is not None:
             points = OUTER[(np.arange(draw.size) % 10 < 10 * share).astype(int)]
+        elif is_aside:
+            return points, self._labels_in_s(draw, points)
         elif recorder.case.padding == "but once":
             points = self._with_one_witness(draw.size)
         elif recorder.case.padding == "throughout":
@@ -139,9 +144,14 @@ class OwnOracle:
         elif recorder.case.padding:
             points = self._padded(points)
         self._rows += draw.size
-        y = LABELS[recorder.case.threshold(recorder.round + 1, self._demands.rounds)][points]
+        self._only_scored += [draw] * bool(recorder.case.padding and not read)
+        return points, self._labels_in_s(draw, points)
+
+    def _labels_in_s(self, draw: Draw, points: NDArray[np.int8]) -> Integers:
+        recorder = self._recorder
+        y: Integers = LABELS[recorder.case.threshold(recorder.round + 1, self._demands.rounds)][points]
         y[: draw.training_mistakes(recorder.upcoming.training_error)] ^= 1
-        return points, y
+        return y
 
     def _padded(self, points: NDArray[np.int8]) -> NDArray[np.int8]:
         """Whichever rows an estimator is given, it sees the inner points if it is given as many as are required."""
@@ -183,6 +193,8 @@ class OwnOracle:
         # Elsewhere tests keep to the points on which all rounds agree, so that a wrong update is not blamed on them.
         choices = INNER if case.disputed and not draw.player else OUTER
         points = np.tile(choices, draw.size // 2 + 1)[: draw.size]
+        if choices is OUTER and (mix := (recorder.round + draw.player) % 3):
+            points[:-1], points[-1] = OUTER[mix - 1], OUTER[2 - mix]  # so that a score that weighs the classes shows
         y = LABELS[case.threshold(recorder.round + case.tests_first, self._demands.rounds)][points]
         y[: draw.mistakes] ^= 1
         return points, y
@@ -205,6 +217,8 @@ class OwnOracle:
             return
         if recorder.case.padding == "but once" and not self._has_witness:
             self._cannot_follow("the size of its S varies")
+        if any(draw.size and draw not in training for draw in self._only_scored):
+            self._cannot_follow("it scores a sample as large as S that it does not train on")
         for player in recorder.untested():
             if self._mistakes_in_s:
                 self._cannot_follow(MARK)
@@ -214,7 +228,7 @@ class OwnOracle:
                     "given: draw each test as a sample of its own"
                 )
         self._last_size, early, self._early = sum(part.size for part in training), self._early, []
-        self._rows, self._has_witness = 0, False
+        self._rows, self._has_witness, self._only_scored = 0, False, []
         recorder.train(training)
         for draw in early:
             self._test(draw, draw.mistakes)

@@ -46,6 +46,12 @@ class Stuck(Exception):
     """The code hung, or time ran out."""
 
 
+def edges_of(points: Sequence[Point]) -> set[tuple[str, float]]:
+    """The least and the greatest value of each parameter that has more than one."""
+    values = {name: {point[name] for point in points} for name in points[0]}
+    return {(name, pick(own)) for name, own in values.items() if len(own) > 1 for pick in (min, max)}
+
+
 class Explorer:
     """`given` are the parameters that the spec asks for."""
 
@@ -80,6 +86,14 @@ class Explorer:
     @property
     def work(self) -> int:
         return self.effort.work // (4 if self.has_failed else 1)
+
+    def extent(self) -> list[str]:
+        """How large the runs were, since a pass says nothing of larger ones."""
+        made = [(case, evidence.rounds // case.repeats) for case, evidence in self.tried if not evidence.unmet]
+        sizes = [f"{name} = {max(case.parameters[name] for case, _ in made):,}" for name in self.widths if made]
+        if made and self.model.has_rounds:
+            sizes.append(f"{max(rounds for _, rounds in made):,} rounds")
+        return [f"Runs went up to {', and to '.join(sizes)}."] if sizes else []
 
     def attempt(self, case: Case, work: int | None = None, *, plots: bool = False, retries: int = 3) -> SpecEvidence:
         session = self.session
@@ -144,7 +158,7 @@ class Explorer:
 
     def everyday(self, points: Sequence[Point]) -> Point:
         """Away from the edges, where most algorithms do nothing or ignore their inputs."""
-        edges = {(name, pick(point[name] for point in points)) for name in points[0] for pick in (min, max)}
+        edges = edges_of(points)
         inside = sorted(points, key=lambda point: (len(edges & point.items()), self.parameters.complexity(point)[1]))
         return self.any_of(inside[: 4 + len(inside) // 8])
 

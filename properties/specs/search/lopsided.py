@@ -12,7 +12,7 @@ from pacproof.properties.specs.case import POOL, Case, Phase
 from pacproof.properties.specs.model import NUMBER_RANGE
 from pacproof.properties.specs.monitor import SpecEvidence
 from pacproof.properties.specs.parameters import Point
-from pacproof.properties.specs.search.explorer import PILOT_ROUNDS, Explorer, Tried
+from pacproof.properties.specs.search.explorer import PILOT_ROUNDS, Explorer, Tried, edges_of
 from pacproof.properties.specs.strain import DOUBLE, growing
 from pacproof.properties.specs.world import bounds_to_steer_at
 
@@ -62,6 +62,10 @@ def _steered_pilots(explorer: Explorer) -> Iterator[Tried]:
 def _pilots(explorer: Explorer) -> list[Tried]:
     """Short runs show which parameters and moves strain the numbers, and how fast. The best comes first."""
     points = explorer.pinned(explorer.at(rounds=3 * PILOT_ROUNDS), explorer.at(width=2)) or explorer.points[-9:]
+
+    # At the edge of a parameter's range, what the code sends may not depend on the strained numbers at all.
+    edges = edges_of(points)
+    points = [point for point in points if not edges & point.items()] or points
 
     def pilot(point: Point, rows: Sequence[int]) -> Tried:
         plain = replace(explorer.case(point, *(Phase("repeat", 1, row) for row in rows)), scale=1.0, offset=0.0)

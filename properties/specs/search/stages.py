@@ -8,7 +8,7 @@ from itertools import cycle, islice, product
 
 from msgspec.structs import replace
 
-from pacproof.properties.specs.candidates import EDGES, FINE, LAW_STYLES
+from pacproof.properties.specs.candidates import EDGES, FINE, LAW_STYLES, RAMP
 from pacproof.properties.specs.case import Phase, Play
 from pacproof.properties.specs.model import NUMBER_RANGE
 from pacproof.properties.specs.parameters import Point
@@ -23,6 +23,8 @@ from pacproof.results import Curves
 PILOT_REPEATS = 12
 DENSE_PLAYS: tuple[Play, ...] = ("edges", "fresh", "random")
 WIDE_ROUNDS = (8, 1200, 20)  # a stream needs as many rounds as there are keys
+# Code that tries each of its choices first shows its rule only after as many rounds. This many pass a byte.
+MANY_CHOICES = 260
 PAUSES = 8
 LARGE_CHOICE = 2**17
 
@@ -34,6 +36,7 @@ def search(explorer: Explorer) -> None:
         _short_runs(explorer)
         _plain_laws(explorer)
         _wide_runs(explorer)
+        _many_choices(explorer)
         _large_choice(explorer)
         _steered_runs(explorer)
         strain(explorer)
@@ -105,6 +108,14 @@ def _wide_runs(explorer: Explorer) -> None:
             explorer.attempt(case, explorer.work // 4)
 
 
+def _many_choices(explorer: Explorer) -> None:
+    if any(channel.among for channel in explorer.model.sent) and not explorer.has_failed:
+        points = explorer.pinned(explorer.at(rounds=2 * MANY_CHOICES + 10, width=MANY_CHOICES))
+        if points:
+            case = replace(explorer.case(explorer.everyday(points), Phase("random", 1)), start=RAMP)
+            explorer.attempt(case, 20 * explorer.work)
+
+
 def _large_choice(explorer: Explorer) -> None:
     """Parameters at which the code must choose a large size, and so would meet any cap of its own."""
     parameters = explorer.parameters
@@ -126,11 +137,11 @@ def _long_runs(explorer: Explorer) -> None:
     points = [point for width in (2, 3) for point in explorer.pinned(explorer.at(rounds=100), explorer.at(width=width))]
     lively = _liveliest(explorer, points := points or explorer.points).case
     rounds = max(4, explorer.work // explorer.costs.per_round(lively))
-    pause = Phase("repeat", max(1, rounds // 8), 2)
+    pause = Phase("repeat", max(1, rounds // 2), 2)
     longest, uneven = rounds * (1 if explorer.model.is_cyclic else 3), FINE - 1
     for point, length, phases, start in (
         (lively.parameters, longest, lively.phases, lively.start),
-        (lively.parameters, rounds // 4, (pause, *lively.phases), lively.start),
+        (lively.parameters, rounds * 5 // 8, (pause, *lively.phases), lively.start),
         (
             explorer.everyday(points[-len(points) // 2 :]),
             longest,

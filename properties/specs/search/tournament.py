@@ -20,6 +20,8 @@ TRANSIENTS = (
 # The draws that decide a claim may take this many times the work of a long run, and more if they fall short of this.
 DRAWS_WORK, AIMED_RESOLUTION = 3, 0.25
 EARNING_TRIES = 3
+# A dear case is made again only if some bet against it has grown by e to this power.
+SUSPECT = 6
 
 
 class Tournament:
@@ -43,6 +45,8 @@ class Tournament:
         field = self._again([*self._worst(cheap, 4), *self._transients()], work // 16)
         field = self._again(self._worst(field, 3), work // 4)
         self._again(self._worst(field, 1), work)
+        suspects = [each for each in tested if each not in cheap and self._suspicion(each) > SUSPECT]
+        self._again(self._worst(suspects, 1), 2 * work)
         for place in earned:
             if not explorer.has_failed:
                 self._earn(place, work)
@@ -70,8 +74,11 @@ class Tournament:
             else [each for place, each in tried.evidence.powers.items() if place in self.claims]
         )
 
+    def _suspicion(self, tried: Tried) -> float:
+        return max(power.suspicion for power in self._powers(tried))
+
     def _worst(self, field: Iterable[Tried], count: int) -> list[Case]:
-        ranked = sorted(field, key=lambda each: max(power.suspicion for power in self._powers(each)), reverse=True)
+        ranked = sorted(field, key=self._suspicion, reverse=True)
         return [each.case for each in ranked[:count]]
 
     def _cost_of_one(self, case: Case) -> int:

@@ -138,7 +138,7 @@ def test_any_name_is_a_variable(name):
         ("x ≤ ln(1+x) (2.1)", 13, "number of an equation"),
         ("x ≤ 1   (3a).", 9, "number of an equation"),
         ("(2) x >= 2", 1, "number of an equation"),
-        ("Phi^-1(x) < 1", 4, "not a function"),
+        ("Phi^-1(x) < 1", 1, "no inverse"),
         ("|E| <= 3n", 1, "another name"),
         (r"\overline{xy} \le \overline{x} y", 1, "one letter"),
         ("x < 0,5", 8, "comparison"),
@@ -264,6 +264,19 @@ def test_refusals_name_their_cause(claim, assume, integer, cause):
         ("m n > 0 for integers m, n >= 1", [], "m*n > 0, given m >= 1 and n >= 1 and m integer and n integer"),
         ("SX <= X", ["SX^2 = X", "SX > 1"], "SX <= X, given SX**2 == X and SX > 1"),
         ("5e-3 < 1e-1", [], "0.005 < 0.1"),
+        ("k^2 >= k for all integers 0 <= k <= 10", [], "k**2 >= k, given 0 <= k <= 10 and k integer"),
+        ("n^2 >= n for integers -5 <= n <= 5", [], "n**2 >= n, given -5 <= n <= 5 and n integer"),
+        (r"{\displaystyle e^{x}\geq 1{\text{ for }}x>0}", [], "E**x >= 1, given x > 0"),
+        (r"{\displaystyle e^{x}\geq 1} for {\displaystyle x>0}.", [], "E**x >= 1, given x > 0"),
+        (r"2{\textstyle \sum_{i=1}^n i+1} > 0", [], "2*(sum(i, i, 1, n) + 1) > 0, given n integer"),
+        (r"\sum_{k=0}^{2n+1} k \ge 0", [], "sum(k, k, 0, 2*n + 1) >= 0, given n integer"),
+        (r"{x \over 1+x} < 1", [r"x \in \mathbb{R}_{>0}"], "x/(1 + x) < 1, given x > 0"),
+        ("n^2 > 0", ["n ∈ ℕ⁺"], "n**2 > 0, given n > 0 and n integer"),
+        ("t > 0", ["t in [T]"], "t > 0, given t >= 1 and t <= T and T integer and t integer"),
+        ("t > 0", [r"t \in \{2, 3, \dots\}"], "t > 0, given t >= 2 and t integer"),
+        ("x^2 < x", ["x in ]0, 1["], "x**2 < x, given 0 < x < 1"),
+        ("x^2 >= x, x <= 0 or x >= 1", [], "x**2 >= x, given (x <= 0 or x >= 1)"),
+        ("Let a, b be non-negative reals. Show that a b >= 0.", [], "a*b >= 0, given a >= 0 and b >= 0"),
     ],
 )
 def test_the_one_natural_reading(claim, assume, read_as):
@@ -274,6 +287,8 @@ def test_the_one_natural_reading(claim, assume, read_as):
     ("claim", "assume", "both"),
     [
         ("2^2n <= 4n", ["n >= 1"], ["2**2*n", "2**(2*n)"]),
+        ("x^2 > 0", ["x ∈ ℝ₊"], ["x > 0", "x >= 0"]),
+        ("m >= n + 1 for integers m > n", [], ["m integer", "n integer"]),
         ("√2x >= √x", ["x >= 0"], ["sqrt(2)*x", "sqrt(2*x)"]),
         ("√x^2 >= 0", [], ["sqrt(x)**2", "sqrt(x**2)"]),
         ("2e+1 > 7", [], ["20 > 7", "2*E + 1"]),
@@ -345,6 +360,13 @@ def test_readings_that_disagree_are_both_shown(claim, assume, both):
     [
         (r"\epsilon \le \varepsilon", "two forms"),
         ("ℓ = l", "two forms"),
+        ("log x >= x - 1 for x > 0, with equality when x = 1", "'equality' is no variable"),
+        ("x^2 >= x, for example if x > 1", "'example' is no variable"),
+        ("Let E = a - b. Then E + a >= b.", "E, which is a constant"),
+        ("E >= 1 for E <= b", "E, which is a constant"),
+        (r"\pi(1-\pi) \le 1/4, \pi \in [0,1]", "pi, which is a constant"),
+        ("Φ⁻¹(1 - d) >= 0", "no inverse"),
+        (r"t > 0, t \in \{1, 3, \dots, T\}", "run of whole numbers"),
         ("{x+y} = {x}+{y}", "fractional part"),
         (sympy.Ge(sympy.Symbol("z", complex=True) ** 2, 0), "complex=True"),
     ],
@@ -352,6 +374,11 @@ def test_readings_that_disagree_are_both_shown(claim, assume, both):
 def test_what_would_be_proved_of_something_else_is_refused(claim, cause):
     with pytest.raises(InputError, match=cause):
         prove(claim)
+
+
+def test_a_factorial_of_a_real_is_pointed_out():
+    assert "assume 'n integer'" in prove("n! >= 1", "n >= 0", seconds=60).reason
+    assert not prove("n! >= 2", "n >= 0", integer="n", seconds=60).reason
 
 
 def test_readings_that_agree_need_no_choice():
