@@ -39,12 +39,13 @@ class Trained(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     categories: list[str] | None = None
     widths: list[int] | None = None  # in a file with no header, where a column that is left out would shift it
     verbatim: bool = False  # as in a Column
+    unit: str | None = None  # as in Numbers, if it is known
 
     @staticmethod
     def of(feature: Feature, widths: list[int] | None) -> Trained:
         levels = feature.levels
         remembered = levels if isinstance(levels, list) and len(levels) <= MAX_REMEMBERED else None
-        return Trained(feature.mark, remembered, widths, feature.verbatim)
+        return Trained(feature.mark, remembered, widths, feature.verbatim, feature.unit if feature.numeric else None)
 
 
 class Prediction(NamedTuple):
@@ -103,7 +104,7 @@ class Classifier(ABC):
                     "header, keep every column in its place. The label's cells may be empty"
                 )
             if categories is None:
-                columns[name] = self._numbers(sheet, cells, mark or trained.decimal)
+                columns[name] = self._numbers(sheet, cells, mark or trained.decimal, trained.unit)
                 if len(cells) and np.isnan(columns[name]).all():
                     notes.append(f"Column {name!r} has no number, so each cell counts as missing.")
             else:
@@ -131,11 +132,11 @@ class Classifier(ABC):
     def to_json(self) -> bytes:
         raise InputError("only a vote of stumps can be saved: a scikit-learn model has no safe file format")
 
-    def _numbers(self, sheet: Sheet, cells: pl.Series, mark: Mark | None) -> Floats:
+    def _numbers(self, sheet: Sheet, cells: pl.Series, mark: Mark | None, unit: str | None) -> Floats:
         plain = plain_numbers(cells, self.spelling)
-        if plain and (plain.mark in (None, mark) or cells.dtype.is_numeric()):
+        if plain and unit != "%" and (plain.mark in (None, mark) or cells.dtype.is_numeric()):
             return plain.values
-        return Digits(sheet, Column.of(cells), self.spelling).new_numbers(mark)
+        return Digits(sheet, Column.of(cells), self.spelling).new_numbers(mark, unit)
 
     def _places(self, column: Column, categories: Sequence[str]) -> Integers:
         """The place of each spelling among the categories, or one past the last."""
@@ -225,10 +226,10 @@ def _from_version_1(file: dict[str, Any]) -> dict[str, Any]:
 # A stump takes under 200 bytes, and no table that can be run in a day votes for more than a million of them.
 FORMAT = Format(
     "pacproof-classifier",
-    2,
+    3,
     "a classifier that `pacproof run --save` writes",
     2**28,
-    {("pacproof-classifier", 1): _from_version_1},
+    {("pacproof-classifier", 1): _from_version_1, ("pacproof-classifier", 2): dict},  # version 2 has no units
 )
 
 

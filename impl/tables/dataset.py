@@ -37,6 +37,7 @@ class Feature(NamedTuple):
     mark: Mark | None = None  # the decimal mark, if the column or the user gave one
     notes: Sequence[str] = ()
     verbatim: bool = False  # as in a Column
+    unit: str = ""  # as in Numbers
 
     @property
     def numeric(self) -> bool:
@@ -150,6 +151,7 @@ def _feature_names(sheet: Sheet, taken: Sequence[str], features: Sequence[str], 
 def _usable_rows(sheet: Sheet, group: Column, label: Column, spelling: Spelling) -> tuple[NDArray[np.bool_], list[str]]:
     """Those with a label and a group, and a count of the others."""
     keys = spelling.keys(group)
+    _refuse_unsure_na(sheet, label, spelling, beside_gaps=False)
     labelled, grouped = (_label_keys(label, spelling) != "").to_numpy()[label.rows], (keys != "").to_numpy()[group.rows]
     unsure = group.where((keys == "") & (group.plain.str.to_lowercase() == "na"))
     if len(unsure := unsure[labelled[unsure]]) and "na" not in map(str.lower, spelling.missing):
@@ -238,7 +240,7 @@ def _feature(sheet: Sheet, name: str, spelling: Spelling, mark: Mark | None, *, 
     elif not categorical:
         refuse_amounts(sheet, column, keys != "")
     column = _as_names(sheet, column, forced=categorical)
-    _refuse_na_beside_gaps(sheet, column, spelling)
+    _refuse_unsure_na(sheet, column, spelling, beside_gaps=True)
     categories = column.categories(spelling.keys(column) if column.verbatim else keys)
     return Feature(name, *categories, notes=[*notes, *_case_notes(column)], verbatim=column.verbatim)
 
@@ -255,26 +257,29 @@ def _as_names(sheet: Sheet, column: Column, *, forced: bool) -> Column:
     )
 
 
-def _refuse_na_beside_gaps(sheet: Sheet, column: Column, spelling: Spelling) -> None:
-    """On its own NA is a category either way. Beside other missing cells it would be merged with them."""
+def _refuse_unsure_na(sheet: Sheet, column: Column, spelling: Spelling, *, beside_gaps: bool) -> None:
+    """Among codes such as EU it may well be one. Beside other missing cells it would be merged with them."""
     absent = spelling.absent(column)
     unsure = absent & (column.plain.str.to_lowercase() == "na")
-    if unsure.any() and (absent & ~unsure).any() and "na" not in map(str.lower, spelling.missing):
+    if not unsure.any() or "na" in map(str.lower, spelling.missing):
+        return
+    others = column.plain.filter(~absent)
+    if (beside_gaps and (absent & ~unsure).any()) or (len(others) and others.str.contains("^[A-Z]{2}$").all()):
         raise InputError(
-            f"column {column.cells.name!r} has missing cells, and 'NA' in {sheet.place(column.where(unsure)[0])}, "
-            "which may be one more or a name, as for North America: say which with --missing NA or --not-missing NA"
+            f"column {column.cells.name!r} has 'NA' in {sheet.place(column.where(unsure)[0])}, which may be a missing "
+            "cell or a name, as for North America: say which with --missing NA or --not-missing NA"
         )
 
 
-def _numeric(name: str, values: Floats, mark: Mark | None) -> Feature:
+def _numeric(name: str, values: Floats, mark: Mark | None, unit: str = "") -> Feature:
     gaps = np.isnan(values)
     if not gaps.any():
         levels, codes = np.unique(values, return_inverse=True)
-        return Feature(name, codes, levels, mark)
+        return Feature(name, codes, levels, mark, unit=unit)
     levels, places = np.unique(values[~gaps], return_inverse=True)  # NumPy sorts slowly among NaNs
     codes = np.zeros(len(gaps), np.int64)
     codes[~gaps] = places + 1
-    return Feature(name, codes, np.append(np.nan, levels), mark)
+    return Feature(name, codes, np.append(np.nan, levels), mark, unit=unit)
 
 
 def _case_notes(column: Column) -> list[str]:

@@ -18,7 +18,8 @@ GLANCE = 100
 # What spreadsheets put round a number.
 ORNAMENT = r"^'|^=\"|\"$|\p{Sc}\B|\B\p{Sc}|%"
 _DIGITS = r"[-+]?\d[\d.,' ]*"
-AMOUNT = rf"^((\p{{Lu}}{{3}} |\p{{Lu}}{{1,2}}\p{{Sc}} ?){_DIGITS}|{_DIGITS}( [\p{{L}}°/]{{1,7}}\.?|[kcm]?[gml]|°[CF]))$"
+_SUFFIX = r"( [\p{L}°/]{1,7}\.?|[kcm]?[gml]|°[CF]|[kKMGT]i?[Bb]|[kKMB]|bn|[mµ]s|min)"
+AMOUNT = rf"^((\p{{Lu}}{{3}} |\p{{Lu}}{{1,2}}\p{{Sc}} ?){_DIGITS}|\p{{Sc}}?{_DIGITS}{_SUFFIX})$"
 # Fewer different ones are as good as a scale of categories.
 MANY_AMOUNTS = 6
 # A column such as 0, 1, 2, 3+ has fewer different numbers than this.
@@ -31,6 +32,7 @@ MARKS: tuple[Mark, Mark] = ".", ","
 class Numbers(NamedTuple):
     values: Floats  # NaN for a missing cell
     mark: Mark | None  # the decimal mark, if anything shows it
+    unit: str = ""  # % or a currency sign
 
 
 def decimal_mark(given: str | None) -> Mark | None:
@@ -104,7 +106,7 @@ class Digits:
     def numbers(self, mark: Mark | None) -> Numbers:
         """As in training. `mark` settles a column that can be read in both ways."""
         marks = self._marks("use --missing VALUE if it stands for no value, or --categorical COLUMN if they are names")
-        self._require_one_unit()
+        unit = self._unit()
         if len(marks) == 1:
             mark = marks[0]
         elif mark is None and self.ambiguous.any():
@@ -113,16 +115,20 @@ class Digits:
             if not (pointed and self.sheet.separator in (",", None)):
                 self._refuse_ambiguous()
             mark = "."
-        return Numbers(self._values(mark or "."), mark)
+        return Numbers(self._values(mark or "."), mark, unit)
 
-    def new_numbers(self, mark: Mark | None) -> Floats:
-        """`mark` is that of training. Other rows can get a cell refused, but never change its value."""
-        marks = self._marks("leave it empty")
-        self._require_one_unit()
+    def new_numbers(self, mark: Mark | None, unit: str | None) -> Floats:
+        """`mark` and `unit` are those of training. Other rows can get a cell refused, but never change its value."""
+        marks, own = self._marks("leave it empty"), self._unit()
+        counted = self.present & (self.readings["."] != 0)
+        if unit not in (None, own) and counted.any() and ("%" in (unit, own) or (unit and own)):
+            raise InputError(
+                f"{self.first(counted)}, but in training its numbers had {unit or 'no unit'}: write them in that way"
+            )
         if not self.ambiguous.any():
             return self._values(marks[0])
-        if mark is None:  # the column may show that the mark in 1,250 is decimal, but never that it is not
-            mark = self.numbers(None).mark
+        if mark is None and len(marks) == 1:  # it may show that the mark in 1,250 is decimal, but never that it is not
+            mark = marks[0]
             if not self.bare.filter(self.ambiguous).str.contains(str(mark), literal=True).all():
                 self._refuse_ambiguous()
         if mark is None or mark not in marks:
@@ -141,7 +147,7 @@ class Digits:
             "write all its numbers with one decimal mark"
         )
 
-    def _require_one_unit(self) -> None:
+    def _unit(self) -> str:
         """$5 beside 5 is five dollars, but 12% beside 0.14 or 14 may be on either scale."""
         units = self.column.plain.str.extract(r"(\p{Sc}|%)").fill_null("").to_numpy()
         counted = self.present & (self.readings["."] != 0) & ((units != "") | (units == "%").any())
@@ -151,6 +157,7 @@ class Digits:
                 f"{self.first(counted & (units == kinds[0]))}, but {self.column.cells[row]!r:.60} in "
                 f"{self.sheet.place(row)}: write all its numbers in one unit"
             )
+        return str(kinds[0]) if len(kinds) else ""
 
     def _values(self, mark: str) -> Floats:
         return _without_codes(self.readings[mark], self.spelling)[self.column.rows]

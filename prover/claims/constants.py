@@ -1,6 +1,6 @@
 """Whether e, E and Pi are the constants or variables, which depends on what the conditions say of them."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import pairwise
 
 from pacproof.errors import InputError
@@ -21,17 +21,25 @@ def constants_in(conditions: Sequence[Tree], claim: Tree | None, declared: Set[s
     }
 
 
-def refuse_bounded_constants(conditions: Sequence[Tree], claim: Tree | None = None) -> None:
-    """Whoever assumes E > 0 or E = a - b means a variable, and a proof about 2.718... would mislead them."""
+def refuse_bounded_constants(conditions: Sequence[Tree]) -> None:
+    """Whoever assumes E > 0 means a variable, and a proof about 2.718... would mislead them."""
     declared = (each.parts for each in conditions if each.kind in ("integer", "real"))
-    defined = (each.parts[:1] for each in conditions if (each.kind, each.text) == ("chain", "=="))
-    alone = {part.text for part in claim.walk() if part.kind == "constant"} if claim and not claim.names else set()
-    for sides in (*declared, *defined, *(sides for each in conditions for sides in _links(each))):
-        for side in sides:
-            if side.kind == "constant" and (side.text in alone or not any(each.names for each in sides)):
-                raise InputError(
-                    f"an assumption bounds {side.text}, which is a constant: give the variable another name"
-                )
+    for sides in (*declared, *(sides for each in conditions for sides in _links(each))):
+        if not any(each.names for each in sides):
+            _refuse_constants(sides)
+
+
+def refuse_defined_constants(conditions: Sequence[Tree], claim: Tree | None) -> None:
+    """So does whoever assumes E = a - b, or assumes E <= b for a claim about E alone."""
+    _refuse_constants(each.parts[0] for each in conditions if (each.kind, each.text) == ("chain", "=="))
+    if claim and not claim.names:
+        about = set(claim.walk())
+        _refuse_constants(side for each in conditions for sides in _links(each) for side in sides if side in about)
+
+
+def _refuse_constants(sides: Iterable[Tree]) -> None:
+    if side := next((each for each in sides if each.kind == "constant"), None):
+        raise InputError(f"an assumption bounds {side.text}, which is a constant: give the variable another name")
 
 
 def _bounded(condition: Tree) -> Iterator[str]:

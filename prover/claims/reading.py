@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from pacproof.errors import InputError
-from pacproof.prover.claims.constants import CONSTANTS, constants_in, refuse_bounded_constants
+from pacproof.prover.claims.constants import CONSTANTS, constants_in, refuse_bounded_constants, refuse_defined_constants
 from pacproof.prover.claims.cursor import Context
 from pacproof.prover.claims.functions import ALSO_VARIABLES
 from pacproof.prover.claims.letters import refuse_two_forms
@@ -125,7 +125,7 @@ class _Reader:
         reals = set(self.symbols)
         plain = self.declared | {name for each in tokens.values() for name in _unapplied(each)}
         first = self.parsed(tokens, Context(plain, CONSTANTS, choose, reals))
-        refuse_bounded_constants(_with_premises(*first), _conclusion(first[1]))
+        refuse_defined_constants(_with_premises(*first), _conclusion(first[1]))
         constants = constants_in(_with_premises(*first), _conclusion(first[1]), self.declared, choose)
         assumptions, claim = self.parsed(tokens, Context(plain, constants, choose, reals))
         refuse_bounded_constants(_with_premises(assumptions, claim))

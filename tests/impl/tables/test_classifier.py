@@ -1,3 +1,5 @@
+import json
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -79,6 +81,35 @@ def test_new_rows_may_have_another_decimal_mark(trained, file):
         trained(WHOLE).chance(file("id;x\n1;1.250\n"))
 
 
+@pytest.mark.parametrize(
+    ("training", "cell", "refused"),
+    [("{}%", "0.8", True), ("{}", "80%", True), ("€{}", "$80", True), ("€{}", "80", False), ("{}%", "80 %", False)],
+)
+def test_new_rows_keep_the_unit_of_training(trained, file, training, cell, refused):
+    vote = trained(f"g;x;y\na;{training.format(2)};0\na;{training.format(60)};1\n")
+    with pytest.raises(InputError, match="in training its numbers had") if refused else nullcontext():
+        assert vote.chance(file(f"id;x\n1;{cell}\n")).tolist() == [1]
+
+
+def test_a_version_2_file_knows_no_unit(trained, file):
+    saved = json.loads(trained("g;x;y\na;2%;0\na;60%;1\n").to_json()) | {"version": 2, "columns": {"x": {}}}
+    assert load_classifier(file(json.dumps(saved))).chance({"x": ["1%", "80%"]}).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("a,1,NA\na,2,EU\na,3,AS", "North America"),
+        ("a,NA,0\na,EU,1", "North America"),
+        ("\n".join(f"a,${n}0K,{n % 2}" for n in range(1, 9)), "amounts or names"),
+        ("\n".join(f"a,{n}0MB,{n % 2}" for n in range(1, 9)), "amounts or names"),
+    ],
+)
+def test_what_may_be_a_name_is_not_guessed(trained, rows, message):
+    with pytest.raises(InputError, match=message):
+        trained(f"g,x,y\n{rows}\n")
+
+
 def test_a_version_1_file_keeps_its_decimal_mark(file):
     vote = load_classifier(file(SAMPLE.read_text().replace('"decimal": "."', '"decimal": ","')))
     assert (vote.chance(file("mass;colour\n1.250;red\n1,250;red\n")) * 16).tolist() == [9, 1]
@@ -121,7 +152,7 @@ def test_rows_that_do_not_fit_are_refused(rows, message):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 3', "version 3"),
+        ('"version": 1', '"version": 4', "version 4"),
         ('"votes": 8', '"votes": 0', "votes"),
         ('"-inf"', '"nan"', "not a number"),
         (', "at_least": 10.5', "", "either"),
