@@ -183,13 +183,13 @@ class ScriptedDriver(Driver):
         notes, seen = [], self.seen
         if seen.mixture_power:
             share = f"a share that is off by {seen.mixture_power:.2g} shows in the largest S"
-            notes.append(f"S was drawn player by player, so its weights were judged by counts: {share}. {odds}")
+            notes.append(f"Some S came from single players, so its weights were judged by counts: {share}. {odds}")
         if seen.output_power:
             chance = f"a chance that is off by {seen.output_power:.2g} shows"
             notes.append(f"The output gives random labels, so it was judged by counts: {chance}. {odds}")
         if seen.voters:
             notes.append(f"The output was held to the votes of up to {seen.voters:,} rounds.")
-        if clauses.WEIGHT_RANGE.name in total.reached and seen.depth > LOPSIDED:
+        if clauses.WEIGHT_RANGE.name in total.reached - total.departures.keys() and seen.depth > LOPSIDED:
             further = " The default profile goes further." * (
                 seen.depth < LEAST_DOUBLE and self.options.profile == "quick"
             )

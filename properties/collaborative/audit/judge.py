@@ -192,7 +192,7 @@ class Judge:
         player = int((abs(rounds.shares[row] - required[row]) * wrong).argmax())
         detail = ""
         if clause is clauses.TRAINING_SIZE:
-            observed = f"only a part of its {rounds.training_size[row]:,.0f} examples"
+            observed = f"fewer than the {rounds.training_size[row]:,.0f} examples that were drawn"
             required_size = f"at least {self.demands.schedule.training_samples:,}"
             subject = "what the estimator is given of S"
             self.evidence.depart(clause, subject, observed, required_size, first + row, PARTIAL_FIT)
