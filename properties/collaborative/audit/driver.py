@@ -189,7 +189,7 @@ class ScriptedDriver(Driver):
             notes.append(f"The output gives random labels, so it was judged by counts: {chance}. {odds}")
         if seen.voters:
             notes.append(f"The output was held to the votes of up to {seen.voters:,} rounds.")
-        if clauses.WEIGHT_RANGE.name in total.reached - total.departures.keys() and seen.depth > LOPSIDED:
+        if clauses.WEIGHT_RANGE.name in total.reached and seen.depth > LOPSIDED:
             further = " The default profile goes further." * (
                 seen.depth < LEAST_DOUBLE and self.options.profile == "quick"
             )
