@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from pacproof.prover.claims.functions import ALSO_VARIABLES, function_named
-from pacproof.prover.claims.tokens import POWERS, PREFIXES, Source, Token
+from pacproof.prover.claims.tokens import GREEK, POWERS, PREFIXES, Source, Token
 
 _MEAN = "a claim has no expectations or probabilities, but a proof file has Mean and Pr"
 _SUM = "give a sum or a product its limits, as in \\sum_{i=1}^{n}"
@@ -21,9 +21,12 @@ _IN_TEXT = {
     r"\|\s*E\s*\|": "E is 2.718... here: give the set or the variable another name",
     r"\\(?:overline|bar|(?:wide)?(?:hat|tilde))\s*\{[a-zA-Z]{2}": "an accent may stand on one letter only: rename this",
     r"(?:Φ|\bPhi|\\Phi)(?:⁻¹|\^\{?-1\}?)\s*(?:\(|\\left)": "Φ has no inverse here: name it z, and assume Phi(z) = p",
+    r"\b(?:np|numpy|torch)\.(?:max|min)\(": "its second argument is an axis: write max(a, b) or min(a, b)",
+    r"\s[³⁴]√": "write this root as a power, as in x^(1/3)",
     r"log_\d+\s*/": "put the base in brackets, as in log(x, 1/2)",
     r"\b0[xob]\d|\d\.\d*\(\d+\)|\.\d*\\(?:overline|bar|dot)": "write this number as a decimal or a fraction",
 }
+_ITEM = r"\s*(?:\([\d.]+\)\s|(?:\((?:[a-h]|[ivx]+)\)|\d+\.)\s+[\w(\\$])"  # of a list
 _OPERATORS = {"E": _MEAN, "Σ": _SUM, "Π": _SUM}
 _OPENINGS = ("(", "[", "|", "set", "⌈", "⌊", *PREFIXES)
 
@@ -33,7 +36,9 @@ def refuse_operators(source: Source, tokens: Sequence[Token]) -> None:
         if found := re.search(pattern, source.text):
             source.fail(cause, found.start())
     if label := _label(source.text, tokens):
-        source.fail("this may be the number of an equation: leave it out, or write * for a product", label.column)
+        source.fail(
+            "this may be a remark or the number of an equation: leave it out, or write * for a product", label.column
+        )
     for token, after in pairwise(tokens):
         letter, rest = token.text[0], token.text[1:]
         if token.kind != "name" or letter not in _OPERATORS:
@@ -48,16 +53,27 @@ def refuse_operators(source: Source, tokens: Sequence[Token]) -> None:
 
 def _label(text: str, tokens: Sequence[Token]) -> Token | None:
     """A bracket that stands apart from the formula, as (2) or (3a) does in a line that is copied from a paper."""
-    if re.match(r"\s*\([\d.]+\)\s", text):
+    if re.match(_ITEM, text):
         return tokens[0]
-    for before, bracket in pairwise(tokens):
+    for place, (before, bracket) in enumerate(pairwise(tokens), 1):
         is_function = function_named(before.text.partition("_")[0]) or before.text in ALSO_VARIABLES
         ended = before.text in (")", "]", "}", "|", "!", "⌉", "⌋") or (before.kind != "symbol" and not is_function)
         wide = text.endswith(("  ", "\t"), 0, bracket.column)
         inside = r"[\w.*]{1,6}" if wide else r"[\d.]+"
-        if ended and bracket.spaced and re.match(rf"\({inside}\)[\s.,$]*$", text[bracket.column :]):
+        is_last = re.match(rf"(?:\({inside}\)|\[\d+\])[\s.,$]*$", text[bracket.column :])
+        if ended and bracket.spaced and (is_last or _is_remark(tokens, place)):
             return bracket
     return None
+
+
+def _is_remark(tokens: Sequence[Token], opening: int) -> bool:
+    """Whether the bracket holds only words that stand nowhere else, as (strictly) and (AM-GM) do."""
+    inside = (
+        list(takewhile(lambda token: token.text != ")", tokens[opening + 1 :])) if tokens[opening].text == "(" else []
+    )
+    words = [token.text for token in inside if token.text != "-"]
+    are_words = all(word.isalpha() and len(word) > 1 and word not in GREEK for word in words)
+    return bool(words) and are_words and sum(token.text in words for token in tokens) == len(words)
 
 
 def _closes(tokens: Sequence[Token], bar: Token) -> bool:

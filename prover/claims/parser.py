@@ -4,14 +4,17 @@ import re
 from collections.abc import Callable, Set
 from itertools import pairwise, product
 
+from pacproof.prover.claims.functions import function_named
 from pacproof.prover.claims.sets import SetParser
 from pacproof.prover.claims.syntax import ZERO, Tree, compared, joined
 from pacproof.prover.claims.term_parser import COMPARISONS, TYPE_WORDS
+from pacproof.prover.claims.tokens import POWERS, PREFIXES
 
 # A list such as x, y, z > 0 makes a relation for each name.
 MAX_RELATIONS = 1000
 
 _WEDGE = "∧ and ∨ may be a minimum and a maximum here: write min(a, b) or max(a, b), or else 'and' or 'or'"
+_OPERATIONS = ("+", "*", "(", "!", "⌈", "⌊", *POWERS, *PREFIXES)
 _COUNT = re.compile(r"[i-nKMNT](?![a-zA-Z]).*")
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">="}
 
@@ -116,17 +119,21 @@ class Parser(SetParser):
             self.fail("end the conditions with a comma or a colon, as in: for all x > 0, log(x) < x")
         colon = self.tokens[ends[-1]].text == ":"
         # In "for x > 0, a < b, c < d", a < b may be a condition or a claim.
-        end = (
-            ends[-2]
-            if len(ends) > 1 and not colon and self.is_compound(*ends[-2:]) and self.other_reading("end")
-            else ends[-1]
+        first = (
+            None if colon else next((start for start, stop in pairwise(ends) if self.is_compound(start, stop)), None)
         )
+        end = first if first and self.other_reading("end") else ends[-1]
         self.tokens[end] = self.tokens[end]._replace(text=":")
         found = self.conditions()
         return found if self.take(":") else self.expected("a comma or a colon")
 
     def is_compound(self, start: int, stop: int) -> bool:
-        return any(token.text in ("+", "*", "^", "**", "raised", "(", "frac") for token in self.tokens[start:stop])
+        """Whether a relation is more than a bound."""
+        tokens = self.tokens[start:stop]
+        names = [token.text for token in tokens if token.kind == "name" and token.text not in TYPE_WORDS]
+        is_range = any(token.text == "in" for token in tokens[:3]) and not any(map(function_named, names))
+        calls = any(function_named(name.partition("_")[0]) for name in names) or len(set(names)) < len(names)
+        return not is_range and (calls or any(token.text in _OPERATIONS for token in tokens))
 
     def clauses(self) -> Tree:
         parts = [self.implication()]
@@ -198,7 +205,7 @@ class Parser(SetParser):
                 cause = "this may be a factorial and an equation: put spaces round != or round ="
                 self.fail(cause, self.tokens[place])
         if kind and signs:
-            declared = [each for name in self.typed(sides) for each in kind(name)]
+            declared = [each for name in self.typed(sides, plural="integers" in words) for each in kind(name)]
         if kind := self.type_words():
             named = [name for side in sides for name in side if name.names]
             last_only = (
@@ -219,13 +226,15 @@ class Parser(SetParser):
         self.latest = chains[-1] if chains else None
         return joined("and", [*declared, *chains])
 
-    def typed(self, sides: list[list[Tree]]) -> list[Tree]:
+    def typed(self, sides: list[list[Tree]], *, plural: bool) -> list[Tree]:
         """What a word such as "integers" before a chain is said of: the chain's subject, or each of its names."""
         named = [side for side in sides if all(each.kind == "name" for each in side)]
         if not named or (sides[0] not in named and sides[0][0].names and len(sides) == 2):
             return sides[0]
-        if named[1:] and self.other_reading("each name"):
-            return [name for side in named for name in side]
+        every = [name for side in named for name in side]
+        are_counts = plural and all(_COUNT.fullmatch(name.text) for name in every)
+        if named[1:] and (are_counts or self.other_reading("each name")):
+            return every
         return named[len(named) > 2 and not self.other_reading("first name")]
 
     def end_of_list(self, start: int, words: Set[str], length: int) -> int:
@@ -273,6 +282,7 @@ class Parser(SetParser):
             comma.text not in (",", "and" if left is None else ",")
             or self.is_wedge(self.index)
             or name.kind != "name"
+            or name.text.removesuffix("s") in ("integer", "real")
             or any(term.text == name.text for term in terms)
         ):
             return False

@@ -7,7 +7,7 @@ _WRAPPER = re.compile(r"\{\\(?:display|text)style\b|\{(?=\\text\{\s[^{}]*\}\})")
 _STATEMENT = re.compile(r"[<>=≤≥]|\\(?:[lg]eq?(?:slant)?|neq?|[lg]t|in)\b|^\{\\text\}$")
 _ENVIRONMENT = r"\\(?:begin|end)\{(?:equation|align|aligned|gather|multline|displaymath|eqnarray|split)\*?\}"
 _LABELS = r"\\(?:label|tag\*?)\{[^{}]*\}|\\(?:nonumber|notag)\b"
-_PROSE = r"^\s*(?:(?:Prove|Show) that|assert)\b|\b(?:valid|(?:which )?holds)(?= for\b)"
+_PROSE = r"^\s*(?:Prove|Show) that\b|\b(?:valid|(?:which )?holds)(?= for\b)"
 _LAST_STOP = r"\.(?=(?:\s|\$|\\[\])])*$)"
 
 
@@ -27,6 +27,9 @@ def _unwrapped(text: str, wrapper: re.Match[str]) -> str:
     depths = list(takewhile(bool, accumulate((each == "{") - (each == "}") for each in text[start:])))
     end = start + len(depths)
     outermost = "".join(each for each, depth in zip(text[start:], depths, strict=False) if depth == 1)
-    if end == len(text) or not _STATEMENT.search(outermost):
+    is_copy = rest > start + 1 and not re.search(
+        r"(?:^|[,.:;]|[A-Za-z]{2})\s*$", text[:start][-80:]
+    )  # of the text before
+    if end == len(text) or is_copy or not _STATEMENT.search(outermost):
         return text
     return f"{text[:start]}{' ' * (rest - start)}{text[rest:end]} {text[end + 1 :]}"

@@ -164,7 +164,8 @@ def _without_gaps(tokens: list[Token], text: str) -> Iterator[Token]:
         apart = gap or text.endswith(("  ", "\t", "\\ ", "\\,"), 0, token.column)
         signed = ended and apart and token.text in ("+", "-")
         if gap and ended and starts:
-            yield Token("symbol", ",", gap.column)
+            is_row = gap.text == "\\\\" and "&" in text[gap.column :]  # an aligned row is a claim, however simple
+            yield Token("symbol", "and" if is_row else ",", gap.column)
         elif signed and _compares(reversed(tokens[:place])) and _compares(tokens[place:]):
             # The sign may start a relation of its own, or carry a long one on to the next line.
             yield Token("symbol" if gap and re.match(_WIDE, gap.text) else "gap", ",", token.column)

@@ -66,7 +66,7 @@ def printed(tree, style, rng, above=0):
         brackets = {"abs": rf"\left|{inside}\right|", "ceil": rf"\lceil {inside}\rceil ", "sqrt": rf"\sqrt{{{inside}}}"}
         text = {
             "latex": brackets.get(kind, rf"\{kind}\left({inside}\right)"),
-            "python": f"{rng.choice(['math.', 'np.', ''])}{kind}({inside})",
+            "python": f"{rng.choice(['math.', 'sympy.', ''])}{kind}({inside})",
             "unicode": {"abs": f"|{inside}|", "ceil": f"⌈{inside}⌉", "sqrt": f"√({inside})"}.get(kind),
         }.get(style) or f"{kind}({inside})"
         if style == "hasty" and kind in ("log", "sqrt") and isinstance(tree[1], str):
