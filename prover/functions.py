@@ -122,6 +122,11 @@ class _Extreme(_ExactOnRationals):
     def __new__(cls, *arguments: Term, evaluate: object = None) -> Any:
         if not arguments:
             raise InputError(f"{cls.__name__} needs something to compare")
+        if not arguments[1:] and any(hasattr(each, "size") for each in real(arguments[0]).free_symbols):
+            name, body = cls.__name__, arguments[0]
+            raise InputError(
+                f"{name}({body}) runs over no index: for that, assume Is{name}(m, {body}, index) of some m"
+            )
         if len(arguments) == 2 and hasattr(over := arguments[1], "size") and real(arguments[0]).has(over):
             name, body = cls.__name__, arguments[0]
             raise InputError(

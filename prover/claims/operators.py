@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from pacproof.prover.claims.functions import ALSO_VARIABLES, function_named
+from pacproof.prover.claims.term_parser import COMPARISONS
 from pacproof.prover.claims.tokens import GREEK, POWERS, PREFIXES, Source, Token
 
 _MEAN = "a claim has no expectations or probabilities, but a proof file has Mean and Pr"
@@ -35,6 +36,7 @@ def refuse_operators(source: Source, tokens: Sequence[Token]) -> None:
     for pattern, cause in _IN_TEXT.items():
         if found := re.search(pattern, source.text):
             source.fail(cause, found.start())
+    _refuse_conditions_of_one_row(source, tokens)
     if label := _label(source.text, tokens):
         source.fail(
             "this may be a remark or the number of an equation: leave it out, or write * for a product", label.column
@@ -49,6 +51,22 @@ def refuse_operators(source: Source, tokens: Sequence[Token]) -> None:
             applied = (after.kind in ("name", "number") or after.text in _OPENINGS) and not _closes(tokens, after)
         if applied:
             source.fail(f"{letter} may be an operator here: {_OPERATORS[letter]}. For a product, write *", token.column)
+
+
+def _refuse_conditions_of_one_row(source: Source, tokens: Sequence[Token]) -> None:
+    """A condition in words belongs to its own row of a display, but would be assumed for all, or joined to the next."""
+    rows: list[list[Token]] = [[]]
+    for before, token in pairwise((tokens[0], *tokens)):
+        rows += [[]] * (before.text == ";" or "\\\\" in source.text[before.column : token.column])
+        rows[-1].append(token)
+    earlier = False  # whether a row before this one has a claim
+    for row, following in pairwise((*rows, tokens[-1:])):
+        word = next((token for token in row if token.text in ("for", "given", "if")), None)
+        claims = any(token.text in COMPARISONS for token in row[: row.index(word) if word else None])
+        is_second = earlier and claims and row[0].text not in COMPARISONS
+        if word and claims and (is_second or following[0].text in COMPARISONS):
+            source.fail("this condition may be for one row or for all: put it first, or give one claim", word.column)
+        earlier = earlier or claims
 
 
 def _label(text: str, tokens: Sequence[Token]) -> Token | None:

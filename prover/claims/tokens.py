@@ -60,6 +60,7 @@ _ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "overline": "
 _LAYOUT = r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|textstyle)(?![a-zA-Z])|\\[,:! ()\[\]]|\$"
 _WIDE = r"\\q?quad(?![a-zA-Z])|\$+\s+\$+|(?<=[^\s$])\$\$(?=[^\s$.,])|\\[)\]]\s*\\[(\[]"
 _GAP = rf"{_WIDE}|\\[;\\]|\n"
+_ALIGNED_ROW = r"\s*\\\\[^&]*&\s*(?:[<>=≤≥]|\\[lgn][et])"
 _RAISED = {"ᐟ": "/", "⸍": "/", "ᐧ": "."}  # Unicode has no raised slash or point, and these stand in for them
 _SIGNS = ("<", "<=", ">", ">=", "==", "!=", "in")
 # These are words in LaTeX too, where other runs of small letters are products.
@@ -78,7 +79,7 @@ _PIECE = re.compile(
     |(?P<nonnegative>\bnon-negative\b)
     |(?P<again>(?:,\s*)?\band\s+(?=(?:all|any|each|every)\b))
     |(?P<colon>(?:,\s*)?\b(?:we\ have|one\ has|it\ holds)(?:\ that)?\b)
-    |(?P<number>(?:[0-9]+(?:_[0-9]{{3}})*\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    |(?P<number>(?:[0-9]+(?:_[0-9]{{3}})*(?:\.(?!\s+[A-Z][a-z])[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     |\\(?:text|textrm|mathrm|operatorname|mbox)\s*\{{(?P<words>[^{{}}]*)\}}
     |(?P<big>\\sum|\\prod|[∑∏]|(?:[ΣΠ]|sum|prod)(?=_[{{(][^}})]*[=≤≥]))(?:\s*\\(?:no)?limits)?\s*_?
     |(?:\\mathbb\s*\{{?|(?=[ℕℤℝ]))(?P<set>[NZRℕℤℝ])(?:(?<=\{{.)\s*\}})?(?:\s*(?P<lowered>[_₊₀]))?
@@ -163,9 +164,10 @@ def _without_gaps(tokens: list[Token], text: str) -> Iterator[Token]:
         starts = token.kind in ("name", "number") or token.text in ("(", "|", "⌈", "⌊", *PREFIXES)
         apart = gap or text.endswith(("  ", "\t", "\\ ", "\\,"), 0, token.column)
         signed = ended and apart and token.text in ("+", "-")
-        if gap and ended and starts:
-            is_row = gap.text == "\\\\" and "&" in text[gap.column :]  # an aligned row is a claim, however simple
-            yield Token("symbol", "and" if is_row else ",", gap.column)
+        if gap and starts and before and (ended or before.text == ",") and re.match(_ALIGNED_ROW, text[gap.column :]):
+            yield Token("symbol", "and", gap.column)  # it is a claim, however simple
+        elif gap and ended and starts:
+            yield Token("symbol", ",", gap.column)
         elif signed and _compares(reversed(tokens[:place])) and _compares(tokens[place:]):
             # The sign may start a relation of its own, or carry a long one on to the next line.
             yield Token("symbol" if gap and re.match(_WIDE, gap.text) else "gap", ",", token.column)

@@ -87,3 +87,9 @@ def test_exists_prints_as_it_reads():
 def test_exchange(left, right, equal):
     step = Lemma("L", given=SIZES).conclude(Eq(left, right))
     assert (check_step(step, {}).verdict == "proved") is equal
+
+
+@pytest.mark.parametrize("with_index", [False, True])
+def test_max_does_not_pass_for_a_maximum_over_an_index(with_index):
+    with pytest.raises(InputError, match="IsMax"):
+        Max(x(i), *[i] * with_index)
