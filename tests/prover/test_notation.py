@@ -63,6 +63,8 @@ def test_an_index_that_would_be_captured_is_refused(notation):
 def test_max_does_not_pass_for_a_maximum_over_an_index():
     with pytest.raises(InputError, match="IsMax"):
         Max(w(r, i), i)
+    with pytest.raises(InputError, match="IsMax"):
+        Max(w(r, i))
     assert Max(i, w(r, i)).subs(r, 1).has(i)
 
 
@@ -87,9 +89,3 @@ def test_exists_prints_as_it_reads():
 def test_exchange(left, right, equal):
     step = Lemma("L", given=SIZES).conclude(Eq(left, right))
     assert (check_step(step, {}).verdict == "proved") is equal
-
-
-@pytest.mark.parametrize("with_index", [False, True])
-def test_max_does_not_pass_for_a_maximum_over_an_index(with_index):
-    with pytest.raises(InputError, match="IsMax"):
-        Max(x(i), *[i] * with_index)
