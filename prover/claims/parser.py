@@ -1,7 +1,7 @@
 """Parse a statement as people type it: comparisons, ranges, connectives, and conditions before and after a claim."""
 
 import re
-from collections.abc import Callable, Set
+from collections.abc import Callable, Sequence, Set
 from itertools import pairwise, product
 
 from pacproof.prover.claims.functions import function_named
@@ -33,6 +33,17 @@ def _defines(tree: Tree) -> bool:
     return tree.kind == "chain" and first.kind == "name" and all(first.text not in part.names for part in rest)
 
 
+def _has_ranges_of_two_claims(parts: Sequence[Tree]) -> bool:
+    """Such as a < b, x > 0, c < d, x < 1, where a bound on x comes both before and after the second claim."""
+    claims = [place for place, part in enumerate(parts) if not is_bound(part)]
+
+    def bounded(some: Sequence[Tree]) -> set[str]:
+        return {name for part in some if is_bound(part) for name in part.names}
+
+    seconds = [place for place in claims[1:] if not _defines(parts[place])]
+    return any(bounded(parts[claims[0] : place]) & bounded(parts[place:]) for place in seconds[:1] + seconds[-1:])
+
+
 def _may_be_one_chain(first: Tree, second: Tree) -> bool:
     """Such as 0 <= a ∧ b <= 1."""
     (low, *_, left), (right, *_, high) = first.parts, second.parts
@@ -58,10 +69,14 @@ class Parser(SetParser):
         while self.take("for", "given", "if"):
             conditions += self.leading_conditions()
         claims = [self.clauses()]
+        in_order = claims[0].conjuncts
         while self.condition_follows():
+            if self.next.text == "(" and not self.next.spaced:
+                self.fail("a claim has no indicators or probabilities: for a condition, put a comma before the bracket")
             self.take(",", ";")
             word = self.take("for", "given", "if")
             first, *rest = self.conditions()
+            later = list(rest)
             # In "a < b for x > 0, and c < d", c < d may be a second claim.
             doubtful = [each for each in rest if not is_bound(each) and not _defines(each)]
             foreign = rest and rest[-1].names.isdisjoint(name for each in (*claims, first) for name in each.names)
@@ -70,6 +85,9 @@ class Parser(SetParser):
             if doubtful and word != "given" and self.other_reading("second claim"):
                 claims, rest = [*claims, *doubtful], [each for each in rest if each not in doubtful]
             conditions += [first, *rest]
+            in_order += [first, *(later if word != "given" else filter(is_bound, later))]
+        if _has_ranges_of_two_claims(in_order):
+            self.fail("each of these claims may have its own range: give one claim at a time", self.tokens[0])
         return conditions, self.ended(joined("and", claims))
 
     def ended(self, tree: Tree) -> Tree:

@@ -366,6 +366,10 @@ def test_readings_that_disagree_are_both_shown(claim, assume, both):
     [
         (r"\epsilon \le \varepsilon", "two forms"),
         ("ℓ = l", "two forms"),
+        ("sigmoid(-z) <= 1(z <= 0)", "no indicators"),
+        ("log(1+x) >= x/2, x >= 0, log(1+x) <= x, 0 <= x <= 1", "its own range"),
+        ("log(1+x) >= x/2 for x >= 0, log(1+x) <= x, 0 <= x <= 1", "its own range"),
+        (r"e^x \le 1 + x + x^2 \quad (x \le 2), \qquad e^x \ge 1 + x \quad (x \le 1)", "its own range"),
         (r"\begin{align} e^x &\le 1+2x \text{ for } 0 \le x \le 1 \\ &\le 1+x \end{align}", "one row or for all"),
         (r"\begin{align} e^x &\ge 1 \\ \log x &< x \quad \text{for } x > 0 \end{align}", "one row or for all"),
         ("e^x >= 1; log x < x for x > 0", "one row or for all"),
