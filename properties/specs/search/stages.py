@@ -135,7 +135,10 @@ def _long_runs(explorer: Explorer) -> None:
     if not explorer.model.has_rounds or explorer.model.chooses_rounds or explorer.has_failed:
         return
     points = [point for width in (2, 3) for point in explorer.pinned(explorer.at(rounds=100), explorer.at(width=width))]
-    lively = _liveliest(explorer, points := points or explorer.points).case
+    pilots = _long_pilots(explorer, points := points or explorer.points)
+    # In one what the code sends keeps changing, and in the other numbers are strained least.
+    lively = max(pilots, key=lambda each: (each.evidence.activity // 8, -each.evidence.depth)).case
+    gentle = min(pilots, key=lambda each: (not each.evidence.depth, each.evidence.depth)).case
     rounds = max(4, explorer.work // explorer.costs.per_round(lively))
     pause = Phase("repeat", max(1, rounds // 2), 2)
     longest, uneven = rounds * (1 if explorer.model.is_cyclic else 3), FINE - 1
@@ -150,7 +153,10 @@ def _long_runs(explorer: Explorer) -> None:
         ),
     ):
         longer = replace(lively, parameters=explorer.lasting(point, length), phases=phases, start=start, rounds=None)
-        explorer.attempt(longer, 4 * explorer.work)
+        was_in_range = NUMBER_RANGE.name not in explorer.session.found
+        if NUMBER_RANGE.name in explorer.attempt(longer, 4 * explorer.work).departures and was_in_range:
+            # The cause may be the run's length, and not its numbers.
+            explorer.attempt(replace(longer, parameters=explorer.lasting(gentle.parameters, length)), 4 * explorer.work)
     for row in (
         range(PAUSES) if explorer.model.moves and not explorer.careful else ()
     ):  # code may take a rest for the end
@@ -162,15 +168,13 @@ def _long_runs(explorer: Explorer) -> None:
             explorer.attempt(replace(lively, parameters=point, start=start), explorer.work // 4)
 
 
-def _liveliest(explorer: Explorer, points: list[Point]) -> Tried:
-    """The pilot in which what the code sends keeps changing, and numbers are strained least."""
+def _long_pilots(explorer: Explorer, points: list[Point]) -> list[Tried]:
     chosen = [explorer.any_of(points), *explorer.extremes(points)]
     chosen += [explorer.any_of(points) for _ in range(explorer.effort.short_cases // 10)]
     plays, before = cycle(explorer.plays[2:4]), len(explorer.tried)
     for case in [explorer.case(point, Phase(next(plays), 100)) for point in chosen[: 1 if explorer.careful else None]]:
         explorer.attempt(case, explorer.work // 16)
-    pilots = explorer.tried[before:] or explorer.tried
-    return max(pilots, key=lambda each: (each.evidence.activity // 8, -each.evidence.depth))
+    return explorer.tried[before:] or explorer.tried
 
 
 def plotted(explorer: Explorer) -> list[Curves]:
