@@ -28,6 +28,7 @@ _IN_TEXT = {
     r"\b0[xob]\d|\d\.\d*\(\d+\)|\.\d*\\(?:overline|bar|dot)": "write this number as a decimal or a fraction",
 }
 _ITEM = r"\s*(?:\([\d.]+\)\s|(?:\((?:[a-h]|[ivx]+)\)|\d+\.)\s+[\w(\\$])"  # of a list
+_FUNCTION_LETTER = "[fghFGHφψ]'*"
 _OPERATORS = {"E": _MEAN, "Σ": _SUM, "Π": _SUM}
 _OPENINGS = ("(", "[", "|", "set", "⌈", "⌊", *PREFIXES)
 
@@ -37,6 +38,7 @@ def refuse_operators(source: Source, tokens: Sequence[Token]) -> None:
         if found := re.search(pattern, source.text):
             source.fail(cause, found.start())
     _refuse_conditions_of_one_row(source, tokens)
+    _refuse_functions(source, tokens)
     if label := _label(source.text, tokens):
         source.fail(
             "this may be a remark or the number of an equation: leave it out, or write * for a product", label.column
@@ -51,6 +53,17 @@ def refuse_operators(source: Source, tokens: Sequence[Token]) -> None:
             applied = (after.kind in ("name", "number") or after.text in _OPENINGS) and not _closes(tokens, after)
         if applied:
             source.fail(f"{letter} may be an operator here: {_OPERATORS[letter]}. For a product, write *", token.column)
+
+
+def _refuse_functions(source: Source, tokens: Sequence[Token]) -> None:
+    """An assumption such as f > 0 does not show that f is a number."""
+    uses = [(token, after.text == "(" and not after.spaced) for token, after in pairwise(tokens)]
+    bare = {token.text for token, applied in uses if not applied}
+    for token, _ in uses:
+        if token.kind == "name" and token.text not in bare and re.fullmatch(_FUNCTION_LETTER, token.text):
+            source.fail(
+                f"{token.text} is not a function that is known here; a product is {token.text}*(...)", token.column
+            )
 
 
 def _refuse_conditions_of_one_row(source: Source, tokens: Sequence[Token]) -> None:

@@ -282,7 +282,8 @@ class TermParser(Cursor):
             self.fail("the index must be a name, and not that of a constant", token)
         if any(index.text in part.indices for part in (body, *limits)):
             self.fail(f"two sums, one within the other, have the index {index.text}: rename one", token)
-        for name in sorted(body.names - {index.text}):
+        may_be_p_i = index.text == "i" and "i" not in body.names and any(each.text == "pi" for each in body.walk())
+        for name in sorted(body.names - {index.text}) + ["pi"] * may_be_p_i:
             glued = name.endswith(index.text) and (len(name) == len(index.text) + 1 or index.text not in body.names)
             if glued or index.text in name.partition("_")[2]:
                 self.fail(

@@ -79,7 +79,7 @@ _PIECE = re.compile(
     |(?P<nonnegative>\bnon-negative\b)
     |(?P<again>(?:,\s*)?\band\s+(?=(?:all|any|each|every)\b))
     |(?P<colon>(?:,\s*)?\b(?:we\ have|one\ has|it\ holds)(?:\ that)?\b)
-    |(?P<number>(?:[0-9]+(?:_[0-9]{{3}})*(?:\.(?!\s+[A-Z][a-z])[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    |(?P<number>(?:[0-9]+(?:_[0-9]{{3}})*(?:\.(?!\s+(?!(?:for|and|or|if)\b)[\w(|\\$])[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     |\\(?:text|textrm|mathrm|operatorname|mbox)\s*\{{(?P<words>[^{{}}]*)\}}
     |(?P<big>\\sum|\\prod|[∑∏]|(?:[ΣΠ]|sum|prod)(?=_[{{(][^}})]*[=≤≥]))(?:\s*\\(?:no)?limits)?\s*_?
     |(?:\\mathbb\s*\{{?|(?=[ℕℤℝ]))(?P<set>[NZRℕℤℝ])(?:(?<=\{{.)\s*\}})?(?:\s*(?P<lowered>[_₊₀]))?

@@ -366,6 +366,8 @@ def test_readings_that_disagree_are_both_shown(claim, assume, both):
     [
         (r"\epsilon \le \varepsilon", "two forms"),
         ("ℓ = l", "two forms"),
+        ("Let n >= 1. m >= 1. Then n >= m.", "expected"),
+        ("sum(pi*log(1/pi), i, 1, n) <= 0", "pi seems to vary"),
         ("sigmoid(-z) <= 1(z <= 0)", "no indicators"),
         ("log(1+x) >= x/2, x >= 0, log(1+x) <= x, 0 <= x <= 1", "its own range"),
         ("log(1+x) >= x/2 for x >= 0, log(1+x) <= x, 0 <= x <= 1", "its own range"),
@@ -398,6 +400,11 @@ def test_readings_that_disagree_are_both_shown(claim, assume, both):
 def test_what_would_be_proved_of_something_else_is_refused(claim, cause):
     with pytest.raises(InputError, match=cause):
         prove(claim)
+
+
+def test_a_function_that_is_bounded_is_still_no_factor():
+    with pytest.raises(InputError, match="not a function"):
+        prove("f(x+1) >= f(x-1)", "f > 0")
 
 
 def test_a_factorial_of_a_real_is_pointed_out():
