@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
-from pacproof.prover.claims.functions import ALSO_VARIABLES, function_named
-from pacproof.prover.claims.term_parser import COMPARISONS
-from pacproof.prover.claims.tokens import GREEK, POWERS, PREFIXES, Source, Token
+from pacproof.prover.claims.tokens import POWERS, PREFIXES, Source, Token
 
 _MEAN = "a claim has no expectations or probabilities, but a proof file has Mean and Pr"
 _SUM = "give a sum or a product its limits, as in \\sum_{i=1}^{n}"
@@ -27,7 +25,6 @@ _IN_TEXT = {
     r"log_\d+\s*/": "put the base in brackets, as in log(x, 1/2)",
     r"\b0[xob]\d|\d\.\d*\(\d+\)|\.\d*\\(?:overline|bar|dot)": "write this number as a decimal or a fraction",
 }
-_ITEM = r"\s*(?:\([\d.]+\)\s|(?:\((?:[a-h]|[ivx]+)\)|\d+\.)\s+[\w(\\$])"  # of a list
 _FUNCTION_LETTER = "[fghFGHφψ]'*"
 _OPERATORS = {"E": _MEAN, "Σ": _SUM, "Π": _SUM}
 _OPENINGS = ("(", "[", "|", "set", "⌈", "⌊", *PREFIXES)
@@ -37,12 +34,7 @@ def refuse_operators(source: Source, tokens: Sequence[Token]) -> None:
     for pattern, cause in _IN_TEXT.items():
         if found := re.search(pattern, source.text):
             source.fail(cause, found.start())
-    _refuse_conditions_of_one_row(source, tokens)
     _refuse_functions(source, tokens)
-    if label := _label(source.text, tokens):
-        source.fail(
-            "this may be a remark or the number of an equation: leave it out, or write * for a product", label.column
-        )
     for token, after in pairwise(tokens):
         letter, rest = token.text[0], token.text[1:]
         if token.kind != "name" or letter not in _OPERATORS:
@@ -64,47 +56,6 @@ def _refuse_functions(source: Source, tokens: Sequence[Token]) -> None:
             source.fail(
                 f"{token.text} is not a function that is known here; a product is {token.text}*(...)", token.column
             )
-
-
-def _refuse_conditions_of_one_row(source: Source, tokens: Sequence[Token]) -> None:
-    """A condition in words belongs to its own row of a display, but would be assumed for all, or joined to the next."""
-    rows: list[list[Token]] = [[]]
-    for before, token in pairwise((tokens[0], *tokens)):
-        rows += [[]] * (before.text == ";" or "\\\\" in source.text[before.column : token.column])
-        rows[-1].append(token)
-    earlier = False  # whether a row before this one has a claim
-    for row, following in pairwise((*rows, tokens[-1:])):
-        word = next((token for token in row if token.text in ("for", "given", "if")), None)
-        claims = any(token.text in COMPARISONS for token in row[: row.index(word) if word else None])
-        is_second = earlier and claims and row[0].text not in COMPARISONS
-        if word and claims and (is_second or following[0].text in COMPARISONS):
-            source.fail("this condition may be for one row or for all: put it first, or give one claim", word.column)
-        earlier = earlier or claims
-
-
-def _label(text: str, tokens: Sequence[Token]) -> Token | None:
-    """A bracket that stands apart from the formula, as (2) or (3a) does in a line that is copied from a paper."""
-    if re.match(_ITEM, text):
-        return tokens[0]
-    for place, (before, bracket) in enumerate(pairwise(tokens), 1):
-        is_function = function_named(before.text.partition("_")[0]) or before.text in ALSO_VARIABLES
-        ended = before.text in (")", "]", "}", "|", "!", "⌉", "⌋") or (before.kind != "symbol" and not is_function)
-        wide = text.endswith(("  ", "\t"), 0, bracket.column)
-        inside = r"[\w.*]{1,6}" if wide else r"[\d.]+"
-        is_last = re.match(rf"(?:\({inside}\)|\[\d+\])[\s.,$]*$", text[bracket.column :])
-        if ended and bracket.spaced and (is_last or _is_remark(tokens, place)):
-            return bracket
-    return None
-
-
-def _is_remark(tokens: Sequence[Token], opening: int) -> bool:
-    """Whether the bracket holds only words that stand nowhere else, as (strictly) and (AM-GM) do."""
-    inside = (
-        list(takewhile(lambda token: token.text != ")", tokens[opening + 1 :])) if tokens[opening].text == "(" else []
-    )
-    words = [token.text for token in inside if token.text != "-"]
-    are_words = all(word.isalpha() and len(word) > 1 and word not in GREEK for word in words)
-    return bool(words) and are_words and sum(token.text in words for token in tokens) == len(words)
 
 
 def _closes(tokens: Sequence[Token], bar: Token) -> bool:

@@ -76,7 +76,7 @@ class Parser(SetParser):
             self.take(",", ";")
             word = self.take("for", "given", "if")
             first, *rest = self.conditions()
-            later = list(rest)
+            in_order += [first, *(rest if word != "given" else filter(is_bound, rest))]
             # In "a < b for x > 0, and c < d", c < d may be a second claim.
             doubtful = [each for each in rest if not is_bound(each) and not _defines(each)]
             foreign = rest and rest[-1].names.isdisjoint(name for each in (*claims, first) for name in each.names)
@@ -85,7 +85,6 @@ class Parser(SetParser):
             if doubtful and word != "given" and self.other_reading("second claim"):
                 claims, rest = [*claims, *doubtful], [each for each in rest if each not in doubtful]
             conditions += [first, *rest]
-            in_order += [first, *(later if word != "given" else filter(is_bound, later))]
         if _has_ranges_of_two_claims(in_order):
             self.fail("each of these claims may have its own range: give one claim at a time", self.tokens[0])
         return conditions, self.ended(joined("and", claims))

@@ -13,6 +13,7 @@ from pacproof.prover.claims.letters import refuse_two_forms
 from pacproof.prover.claims.names import Choose, Vocabulary
 from pacproof.prover.claims.operators import refuse_operators
 from pacproof.prover.claims.parser import Parser, is_bound
+from pacproof.prover.claims.remarks import refuse_remarks
 from pacproof.prover.claims.syntax import Tree, joined, shown, statement_of
 from pacproof.prover.claims.term_parser import TYPE_WORDS
 from pacproof.prover.claims.terms import Call, Junction, Relation, Statement, subterms, variables
@@ -122,6 +123,7 @@ class _Reader:
         _refuse_variables_as_functions(tokens, self.declared)
         for source, each in tokens.items():
             refuse_operators(source, each)
+            refuse_remarks(source, each)
         reals = set(self.symbols)
         plain = self.declared | {name for each in tokens.values() for name in _unapplied(each)}
         first = self.parsed(tokens, Context(plain, CONSTANTS, choose, reals))

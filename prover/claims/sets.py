@@ -1,7 +1,7 @@
 """Parse what follows "in": an interval, a set of numbers such as ℕ or ℝ₊, or a list of values."""
 
+from pacproof.prover.claims.sums import SumParser
 from pacproof.prover.claims.syntax import ONE, ZERO, Tree, compared, joined
-from pacproof.prover.claims.term_parser import TermParser
 from pacproof.prover.claims.tokens import POWERS
 
 _SETS = {"ℝ": "ℝ", "R": "ℝ", "Reals": "ℝ", "ℤ": "ℤ", "Z": "ℤ", "Integers": "ℤ", "ℕ": "ℕ", "N": "ℕ"}
@@ -12,7 +12,7 @@ _MARKS = {
 }
 
 
-class SetParser(TermParser):
+class SetParser(SumParser):
     def declaration(self, kind: str, term: Tree) -> Tree:
         if kind == "real":
             self.context.reals.update(term.names)

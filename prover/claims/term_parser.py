@@ -1,6 +1,7 @@
 """Parse a term as people type it. Text is never evaluated, and where it has two natural readings, both are offered."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -17,7 +18,7 @@ MAX_DIGITS = 2000  # of a number as typed, and of its exponent's value
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 TYPE_WORDS = ("real", "reals", "integer", "integers", "is", "are", "be", "positive", "negative", "nonnegative")
 _ARTICLES = {"a": ("real", "positive", "negative", "nonnegative"), "an": ("integer",)}
-_BRACKETS = {"(": ")", "[": "]", "{": "}", "set": "}", "|": "|", "⌈": "⌉", "⌊": "⌋"}
+BRACKETS = {"(": ")", "[": "]", "{": "}", "set": "}", "|": "|", "⌈": "⌉", "⌊": "⌋"}
 _BRACKET_FUNCTIONS = {"|": "abs", "⌈": "ceil", "⌊": "floor"}
 _USUAL_FUNCTIONS = ("E", "P", "Pr", "Γ", "Φ", "ζ", "Gamma", "Phi")
 _OF_AN_ANGLE = ("sin", "cos", "tan")
@@ -30,7 +31,7 @@ class _Factor(NamedTuple):
     end: int  # the place of the token after it
 
 
-class TermParser(Cursor):
+class TermParser(Cursor, ABC):
     def __init__(self, source: Source, tokens: Sequence[Token], context: Context) -> None:
         super().__init__(source, tokens, context)
         self.in_bars = False
@@ -178,15 +179,15 @@ class TermParser(Cursor):
 
     def primary(self) -> Tree:
         token, start = self.next, self.index
-        if opening := self.take(*_BRACKETS):
+        if opening := self.take(*BRACKETS):
             outer, self.in_bars = self.in_bars, opening == "|"
             inner = self.nested(self.sum)
             if self.take("choose"):
                 inner = Tree("call", (inner, self.nested(self.sum)), "binomial")
             elif opening == "{" and self.take("over"):
                 inner = Tree("*", (inner, Tree("/", (self.nested(self.sum),))))
-            if not self.take(_BRACKETS[opening]):
-                self.expected(f"{_BRACKETS[opening]!r} to close the bracket of column {token.column + 1}")
+            if not self.take(BRACKETS[opening]):
+                self.expected(f"{BRACKETS[opening]!r} to close the bracket of column {token.column + 1}")
             self.in_bars = outer
             plain = opening == "{" and not self.source.is_latex and self.tokens[start - 1].text not in (*POWERS, "√")
             doubtful = plain or opening in ("[", "set")
@@ -208,94 +209,17 @@ class TermParser(Cursor):
         self.index += 1
         return self.number(token) if token.kind == "number" else self.named(token)
 
-    def typeset_sum(self, token: Token, kind: str) -> Tree:
-        """Over i = a up to a raised b, over a <= i <= b, or over i >= a."""
-        linear = kind == "sum" and self.index - 1 in self.linear
-        opening = self.take("{", "(") or self.expected("limits, as in \\sum_{i=1}^{n}")
-        sides, signs = [self.sum()], []
-        while sign := self.take(*COMPARISONS):
-            signs.append(sign)
-            sides.append(self.sum())
-        if not self.take(_BRACKETS[opening]):
-            self.expected(repr(_BRACKETS[opening]))
-        if signs == ["=="] and self.take(*POWERS):
-            if self.take("{"):
-                sides += self.upper_limit(self.sum)
-                self.close("}")
-            else:
-                sides += self.upper_limit(self.bare_limit)
-        elif signs == ["<=", "<="]:
-            sides[:2] = sides[1::-1]
-        elif signs != [">="]:
-            self.fail("give both limits, as in \\sum_{i=1}^{n}", token)
-        return self.summed(token, kind, self.body(sides[0].text, linear=linear), *sides)
+    @abstractmethod
+    def typeset_sum(self, token: Token, kind: str) -> Tree: ...
 
-    def bare_limit(self) -> Tree:
-        """TeX takes one sign for the limit in ^n-1 and ^2n, but people mean more."""
-        limit = self.primary()
-        runs_on = self.next.text in ("+", "-", "*", "/", *POWERS) or (limit.kind, self.next.kind) == ("number", "name")
-        if runs_on and not self.next.spaced and not self.function_follows():
-            self.fail("this may belong to the upper limit: put the limit in braces, as in ^{n-1}")
-        return limit
-
-    def body(self, index: str, *, linear: bool) -> Tree:
-        """The product that follows a sum or product sign. Its last factors may lie outside, if they lack the index."""
-        tokens = list(self.tokens)  # reading \frac12 changes them
-        factors = self.factors(linear=linear)
-        if factors[-1].product == ONE and self.next.text in ("+", "-") and not linear:
-            self.fail("a product of 1 alone is hardly meant: put its body in brackets")
-        last = max((n for n, factor in enumerate(factors) if index in factor.tree.names), default=0)
-        if linear and all(tokens[factor.end].text != "//" for factor in factors[last:]):
-            return factors[-1].product
-        for factor in factors[last:-1]:
-            if self.context.choose((self.source, factor.end, "end of body", index)):
-                self.index, self.tokens[factor.end :] = factor.end, tokens[factor.end :]
-                return factor.product
-        return factors[-1].product
-
-    def called_sum(self, token: Token, kind: str) -> Tree:
-        """sum(body, i, a, b). SymPy and Mathematica put the last three in brackets of their own."""
-        outer, self.in_bars = self.in_bars, False
-        opening, parts = self.take("(", "["), [self.sum()]
-        self.close(",")
-        inner = self.take("(", "{")
-        for _ in range(2):
-            parts.append(self.sum())
-            self.close(",")
-        parts += self.upper_limit(self.sum)
-        for bracket in filter(None, (inner, opening)):
-            self.close(_BRACKETS[bracket])
-        self.in_bars = outer
-        return self.summed(token, kind, *parts)
-
-    def close(self, text: str) -> None:
-        if not self.take(text):
-            self.expected(f"{text!r}, as in sum(1/i, i, 1, n)")
-
-    def upper_limit(self, finite: Callable[[], Tree]) -> list[Tree]:
-        if self.next.text == "+" and self.tokens[self.index + 1].text == "∞":
-            self.index += 1
-        return [] if self.take("∞") else [finite()]
-
-    def summed(self, token: Token, kind: str, body: Tree, index: Tree, *limits: Tree) -> Tree:
-        if index.kind != "name":
-            self.fail("the index must be a name, and not that of a constant", token)
-        if any(index.text in part.indices for part in (body, *limits)):
-            self.fail(f"two sums, one within the other, have the index {index.text}: rename one", token)
-        may_be_p_i = index.text == "i" and "i" not in body.names and any(each.text == "pi" for each in body.walk())
-        for name in sorted(body.names - {index.text}) + ["pi"] * may_be_p_i:
-            glued = name.endswith(index.text) and (len(name) == len(index.text) + 1 or index.text not in body.names)
-            if glued or index.text in name.partition("_")[2]:
-                self.fail(
-                    f"{name} seems to vary with {index.text}: a claim has no sequences, but a proof file has", token
-                )
-        return Tree(kind, (body, index, *limits))
+    @abstractmethod
+    def called_sum(self, token: Token, kind: str) -> Tree: ...
 
     def has_brackets(self, start: int) -> bool:
         return any(token.text == "(" for token in self.tokens[start : self.index])
 
     def radicand(self) -> Tree:
-        bracketed, inner = self.next.text in _BRACKETS, self.primary()
+        bracketed, inner = self.next.text in BRACKETS, self.primary()
         if bracketed:
             return self.raised(inner) if self.next.text == "!" and self.other_reading("power") else inner
         if inner == ONE:
@@ -375,7 +299,7 @@ class TermParser(Cursor):
         return Tree("constant", text=constant) if constant else Tree("name", text=name)
 
     def operand_follows(self) -> bool:
-        return self.next.kind in ("number", "name") or self.next.text in (*_BRACKETS, *PREFIXES, *POWERS)
+        return self.next.kind in ("number", "name") or self.next.text in (*BRACKETS, *PREFIXES, *POWERS)
 
     def application(self, token: Token, name: str, base: Tree | None) -> Tree:
         if not self.operand_follows():
@@ -386,7 +310,7 @@ class TermParser(Cursor):
             if power.kind != "number" or any(each.text in ("(", "[") for each in self.tokens[start : self.index]):
                 self.fail(f"this power may be an inverse or an iterate: write {name}(x)^k for a power", token)
         bracket, arguments = self.next, self.arguments(token)
-        if len(arguments) == 1 and (bracket.text == "(" or (self.source.is_latex and bracket.text in _BRACKETS)):
+        if len(arguments) == 1 and (bracket.text == "(" or (self.source.is_latex and bracket.text in BRACKETS)):
             arguments = [self.beyond_bracket(name, arguments[0], bracket)]
         if token.text == "Log" and len(arguments) == 2 and self.tokens[self.index - 1].text == "]":
             arguments.reverse()  # Mathematica gives the base first
@@ -433,8 +357,8 @@ class TermParser(Cursor):
         arguments = [self.sum()]
         while self.take(","):
             arguments.append(self.sum())
-        if not self.take(_BRACKETS[opening]):
-            self.expected(f"{_BRACKETS[opening]!r} to close {function.text}")
+        if not self.take(BRACKETS[opening]):
+            self.expected(f"{BRACKETS[opening]!r} to close {function.text}")
         self.in_bars = outer
         return arguments
 
