@@ -50,7 +50,7 @@ class TraceLines:
                     self.require_no_slip(keys(text), optional)
                     yield loosely(text)
             except msgspec.ValidationError as error:
-                raise self.refuse(f"{error} (see docs/audit-formats.md)") from None
+                raise self.refuse(f"{error} (see docs/formats.md)") from None
             except (msgspec.DecodeError, RecursionError) as error:
                 if text.endswith("\n"):
                     raise self.refuse(f"{error}: each line must be one JSON object") from None
