@@ -1,8 +1,8 @@
 """The examples in the docs run and print what is shown, and their links lead somewhere.
 
 Each page has a folder of its own. A Python block that starts with `# NAME.py` is saved there, and the others run as one
-script. Then each `$` line runs, and must exit with 0 or as its `# exits N` says. If output is shown, it is compared, and
-`...` stands for anything: within a line, or for any lines if it is alone. A comment before a block exempts it:
+script. Then each `$` line runs, and must exit with 0 or as its `# exits N` says. Any output that is shown is compared,
+and `...` stands for anything: within a line, or for any lines if it is alone. A comment before a block exempts it:
 `<!-- not run: WHY -->`, or `<!-- from: FILE -->` for an extract, whose lines must be in that file.
 """
 
