@@ -111,6 +111,7 @@ def on_a_stream(implementation: Callable[[Any], Any]) -> Callable[[Any], list[fl
         spaced = [place * strides[task.layout % len(strides)] % KEYS for place in range(len(task.count))]
         wanted = spaced if task.layout < len(strides) else [0, *USUAL_PRIMES, *spaced]
         keys = list(dict.fromkeys([*wanted, *range(len(spaced))]))[: len(spaced)]  # a long stride comes round again
+        task.name_entries(i, "key", keys)
         parts = [
             (key, part)
             for share in (0, 1)

@@ -30,9 +30,11 @@ class Phase(msgspec.Struct, frozen=True):
     play: Play
     rounds: Count
     row: Row = 0  # which move; in steering, which bound
+    memory: Annotated[int, msgspec.Meta(ge=1, le=POOL)] = 1  # of how many rounds a reaction takes account
 
     def __str__(self) -> str:
-        return f"{self.rounds:,} round{'s' * (self.rounds > 1)} {_WORDS[self.play].format(self.row, self.row ^ 1)}"
+        moves = _WORDS[self.play].format(self.row, self.row ^ 1) + f" in the last {self.memory}" * (self.memory > 1)
+        return f"{self.rounds:,} round{'s' * (self.rounds > 1)} {moves}"
 
 
 class Case(msgspec.Struct, frozen=True):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from sympy import Add, Eq, Gt, Lt, Mul, Not
 from sympy.core.relational import Relational
@@ -32,10 +33,15 @@ class Definition:
     def step(self, time: Index) -> tuple[type | None, Term]:
         """Add or Mul, with what each round adds or multiplies by, if the recurrence is as simple as that."""
         (premises, value), *others = self.pieces
-        before = substitute(self.target, {time: time - 1})
-        if not (premises or others) and isinstance(value, Add | Mul) and before in value.args and before != self.target:
-            return type(value), value.func(*(argument for argument in value.args if argument != before))
-        return None, value
+        return (None, value) if premises or others else _step(self.target, value, time)
+
+
+@lru_cache(maxsize=4096)
+def _step(target: Term, value: Term, time: Index) -> tuple[type | None, Term]:
+    before = substitute(target, {time: time - 1})
+    if isinstance(value, Add | Mul) and before in value.args and before != target:
+        return type(value), value.func(*(argument for argument in value.args if argument != before))
+    return None, value
 
 
 class Greatest(Binder, Real):

@@ -182,6 +182,28 @@ class Model:
                 )
         return found
 
+    @cached_property
+    def axis(self) -> dict[Index, int]:
+        return {index: place for place, index in enumerate(self.indices)}
+
+    @cached_property
+    def steady(self) -> dict[tuple[Atom, ...], set[Term]]:
+        """For each cycle, the parts of its equations that do not depend on it."""
+
+        def needs(atom: Atom) -> list[Atom]:
+            return atoms_in(*self.definitions[atom].terms) if atom in self.definitions else []
+
+        return {
+            cycle: {
+                part
+                for kind in cycle
+                for term in self.definitions[kind].terms
+                for part in parts(term)
+                if set(cycle).isdisjoint(reachable(atoms_in(part), needs))
+            }
+            for cycle in {own.cycle for own in self.definitions.values()}
+        }
+
     def limits_on(self, *scopes: Scope) -> list[Demand]:
         return [limit for scope, limit in self.limits if scope in scopes]
 

@@ -15,17 +15,20 @@ from pacproof.properties.audit.evidence import Departure, Evidence
 from pacproof.properties.evaluator import Unbound
 from pacproof.properties.extended_float import Array
 from pacproof.properties.observations import Observation, Violation
+from pacproof.properties.specs.drift import Drift
 from pacproof.properties.specs.model import NUMBER_RANGE, Demand, Model
 from pacproof.properties.specs.shadow import Shadow
 from pacproof.properties.specs.solver import Bindings, Rows, Solver, State, feasible, rows_in
 from pacproof.properties.specs.strain import DOUBLE, SINGLE, Strain
 from pacproof.properties.specs.wagers import Power, Wager
+from pacproof.properties.specs.wording import Names, at_entry, circumstances, workings
 from pacproof.prover.terms import Quantity, Term
 from pacproof.results import Curves
 
 # Code that sends numbers in single precision is held to this.
 SINGLE_TOLERANCE = 1e-3
 PLOTTED = 100
+DRIFTED = "Each round is within the tolerance of the one before it, but the errors add up to this."
 
 
 @dataclass
@@ -61,15 +64,17 @@ class Monitor:
         self.strain, self.tolerated, self.describe, self.plots = strain, tolerated, describe, plots
         self.waiting = {*(each for each in model.demands + model.limits_on("run") if not each.each_round)}
         self.off_course = ""  # a hypothesis on the whole run that its inputs so far do not meet
-        self.shadow = Shadow(model)
+        self.shadow, self.drift = Shadow(model), Drift(model)
+        self.names: Names = {}
         self.is_over = False  # whether nothing that follows can be judged
 
     @np.errstate(all="ignore")
-    def feed(self, count: int, rows: Rows, *, last: bool = False) -> None:
-        """`last` says that the run has ended as it should."""
+    def feed(self, count: int, rows: Rows, *, last: bool = False, solved: Rows | None = None) -> None:
+        """`last` says that the run has ended as it should. `solved` is as in a Solver."""
         if self.is_over:
             return
         solver = self.state.solver(count, rows)
+        solver.solved = solved or {}
         if self.evidence.is_single:
             solver.slack = max(solver.slack, SINGLE_TOLERANCE)
         if (lost := self._first_unusable(solver, last)) is not None:
@@ -129,18 +134,25 @@ class Monitor:
     def _judge(self, solver: Solver, last: bool) -> None:
         evidence = self.evidence
         self.strain.measure(solver, SINGLE if evidence.is_single else DOUBLE)
-        broken = [(self._round(violation), demand, violation) for demand, violation in self._violations(solver, last)]
+        violations = dict(self._violations(solver, last))
+        drifts = {
+            each: found
+            for each, found in self.drift.violations(solver, self.state.bindings)
+            if not violations.get(each)
+        }
+        broken = [(self._round(violation), demand, violation) for demand, violation in (violations | drifts).items()]
         # What a departure brings about in later rounds is no second fault.
         first = min((at or np.inf for at, demand, _ in broken if demand.name not in self.tolerated), default=np.inf)
         for round_, demand, violation in sorted(broken, key=lambda each: (each[1].is_conclusion, each[0] or 0)):
-            entry = ", ".join(str(at - 1) for index, at in violation.where.items() if index != self.model.time.name)
-            subject = demand.text + f" at entry {entry}" * bool(entry)
+            where = violation.where
+            subject = demand.text + at_entry(where, self.model, self.names) + circumstances(demand, where, self.model)
             if demand.is_conclusion:
                 evidence.breach = (
                     evidence.breach or f"{subject}: observed {violation.observed}, required {violation.required}"
                 )
             if (round_ or np.inf) <= first or demand.is_conclusion or not demand.each_round:
-                self.depart(demand.name, subject, violation.observed, violation.required, round_)
+                detail = DRIFTED if demand in drifts else workings(demand, where, solver)
+                self.depart(demand.name, subject, violation.observed, violation.required, round_, detail)
         for wager in self.wagers:
             with suppress(Unbound):
                 if wager.claim.each_round or last:
@@ -168,9 +180,12 @@ class Monitor:
     def _call_wagers(self, round_: int | None) -> None:
         for wager in self.wagers:
             if (refuted := wager.refuted) and (claim := wager.claim).name not in self.evidence.departures:
+                subject = claim.text + at_entry(refuted.where, self.model, self.names)
                 if claim.is_conclusion:
-                    self.evidence.breach = f"{claim.text}: observed {refuted.observed}, required {refuted.required}"
-                self.depart(claim.name, claim.text, *refuted, round_ if claim.each_round else None)
+                    self.evidence.breach = f"{subject}: observed {refuted.observed}, required {refuted.required}"
+                self.depart(
+                    claim.name, subject, refuted.observed, refuted.required, round_ if claim.each_round else None
+                )
 
     def _violations(self, solver: Solver, last: bool) -> Iterator[tuple[Demand, Violation]]:
         seen = self.evidence.seen

@@ -68,12 +68,24 @@ class Parameters:
 
     def ladder(self, symbol: Symbol) -> tuple[float, ...]:
         sized = ROUNDS if symbol == self.model.time.size else SIZES
-        return sized if symbol in self.sizes else WHOLE if self._is_whole(symbol) else REAL + FAR * (symbol in self.far)
+        return sized if symbol in self.sizes else WHOLE if self.is_whole(symbol) else REAL + FAR * (symbol in self.far)
+
+    def settle(self, term: Term) -> bool:
+        """Whether the parameters alone give its value."""
+        settled = {*self.model.parameters, *(each for each in self.model.definitions if isinstance(each, Symbol))}
+        return not term.has(Index) and settled >= set(atoms_in(term))
+
+    @np.errstate(all="ignore")
+    def varying(self, term: Term, point: Point, symbol: Symbol, values: Array) -> Array:
+        """The term at each of these values of one parameter."""
+        fixed = {each: np.array([float(point[each.name])]) for each in self.model.parameters}
+        with suppress(Unbound):
+            return np.resize(wide.narrowed(self._solver(fixed | {symbol: values}).value(term)), len(values))
+        return values * np.nan
 
     def meeting(self, premises: Iterable[Term]) -> Parameters | None:
         """With those of the premises that are about the parameters alone as limits, if there are any."""
-        settled = {*self.model.parameters, *(each for each in self.model.definitions if isinstance(each, Symbol))}
-        plain = [each for each in premises if not each.has(Index) and settled >= set(atoms_in(each))]
+        plain = list(filter(self.settle, premises))
         other = copy(self)
         other.limits = [*self.limits, *(part for each in plain for part in conjuncts_of(each))]
         return other if plain else None
@@ -95,7 +107,7 @@ class Parameters:
         good = self._allowed(values, tries)
         found = dict.fromkeys(zip(*(each[good].tolist() for each in values.values()), strict=True)) if values else [()]
         points = [dict(zip(values, each, strict=True)) for each in found] if good.any() else []
-        named = [{s.name: int(p[s]) if self._is_whole(s) else p[s] for s in self.model.parameters} for p in points]
+        named = [{s.name: int(p[s]) if self.is_whole(s) else p[s] for s in self.model.parameters} for p in points]
         return sorted(named, key=self.complexity)
 
     def completed(self, values: Mapping[Any, Any]) -> list[Point]:
@@ -141,7 +153,7 @@ class Parameters:
         with np.errstate(all="ignore"):
             return int(np.max(self._cells(Solver(self.model, bindings_at(self.model, point)))))
 
-    def _is_whole(self, symbol: Symbol) -> bool:
+    def is_whole(self, symbol: Symbol) -> bool:
         return bool(
             symbol.is_integer
             or symbol in self.sizes
@@ -174,7 +186,7 @@ class Parameters:
         )
         depth = rng.choice([INSIDE * isinstance(relation, Lt | Gt), 0.5], len(edge)) * (lesser is not None)
         near = edge + side * depth * np.where(edge == 0, 1, abs(edge))
-        return side * np.ceil(side * near) if self._is_whole(symbol) else near
+        return side * np.ceil(side * near) if self.is_whole(symbol) else near
 
     def _allowed(self, values: Mapping[Symbol, Array], tries: int) -> Array:
         solver = self._solver(values)
@@ -185,7 +197,7 @@ class Parameters:
                 value = np.resize(wide.narrowed(solver.value(term)), tries)
                 is_size = any(term == index.size for index in self.model.indices)
                 good &= (abs(value) < 2**53) & ((value >= 1) | (not is_size))
-                good &= (value % 1 == 0) | (not (is_size or self._is_whole(term)))
+                good &= (value % 1 == 0) | (not (is_size or self.is_whole(term)))
         return good
 
     def _cells(self, solver: Solver) -> Array:

@@ -98,6 +98,7 @@ class Record:
         self.inboxes: list[Inbox] = []
         self.once: list[str] = []  # what was passed only once, as it is shown
         self._latest: dict[str, Array] = {}  # the stretch being judged, as it was passed
+        self._first = 1  # its first round
 
     def bind_starts(self, bindings: Bindings) -> None:
         """The first round's first call shows how things stood before it."""
@@ -105,7 +106,7 @@ class Record:
             bindings[self.model.pins[inbox.channel.atom, 0]] = rows_in(inbox.table(inbox.rows[:1]), 0)
 
     @np.errstate(all="ignore")
-    def flush(self, monitor: Monitor, upto: int, moves: Rows, *, last: bool) -> None:
+    def flush(self, monitor: Monitor, upto: int, moves: Rows, *, last: bool, solved: Rows | None = None) -> None:
         """Judge the rounds up to this one. Nothing after a number that is not finite can be judged."""
         count, rows, lagging, lost = upto - self.judged, dict(moves), self.model.lagging, []
         self._latest = {}
@@ -121,7 +122,7 @@ class Record:
                 place = int(broken.reshape(len(sent), -1).any(1).argmax())
                 lost.append((place, channel.name, shown(sent[place])))
             rows[channel.atom] = rows_in(table, slice(1, None)) if lags else table
-            self._latest |= {channel.name: sent[:count]} if not (channel.optional and np.isnan(sent).all()) else {}
+            self._latest |= {channel.name: sent} if not (channel.optional and np.isnan(sent).all()) else {}
             if not self.judged and count > 2:
                 changed = (sent[count // 2 + 1 : count] != sent[count // 2 : count - 1]) & ~np.isnan(
                     sent[count // 2 + 1 : count]
@@ -129,10 +130,11 @@ class Record:
                 monitor.evidence.activity += int(changed.reshape(len(changed), -1).any(1).sum())
             monitor.evidence.is_single |= inbox.is_single
         self._latest |= {kind.__name__: table.values[..., 0] for kind, table in moves.items()}
-        first, self.judged = self.judged + 1, upto
+        first = self._first = self.judged + 1
+        self.judged = upto
         monitor.evidence.rounds += count
         if not lost:
-            monitor.feed(count, rows, last=last)
+            monitor.feed(count, rows, last=last, solved=solved)
             return
         good, name, value = min(lost)
         if good:
@@ -142,15 +144,19 @@ class Record:
         monitor.is_over = True
 
     def around(self, round_: int | None) -> tuple[str, ...]:
-        """The last few rounds up to this one, a line each."""
+        """The last few rounds up to this one, a line each, and any state that the next one's call shows."""
         lines = ["; ".join(self.once)] if self.once else []
-        length = min(map(len, self._latest.values()), default=0)
-        before = self.judged - length
+        before = self._first - 1
+        length = self.judged - before if self._latest else 0
         end = length if round_ is None else min(length, round_ - before)
         for row in range(max(0, end - 3), end):
             values = (f"{name} = {shown(each[row])}" for name, each in self._latest.items())
             lines.append(f"round {before + row + 1:,}: {'; '.join(values)}")
-        return tuple(lines)
+        states = [each.channel.name for each in self.inboxes if each.channel.atom in self.model.lagging]
+        after = [
+            f"{name} = {shown(self._latest[name][end])}" for name in states if len(self._latest.get(name, ())) > end > 0
+        ]
+        return (*lines, *[f"round {before + end + 1:,}: {'; '.join(after)}"] * bool(after and round_))
 
 
 def for_the_code(channel: Channel, solver: Solver) -> Array:
@@ -179,7 +185,8 @@ def is_whole(channel: Channel, model: Model) -> bool:
 
 
 def shown(value: Any) -> str:
-    entries = [f"{float(each):.6g}" for each in np.ravel(value)[: SHOWN_ENTRIES + 1]]
+    first = np.ravel(value)[: SHOWN_ENTRIES + 1]
+    entries = [str(each) if first.dtype.kind in "iu" else f"{float(each):.6g}" for each in first]
     if not np.ndim(value):
         return entries[0]
     return f"({', '.join(entries[:SHOWN_ENTRIES] + ['...'] * len(entries[SHOWN_ENTRIES:]))})"

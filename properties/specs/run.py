@@ -16,14 +16,17 @@ from pacproof.properties.specs.candidates import Coins, Unbuilt
 from pacproof.properties.specs.model import NUMBER_RANGE, ROUNDS, Channel, Model
 from pacproof.properties.specs.monitor import Monitor
 from pacproof.properties.specs.parameters import MAX_CELLS
-from pacproof.properties.specs.record import Inbox, Record, for_the_code, handed_over, shown
+from pacproof.properties.specs.record import SHOWN_ENTRIES, Inbox, Record, for_the_code, handed_over, shown
 from pacproof.properties.specs.solver import Bindings, Solver, number
 from pacproof.properties.specs.world import CarefulMoves, Moves, World
+from pacproof.prover.terms import Index
 
 # A stretch has about this many entries, which stay in the processor's cache. The first is short, to fail early.
 STRETCH_CELLS, MAX_STRETCH, FIRST_STRETCH = 2**18, 2**12, 256
 # Where a recurrence feeds back on itself, each round of a stretch may cost a sweep.
 CYCLIC_STRETCH = 256
+# Where rounds are dear anyway, those sweeps are kept to about this many entries.
+CAREFUL_CELLS, LEAST_STRETCH = 2**12, 16
 # A run that is judged all at once is stopped at this many entries.
 WHOLE_RUN_CELLS = 2**23
 
@@ -31,7 +34,18 @@ WHOLE_RUN_CELLS = 2**23
 class Task:
     """What the implementation is given. Its attributes are the spec's."""
 
+    __slots__ = ("__dict__", "_run")  # so that `vars` gives the spec's alone
+
     rng: np.random.Generator
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def name_entries(self, index: Index | str, word: str, values: Sequence[object]) -> None:
+        """For an adapter: what the values of an index stand for. A finding is then "at key 256", not "at entry 1"."""
+        self._run.monitor.names[str(index)] = word, values
+        first = ", ".join([*map(str, values[:SHOWN_ENTRIES]), *["..."] * (len(values) > SHOWN_ENTRIES)])
+        self._run.record.once.append(f"{word} = ({first})")
 
     def __repr__(self) -> str:
         return f"a task with {', '.join(vars(self))}"
@@ -58,7 +72,7 @@ class Run:
 
     @np.errstate(all="ignore")
     def task(self) -> Task:
-        model, task = self.model, Task()
+        model, task = self.model, Task(self)
         self.world.settle(self.bindings, self.coins, self.world.behind(model.task))
         solver = Solver(model, self.bindings)
         vars(task).update({channel.name: handed_over(for_the_code(channel, solver)[:1]) for channel in model.task})
@@ -87,6 +101,8 @@ class Run:
         self.record.inboxes = self.sent[-1]
         self.rounds = None if model.chooses_rounds else int(solver.real(model.time.size))
         self.stretch, cells = stretch_of(model, solver)
+        if careful and model.is_cyclic:
+            self.stretch = min(self.stretch, max(LEAST_STRETCH, CAREFUL_CELLS // cells))
         self.last = min(
             filter(None, (self.rounds, case.rounds, model.needs_whole_run and 1 + WHOLE_RUN_CELLS // cells))
         )
@@ -247,8 +263,8 @@ class Run:
 
     def _flush(self, upto: int, *, last: bool = False) -> None:
         if upto > self.record.judged:
-            moves = self.moves.take(upto - self.record.judged)
-            self.record.flush(self.monitor, upto, moves, last=last)
+            count = upto - self.record.judged
+            self.record.flush(self.monitor, upto, self.moves.take(count), last=last, solved=self.moves.solved(count))
 
 
 def stretch_of(model: Model, solver: Solver) -> tuple[int, int]:

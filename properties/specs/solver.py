@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -53,6 +53,13 @@ def rows_in(table: Table, rows: slice | int | list[int] | None, first: int = 1) 
     return table_of(table.values[rows], first, exponents=cut(table.exponents), least_size=cut(table.least_size))
 
 
+def outcome_in(table: Table, outcome: int) -> Table:
+    def cut(array: Array) -> Array:
+        return array if array is None or array.shape[-1] == 1 else array[..., outcome, None]
+
+    return replace(table, values=cut(table.values), exponents=cut(table.exponents), least_size=cut(table.least_size))
+
+
 def _stretched(array: Array, table: Table) -> Array:
     return array if len(array) == len(table.values) else np.broadcast_to(array, (len(table.values), *array.shape[1:]))
 
@@ -78,6 +85,14 @@ def joined(*tables: Table, first: int) -> Table:
     return table_of(values, first, exponents=exponents, least_size=least)
 
 
+@lru_cache(maxsize=4096)
+def _shifted_indices(term: Term) -> list[tuple[Index, int]] | None:
+    """Each argument as an index and what is added to it, if all are as plain as t − 1."""
+    pairs = [argument.as_coeff_Add() for argument in term.args]
+    is_plain = all(isinstance(index, Index) and shift.is_Integer for shift, index in pairs)
+    return [(index, int(shift)) for shift, index in pairs] if is_plain else None
+
+
 class Solver(Evaluator):
     """An evaluator in which whatever an equation defines has a value. `before` holds the round before the stretch."""
 
@@ -91,13 +106,41 @@ class Solver(Evaluator):
         self.slack = model.tolerance
         self.bias: bool | None = None  # what every comparison that is too close to call comes to
         self.guesses: Mapping[Any, Table] = _NONE  # from which sweeps start
+        self.solved: Rows = _NONE  # recurrences that the world has followed already, but for the last round
         self.jitter: Array = None  # what each step of a recurrence is multiplied by
+        self._spans = {model.time: span}
 
     def variant(self, bindings: Bindings, **changes: Any) -> Solver:
         """Of the same stretch, with nothing worked out yet."""
         other = Solver(self.model, {}, self.rounds, self.rows, self.before)
         vars(other).update({"slack": self.slack, "bias": self.bias, "bindings": bindings, **changes})
         return other
+
+    def span(self, index: Index) -> range:
+        if (span := self._spans.get(index)) is None:
+            span = self._spans[index] = super().span(index)
+        return span
+
+    def shape(self, indices: set[Index]) -> tuple[int, ...]:
+        lengths = [1] * (len(self.indices) + 1)
+        for index in indices & self.model.axis.keys():
+            lengths[self.model.axis[index]] = len(self.span(index))
+        return tuple(lengths)
+
+    def _entries(self, term: Term, table: Table) -> Number:
+        """In a short stretch, picking entries would cost more than all the arithmetic. Most are a plain slice."""
+        cuts, shape, last = [], [1] * len(self.indices), -1
+        pairs = _shifted_indices(term) or ()
+        for (index, shift), start, length in zip(pairs, table.starts, table.values.shape, strict=False):
+            span, axis = self.span(index), self.model.axis[index]
+            first = span.start + shift - start
+            if axis <= last or first < 0 or first + len(span) > length:
+                break
+            cuts.append(slice(first, first + len(span)))
+            shape[axis], last = len(span), axis
+        if table.exponents is not None or not 0 < len(cuts) == len(term.args) == table.values.ndim - 1:
+            return super()._entries(term, table)
+        return np.asarray(table.values[tuple(cuts)].reshape(*shape, table.values.shape[-1]), float)
 
     def too_close(self, relation: Term) -> Array:
         """Where rounding could make sound code decide a comparison otherwise."""
@@ -135,8 +178,10 @@ class Solver(Evaluator):
 
     def along(self, value: Array, axes: Sequence[Index]) -> Array:
         """With an axis for each of these, in their order, and then one for outcomes."""
-        full = np.broadcast_to(value, np.broadcast_shapes(np.shape(value), self.shape(set(axes))))
-        first = [self.indices.index(index) for index in axes]
+        full, shape = np.asarray(value), self.shape(set(axes))
+        if full.shape[:-1] != shape[:-1]:
+            full = np.broadcast_to(full, np.broadcast_shapes(full.shape, shape))
+        first = [self.model.axis[index] for index in axes]
         moved = full.transpose(*first, *(axis for axis in range(full.ndim) if axis not in first))
         return moved.reshape(*moved.shape[: len(first)], full.shape[-1])
 
@@ -249,17 +294,22 @@ class Solver(Evaluator):
         cycle, found, unsettled = definition.cycle, self.bindings, len(self.rounds)
         try:
             for kind in (kind for kind in cycle if (kind, 0) in self.model.pins):
-                if kind in self.guesses:
+                if kind in self.solved:
+                    self._bind(kind, self.solved[kind])
+                    unsettled = 1
+                elif kind in self.guesses:
                     found[kind] = self.guesses[kind]
                 else:
                     self._bind(kind, rows_in(self._previous(kind), [0] * len(self.rounds)))
+            steady: dict[Term, Number] = {}
             while unsettled:
-                sweep, old, moved = self.variant(found, jitter=self.jitter), dict(found), 0
+                sweep, old, moved = self.variant(found, jitter=self.jitter, values=steady), dict(found), 0
                 for kind in cycle:
                     sweep._bind(kind, sweep._worked_out(self.model.definitions[kind]))
                     found[kind], own = _kept(old.get(kind), found[kind], unsettled)
                     moved = max(moved, own)
                 unsettled = min(unsettled - 1, moved)
+                steady = {term: value for term, value in steady.items() if term in self.model.steady[cycle]}
         except Unbound:
             for kind in cycle:
                 found.pop(kind, None)

@@ -6,6 +6,7 @@ bets then ever reaches 1/level with probability at most `level`. So a test may b
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from math import log, sqrt
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from pacproof.properties.specs.domains import range_of
 from pacproof.properties.specs.laws import ChanceClaim
 from pacproof.properties.specs.record import FAINT
 from pacproof.properties.specs.solver import Solver
+from pacproof.properties.specs.staleness import AGES, earlier, stale_gains
 from pacproof.prover.terms import Term, free_indices
 
 # One test is one claim in one case. An invocation makes at most this many, and they share its budget equally.
@@ -60,6 +62,8 @@ class Power(NamedTuple):
     draws: int
     suspicion: float  # the logarithm of the best bet's wealth
     variance: float  # of one draw, as a share of the squared range
+    sweep: float = 0.0  # how much of its range the required mean went through
+    motion: float = 0.0  # how much it moved in a few draws: the mean square, as a share of the variance
 
     @property
     def information(self) -> float:
@@ -69,6 +73,7 @@ class Power(NamedTuple):
 class Refuted(NamedTuple):
     observed: str
     required: str
+    where: Mapping[str, int] = {}  # the value of each free index at which the draws were furthest off
 
 
 def _halves(chances: Array, favoured: Array) -> Array:
@@ -85,11 +90,14 @@ class Wager:
         self.waiting: list[Array] = []
         self.cells, self.restarts = 0, 0
         self.wealth: Array = np.full((), -np.inf)  # logarithms
+        self.stale: Array = np.full((), -np.inf)  # the same, of the bets on old chances
+        self.levels, self.motion = (1.0, 0.0), 0.0  # the required mean's least and greatest, and its summed motion
         self.totals: Array = np.zeros(
             ()
         )  # for each part and cell: draws, their sum, that of their bounds, variance, range
         self.raw = np.zeros(3)  # of a binomial share: draws, their sum, that of their means
         self.excess: Array = np.zeros(())  # for every cell, not only those that are bet on
+        self.lengths: dict[str, int] = {}  # of the free indices
         self.history: Array = None  # how far off the latest draws were
         self.unbounded = ""
         self.refuted: Refuted | None = None
@@ -98,6 +106,8 @@ class Wager:
         claim, model = self.claim, solver.model
         axes = [model.time] * claim.each_round
         axes += sorted({index for term in claim.terms for index in free_indices(term)} - {model.time}, key=str)
+        free = axes[claim.each_round :]
+        self.lengths = dict(zip(map(str, free), solver.lengths(free), strict=True))
         count = len(solver.rounds) if claim.each_round else 1
 
         def every(term: Term) -> Array:
@@ -134,14 +144,15 @@ class Wager:
         count = drawn.shape[1]
         self.cells = self.cells or min(CELLS, count)
         chosen = np.linspace(0, count - 1, self.cells).round().astype(int)
-        if count > CELLS:
-            if np.shape(self.excess) == (count,):
-                off = np.max([sign * self.excess for sign in self.sides], 0)
-                chosen[1:-1] = np.argsort(-off, kind="stable")[: self.cells - 2]
-            else:
-                self.excess = np.zeros(count)
-            self.excess += np.nan_to_num(drawn - bound).sum(0)
+        if np.shape(self.excess) != (count,):
+            self.excess = np.zeros(count)
+        elif count > CELLS:
+            chosen[1:-1] = self._suspects(self.sides)[: self.cells - 2]
+        self.excess += np.nan_to_num(drawn - bound).sum(0)
         return chosen
+
+    def _suspects(self, sides: list[int]) -> Array:
+        return np.argsort(-np.max([sign * self.excess for sign in sides], 0), kind="stable")
 
     def settle(self) -> None:
         """Bet on the draws that are waiting."""
@@ -163,7 +174,7 @@ class Wager:
         level, era = np.nan_to_num((bound - low) / width) * LEVELS // 1, np.log2(rounds) // 1 % ERAS
         parts = [True, *(level == each for each in range(LEVELS)), *(era == each for each in range(ERAS))]
         off = np.where(live, drawn - bound, 0)
-        for past in (*self._pasts(off), bound - np.pad(bound, [(DRIFT_LAG, 0), (0, 0)], "edge")[: len(bound)]):
+        for past in (*self._pasts(off), bound - earlier(bound, DRIFT_LAG)):
             parts += [past > 0, past < 0]
         among = np.array([np.broadcast_to(each, live.shape).T for each in parts], float).transpose(1, 0, 2)
         margin = self.slack * np.maximum(abs(bound), FAINT * np.where(np.isfinite(width), width, 0))
@@ -179,15 +190,25 @@ class Wager:
                 odds = np.clip(np.nan_to_num(excess / unit), -1, 1e300).T[..., None]
                 gains.append((among @ np.log1p(STAKES * odds)).T)
         self.restarts += 1  # a fresh purse for each stretch, so that a fault that starts late is not paid for twice
-        self.wealth = np.logaddexp(self.wealth, -log(self.restarts * (self.restarts + 1))) + np.array(gains)
+        purse = -log(self.restarts * (self.restarts + 1))
+        self.wealth = np.logaddexp(self.wealth, purse) + np.array(gains)
         bounded = np.isfinite(width)
         variance = np.where(bounded, np.maximum(0, (bound - low) * (high - bound)), (drawn - bound) ** 2)
         extent = np.where(bounded, width, np.minimum(abs(bound - low), abs(high - bound)))
         counted = np.where(tested, [1 + 0 * drawn, drawn, bound, variance, extent], 0)
         self.totals = self.totals + (among @ counted.T).T
-        evidence = float(np.logaddexp.reduce(self.wealth, axis=None)) - log(self.wealth.size)
+        spread = np.where(live & bounded & (variance > 0), variance, np.inf)
+        self.stale = np.logaddexp(self.stale, purse) + stale_gains(off, bound, spread, margin, self.sides)
+        self._follow(bound[:, 0], spread[:, 0], ((bound - low) / width)[:, 0])
+        purses = np.append(self.wealth, self.stale)
+        evidence = float(np.logaddexp.reduce(purses)) - log(purses.size)
         if evidence >= THRESHOLD and not self.refuted:
             self.refuted = self._refutation(evidence)
+
+    def _follow(self, bound: Array, variance: Array, level: Array) -> None:
+        """A search steers by how the required mean moves."""
+        self.motion += float(np.nansum((bound - earlier(bound, DRIFT_LAG)) ** 2 / variance))
+        self.levels = np.fmin.reduce(level, initial=self.levels[0]), np.fmax.reduce(level, initial=self.levels[1])
 
     def _pasts(self, off: Array) -> list[Array]:
         """For each draw, how far off some earlier ones were. One lag is that which the earlier batches suggest."""
@@ -212,31 +233,48 @@ class Wager:
         return below + self.coins.uniform(*share.shape) * (upto - below)
 
     def _refutation(self, evidence: float) -> Refuted:
-        *_, part, cell = map(int, np.unravel_index(self.wealth.argmax(), self.wealth.shape))
+        bet, _, part, cell = map(int, np.unravel_index(self.wealth.argmax(), self.wealth.shape))
         totals = self.totals[:, part, cell]
         draws, drawn, bound = totals[:3] if self.claim.trials is None else self.raw
         chance = f"chance gives such draws with probability below 1e-{min(evidence / log(10), 999):.0f}"
+        if self.stale.max() > self.wealth.max():
+            age, _, cell = map(int, np.unravel_index(self.stale.argmax(), self.stale.shape))
+            old = f"the means of about {AGES[age]} round{'s' * (AGES[age] > 1)} before"
+            return Refuted(
+                f"{self.totals[0, 0, cell]:,.0f} draws that follow {old} ({chance})", "those of their own round"
+            )
         if self.claim.trials is None:
             which = " that follow a like past" * (part > LEVELS + ERAS)
             seen = f"a mean of {drawn / draws:.4g} in {draws:,.0f} draws{which} ({chance})"
-            return Refuted(seen, f"{self.claim.sign} {bound / draws:.4g}")
+            return Refuted(seen, f"{self.claim.sign} {bound / draws:.4g}", self._where(cell, self.sides[bet // 2]))
         feature, excess = cell // self.cells, int(totals[1] > totals[2])
         how = FAULTS[feature][excess]
         seen = f"{draws:,.0f} shares that are too {how}, with a mean of {drawn / draws:.4g} ({chance})"
         return Refuted(seen, f"the binomial law, with a mean of {bound / draws:.4g}")
+
+    def _where(self, cell: int, side: int) -> dict[str, int]:
+        """The entry that a cell stands for. One that went to each suspect in turn stands for the worst of them."""
+        count = self.excess.size
+        if cell >= self.cells or count < self.cells:  # a set of outcomes, or the entries changed from run to run
+            return {}
+        place = np.linspace(0, count - 1, self.cells).round()[cell]
+        place = self._suspects([side])[0] if count > CELLS and 0 < place < count - 1 else place
+        places = np.unravel_index(int(place), tuple(self.lengths.values())) if self.lengths else ()
+        return {index: int(at) + 1 for index, at in zip(self.lengths, places, strict=True)}
 
     def power(self) -> Power | None:
         """From the normal approximation, for the cell whose draws say most."""
         if not self.restarts or not self.totals[0].any():
             return None
         draws, _, _, variance, extent = self.totals[:, self.totals[0] > 0]
-        suspicion = float(self.wealth.max())
+        suspicion = float(max(self.wealth.max(), self.stale.max()))
         best = int((draws + variance / np.maximum(extent / draws, 1e-300) ** 2).argmax())
         count, spread, width = draws[best], variance[best] / draws[best], max(extent[best] / draws[best], 1e-300)
         needed = THRESHOLD + log(2 * self.wealth.size)
         error = 1.1 * (sqrt(2 * needed) + SURE) * sqrt(spread / count) + needed * width / count
         scaled = error if self.claim.trials is None else DEVIATIONS * error
-        return Power(error / width, scaled, int(count), suspicion, spread / width**2)
+        sweep, motion = float(self.levels[1] - self.levels[0]), float(self.motion / count)
+        return Power(error / width, scaled, int(count), suspicion, spread / width**2, sweep, motion)
 
     @property
     def obstacle(self) -> str:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import reduce
 from itertools import count, cycle, islice, repeat
 from typing import Any
 
@@ -19,7 +21,17 @@ from pacproof.properties.specs.equations import reachable
 from pacproof.properties.specs.model import Channel, Demand, Model
 from pacproof.properties.specs.parameters import MAX_CELLS, bindings_at
 from pacproof.properties.specs.record import Inbox, for_the_code, handed_over
-from pacproof.properties.specs.solver import Bindings, Solver, State, feasible, number, table_of
+from pacproof.properties.specs.solver import (
+    Bindings,
+    Rows,
+    Solver,
+    State,
+    feasible,
+    joined,
+    number,
+    outcome_in,
+    table_of,
+)
 from pacproof.properties.specs.timeline import Kind, atoms_in
 from pacproof.prover.terms import Index
 
@@ -27,6 +39,8 @@ from pacproof.prover.terms import Index
 STARTS = 8
 # Draws are made ahead for this many entries.
 DRAWN_CELLS = 2**12
+# A fresh move that breaks a hypothesis gives way to another. A few are tried first, since that is cheaper.
+SPARES = 6
 _FIXED, _MOVES, _ORDER, _DRAWS = range(4)
 
 
@@ -182,6 +196,10 @@ class Moves:
             for kind in self.model.moves
         }
 
+    def solved(self, rounds: int) -> Rows:
+        """What was worked out of the recurrences in the rounds just taken, so that the monitor need not do it again."""
+        return {}
+
     def _planned(self) -> Iterator[tuple[Deck, int]]:
         phases = self.case.phases or (self.phase,)
         for place, self.phase in enumerate(phases, 1):
@@ -209,27 +227,27 @@ class Moves:
 
     def _columns(self, phase: Phase, place: int) -> Iterator[int]:
         if phase.play in ("chase", "flee") and (pair := reacting(self.model)):
-            return self._reactions(*pair, 1 if phase.play == "chase" else -1)
+            return self._reactions(*pair, 1 if phase.play == "chase" else -1, phase.memory)
         if phase.play in ("repeat", "alternate"):
             return cycle([phase.row, phase.row ^ (phase.play == "alternate")])
         coins = Coins(self.case.seed, _DRAWS + place)
         first, end = (EDGES, FINE) if phase.play == "edges" else (0, POOL)
         return (first + each for _ in count() for each in (coins.uniform(256) * (end - first)).astype(int).tolist())
 
-    def _reactions(self, channel: Channel, kind: Kind, sign: int) -> Iterator[int]:
+    def _reactions(self, channel: Channel, kind: Kind, sign: int, memory: int) -> Iterator[int]:
         """A move is chosen as its round begins, so only the first call of that round can be seen."""
         inbox = next(inbox for inbox in self.inboxes if inbox.channel is channel)
         moves = self.pool.values[kind].reshape(-1, POOL)
         likeness = sign * (moves - moves.mean(0) if len(moves) > 1 else moves)
-        best, delay = likeness.argmax(1).tolist(), bool(self.model.delays[channel.atom])
+        recent, delay = deque[Array](maxlen=memory), bool(self.model.delays[channel.atom])
         back = 1 + (delay and channel in self.model.exchanges[0].sends)
         while True:
             if len(inbox.rows) < back:
                 yield 0
-            elif channel.among:
-                yield best[int(inbox.rows[-back])]
-            else:
-                yield int((inbox.rows[-back].ravel() @ likeness).argmax())
+                continue
+            sent = inbox.rows[-back]
+            recent.append(likeness[int(sent)] if channel.among else sent.ravel() @ likeness)
+            yield int(reduce(np.add, recent).argmax())
 
 
 def reacting(model: Model) -> tuple[Channel, Kind] | None:
@@ -259,6 +277,9 @@ class CarefulMoves(Moves):
         self.limits, self.bounds = self.model.limits_on("move", "run"), bounds_to_steer_at(self.model)
         self.rows: dict[Kind, Table] = {}
         self.lengths: list[int] = []
+        self.cyclic = [kind for kind, own in self.model.definitions.items() if own.cycle]
+        self.known: dict[Kind, Table] = {}  # of those, for the move in hand
+        self.states: list[Rows] = []  # as each round that has not been taken began
 
     @np.errstate(all="ignore")
     def begin_round(self) -> None:
@@ -266,9 +287,12 @@ class CarefulMoves(Moves):
             lagging = {
                 i.channel.atom: i.table(i.rows[-1:]) for i in self.inboxes if i.channel.atom in self.model.lagging
             }
-            self.state.advance(self.state.solver(1, self.rows | lagging))
-        deck, self.column = next(self._plan)
-        self.move: Values = {kind: each[..., self.column, None] for kind, each in deck.values.items()}
+            solver = self.state.solver(1, self.rows | lagging)
+            solver.bindings |= {} if lagging else self.known
+            self.state.advance(solver)
+        self.states.append(self.state.before)
+        (self.deck, self.column), self.known = next(self._plan), {}
+        self.move: Values = {kind: each[..., self.column, None] for kind, each in self.deck.values.items()}
         self.shown: set[Kind] = set()
 
     @np.errstate(all="ignore")
@@ -314,18 +338,31 @@ class CarefulMoves(Moves):
                     deck.by_move[kind] = np.pad(each, [(0, end) for end in (0, *ends)], "edge") if any(ends) else each
         return super().take(rounds)
 
+    def solved(self, rounds: int) -> Rows:
+        states, self.states = self.states[1:rounds], self.states[rounds:]
+        kinds = (kind for kind in self.cyclic if states and all(kind in each for each in states))
+        return {kind: joined(*(each[kind] for each in (*states, states[-1])), first=1) for kind in kinds}
+
     def _choose(self, given: Mapping[Kind, Table]) -> None:
         """The move in hand comes first, and is kept unless another is better."""
         if not (open_ := [kind for kind in self.pool.values if kind not in self.shown]):
             return
-        order = np.roll(np.arange(POOL), -self.column)
-        values = self.move | {k: np.concatenate([self.move[k], self.pool.values[k][..., order]], -1) for k in open_}
-        solver = self.state.solver(1, {**given, **as_rows(values)})
-        legal = np.resize(feasible(solver, [each.conjunct for each in self.limits if each.each_round]), POOL + 1)
+        fresh = [(self.deck, SPARES), (self.deck, POOL)] * (self.deck is not self.pool)
+        for deck, spares in (*fresh, (self.pool, POOL)):
+            order = (self.column + np.arange(spares)) % POOL
+            values = self.move | {
+                kind: np.concatenate([self.move[kind], deck.values[kind][..., order]], -1) for kind in open_
+            }
+            solver = self.state.solver(1, {**given, **as_rows(values)})
+            legal = np.resize(
+                feasible(solver, [each.conjunct for each in self.limits if each.each_round]), 1 + len(order)
+            )
+            on_course = legal & feasible(solver, [each.running for each in self.limits if not each.each_round])
+            if on_course.any():
+                break
         if not legal.any():
             raise Unbuilt(next(each.name for each in reversed(self.limits) if each.each_round))
-        on_course = legal & feasible(solver, [each.running for each in self.limits if not each.each_round])
-        score = np.zeros(POOL + 1)
+        score = np.zeros(len(legal))
         if self.phase.play == "steer" and self.bounds:
             with suppress(Unbound):
                 score = score + np.nan_to_num(
@@ -333,6 +370,7 @@ class CarefulMoves(Moves):
                 )
         best = int(np.where(on_course if on_course.any() else legal, np.maximum(score, -1e300), -np.inf).argmax())
         self.move |= {kind: values[kind][..., best, None] for kind in open_}
+        self.known = {kind: outcome_in(solver.bindings[kind], best) for kind in self.cyclic if kind in solver.bindings}
 
 
 def _excess(solver: Solver, bound: Demand) -> Array:

@@ -25,6 +25,7 @@ class Effort(NamedTuple):
     short_cases: int  # at most
     widths: tuple[int, ...]
     work: int  # for one long case, in the units of `Costs`
+    rounds: int  # that one run has, however dear they are
 
 
 class Tried(NamedTuple):
@@ -33,9 +34,9 @@ class Tried(NamedTuple):
 
 
 EFFORTS = {
-    "quick": Effort(40, (70,), 100_000),
-    "default": Effort(200, (70, 1100), 400_000),
-    "thorough": Effort(2000, (70, 1100, 10_000), 4_000_000),
+    "quick": Effort(40, (70,), 100_000, 260),
+    "default": Effort(200, (70, 1100), 400_000, 2100),
+    "thorough": Effort(2000, (70, 1100, 10_000), 4_000_000, 10_100),
 }
 # The scale and the offset of what the hypotheses leave unbounded, in turn. A sum of squares cancels at such an offset.
 SPANS = ((1, 0), (4, 0), (2**10, 0), (1, 2**20), (1, 0), (2**-10, 0), (2**33, 0))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import cycle, islice, product
+from functools import cache
+from itertools import cycle, islice, pairwise, product
 
 from msgspec.structs import replace
 
@@ -16,6 +17,7 @@ from pacproof.properties.specs.search.explorer import PILOT_ROUNDS, Explorer, St
 from pacproof.properties.specs.search.lopsided import steered, strain
 from pacproof.properties.specs.search.returning import bring_back
 from pacproof.properties.specs.search.shrinking import shrink
+from pacproof.properties.specs.search.thresholds import near_whole_numbers
 from pacproof.properties.specs.search.tournament import Tournament
 from pacproof.properties.specs.world import bounds_to_steer_at
 from pacproof.results import Curves
@@ -26,6 +28,8 @@ WIDE_ROUNDS = (8, 1200, 20)  # a stream needs as many rounds as there are keys
 # Code that tries each of its choices first shows its rule only after as many rounds. This many pass a byte.
 MANY_CHOICES = 260
 PAUSES = 8
+# The entries in a round's largest array, up to which sums of draws often tie.
+FEW_DRAWS = (1, 4, 16)
 LARGE_CHOICE = 2**17
 
 
@@ -35,12 +39,14 @@ def search(explorer: Explorer) -> None:
         _open(explorer)
         _short_runs(explorer)
         _plain_laws(explorer)
+        near_whole_numbers(explorer)
         _wide_runs(explorer)
         _many_choices(explorer)
         _large_choice(explorer)
         _steered_runs(explorer)
         strain(explorer)
         _long_runs(explorer)
+        _dear_long_run(explorer)
         bring_back(explorer)
         explorer.not_yet = set()
         Tournament(explorer).run()
@@ -70,13 +76,22 @@ def _short_runs(explorer: Explorer) -> None:
 
 
 def _plain_laws(explorer: Explorer) -> None:
-    """Plain numbers and few outcomes give exact ties and zeros."""
-    points = explorer.points
-    zeros = (next((point for point in points if point[name] == 0), None) for name in points[0])
-    for point, law in product([points[0], *filter(None, zeros)] * bool(explorer.model.laws), range(LAW_STYLES)):
+    """Plain numbers and few outcomes give exact ties and zeros: in single draws, and in sums of a few."""
+    for point, law in product(_plain_points(explorer) if explorer.model.laws else (), range(LAW_STYLES)):
         if not explorer.has_failed:
             case = replace(explorer.case(point), start=law, scale=1.0, offset=0.0, repeats=PILOT_REPEATS, smooth=False)
-            explorer.attempt(case, explorer.work // 8)
+            explorer.attempt(case, explorer.work // (2 if explorer.model.chooses_rounds else 8))
+
+
+def _plain_points(explorer: Explorer) -> list[Point]:
+    """The simplest, and the simplest with each parameter at 0; and the same where the code must take a few draws."""
+    points, cells = explorer.points, cache(lambda place: explorer.parameters.cells(explorer.points[place]))
+    kinds = [range(len(points)), *([at for at, point in enumerate(points) if point[name] == 0] for name in points[0])]
+    places = [each[0] for each in kinds if each]
+    if not explorer.widths:  # then the parameters settle how many draws there are
+        for own, (least, most) in product(kinds, pairwise(FEW_DRAWS)):
+            places += islice((at for at in own[:200] if least < cells(at) <= most), 2)
+    return [points[at] for at in dict.fromkeys(places)]
 
 
 def _short_points(explorer: Explorer) -> Iterator[Point]:
@@ -166,6 +181,23 @@ def _long_runs(explorer: Explorer) -> None:
         wide = explorer.pinned({size: 71}, lively.parameters)[:1]
         for point, start in product(wide, (lively.start, EDGES, uneven)):
             explorer.attempt(replace(lively, parameters=point, start=start), explorer.work // 4)
+
+
+def _dear_long_run(explorer: Explorer) -> None:
+    """Where rounds are so dear that the long runs were short. It is wide, with new moves, so as not to settle."""
+    model, rounds = explorer.model, explorer.effort.rounds
+    longest = max((evidence.rounds // case.repeats for case, evidence in explorer.tried), default=0)
+    if not model.has_rounds or model.chooses_rounds or explorer.has_failed or longest >= rounds:
+        return
+    for width in (rounds // 4, 16):
+        points = explorer.pinned({}, explorer.at(rounds=100, width=width), explorer.at(rounds=100)) or explorer.points
+        point = explorer.lasting(explorer.everyday(points), rounds)
+        case = replace(explorer.case(point, Phase("fresh", 1)), scale=1.0, offset=0.0, careful=explorer.careful)
+        case = replace(case, rounds=rounds) if explorer.costs.rounds(case) > rounds else case
+        if (length := explorer.costs.rounds(case)) <= longest:
+            return
+        if explorer.attempt(case, min(explorer.costs.of(case), 32 * explorer.work)).rounds >= length:
+            return
 
 
 def _long_pilots(explorer: Explorer, points: list[Point]) -> list[Tried]:

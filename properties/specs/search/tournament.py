@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from math import prod
+from math import inf, prod
 
 from msgspec.structs import replace
 
 from pacproof.properties.specs.case import MAX_ROUNDS, Case, Phase
+from pacproof.properties.specs.laws import ChanceClaim
 from pacproof.properties.specs.search.explorer import EFFORTS, Explorer, Tried
+from pacproof.properties.specs.search.moving import moving_chances
 from pacproof.properties.specs.wagers import COARSEST, Power
 
 # Rounds, width and two moves, of runs in which chances drift and come back, or stay uneven: there a wrong draw shows.
@@ -22,21 +24,29 @@ DRAWS_WORK, AIMED_RESOLUTION = 3, 0.25
 EARNING_TRIES = 3
 # A dear case is made again only if some bet against it has grown by e to this power.
 SUSPECT = 6
+# Sound code seldom lets one grow this far. If the case is still suspect with fresh coins, it gets this much more work.
+ALARMING, LAST_WORK = 11, 6
 
 
 class Tournament:
     def __init__(self, explorer: Explorer) -> None:
         self.explorer, self.model, self.costs = explorer, explorer.model, explorer.costs
-        self.claims = {
-            place: each for place, each in enumerate(self.model.claims) if each.name not in explorer.session.found
-        }
+
+    @property
+    def claims(self) -> dict[int, ChanceClaim]:
+        """Those that still stand, by their places."""
+        found = self.explorer.session.found
+        return {place: each for place, each in enumerate(self.model.claims) if each.name not in found}
 
     def run(self) -> None:
         explorer = self.explorer
-        if not self.claims:
-            return
         # A conclusion follows from the hypotheses. Any other claim is earned by draws alone, whatever the profile.
         earned = [place for place, each in self.claims.items() if self.model.guarantee_only or not each.is_conclusion]
+        if self.model.moves and any(self.model.claims[place].each_round for place in earned):
+            for case, own in moving_chances(explorer, earned, DRAWS_WORK * explorer.work):
+                self._again([case], own)
+        if not self.claims:
+            return
         work = explorer.work
         if earned and not explorer.has_failed:
             work = DRAWS_WORK * max(work, EFFORTS["default"].work)
@@ -50,6 +60,10 @@ class Tournament:
         for place in earned:
             if not explorer.has_failed:
                 self._earn(place, work)
+        field = explorer.tried
+        for level, share in () if explorer.has_failed else ((ALARMING, 1), (SUSPECT, LAST_WORK)):
+            alarming = [each for each in field if self._suspicion(each) > level]
+            field = self._again(self._worst(alarming, 1), share * work)
 
     def _earn(self, place: int, work: int) -> None:
         """Make the case that says most for its cost, for the power that is stated."""
@@ -75,7 +89,7 @@ class Tournament:
         )
 
     def _suspicion(self, tried: Tried) -> float:
-        return max(power.suspicion for power in self._powers(tried))
+        return max((power.suspicion for power in self._powers(tried)), default=-inf)
 
     def _worst(self, field: Iterable[Tried], count: int) -> list[Case]:
         ranked = sorted(field, key=self._suspicion, reverse=True)
@@ -88,7 +102,7 @@ class Tournament:
         """Each as often as the work allows."""
         explorer, field = self.explorer, []
         for case in cases:
-            if any(claim.name not in explorer.session.found for claim in self.claims.values()):
+            if self.claims:
                 fresh = replace(case, repeats=MAX_ROUNDS, seed=int(explorer.rng.integers(2**32)))
                 enough = max(work, min(self._cost_of_one(case), explorer.work))
                 field.append(Tried(fresh, explorer.attempt(fresh, enough)))
