@@ -38,6 +38,8 @@ DRIFT_LAG = 4
 HISTORY = 2**12
 # Of a claim with a free index, this many values are tested: the first, the last, and the most suspect.
 CELLS = 8
+# An average of many entries is as suspect as it would be after this many like draws, since it is dear to draw.
+FORESIGHT = 12
 # Draws wait to be bet on until there are this many, but for the first few.
 BATCH = 256
 # A test that would miss a mean that is off by more than this share of its range has shown nothing.
@@ -89,6 +91,7 @@ class Wager:
         self.sides = [sign for sign, other in ((1, "≥"), (-1, "≤")) if claim.sign != other]
         self.waiting: list[Array] = []
         self.cells, self.restarts = 0, 0
+        self.is_pooled = False  # whether a last cell is the average of all entries, which is far steadier than one
         self.wealth: Array = np.full((), -np.inf)  # logarithms
         self.stale: Array = np.full((), -np.inf)  # the same, of the bets on old chances
         self.levels, self.motion = (1.0, 0.0), 0.0  # the required mean's least and greatest, and its summed motion
@@ -125,6 +128,11 @@ class Wager:
                 np.hstack([own, (_halves(chances, favoured) * every(term)).sum(-1).T])
                 for own, term in ((drawn, claim.drawn), (bound, claim.bound))
             )
+        elif self.is_pooled:
+            drawn, bound = (
+                np.hstack([own, every(term).mean(1, keepdims=True)])
+                for own, term in ((drawn, claim.drawn), (bound, claim.bound))
+            )
         live = np.isfinite(drawn) & np.isfinite(bound)
         for premise in claim.premises:
             live &= cells(premise)
@@ -142,7 +150,9 @@ class Wager:
     def _cells(self, drawn: Array, bound: Array) -> Array:
         """Those that were furthest off in the earlier draws. To choose by these draws would void the test."""
         count = drawn.shape[1]
-        self.cells = self.cells or min(CELLS, count)
+        if not self.cells:
+            claim, self.cells = self.claim, min(CELLS, count)
+            self.is_pooled = count > CELLS and claim.trials is None and not (claim.premises or claim.is_one_of_many)
         chosen = np.linspace(0, count - 1, self.cells).round().astype(int)
         if np.shape(self.excess) != (count,):
             self.excess = np.zeros(count)
@@ -245,6 +255,7 @@ class Wager:
             )
         if self.claim.trials is None:
             which = " that follow a like past" * (part > LEVELS + ERAS)
+            which += ", averaged over all entries" * (self.is_pooled and cell == self.cells)
             seen = f"a mean of {drawn / draws:.4g} in {draws:,.0f} draws{which} ({chance})"
             return Refuted(seen, f"{self.claim.sign} {bound / draws:.4g}", self._where(cell, self.sides[bet // 2]))
         feature, excess = cell // self.cells, int(totals[1] > totals[2])
@@ -253,11 +264,13 @@ class Wager:
         return Refuted(seen, f"the binomial law, with a mean of {bound / draws:.4g}")
 
     def _where(self, cell: int, side: int) -> dict[str, int]:
-        """The entry that a cell stands for. One that went to each suspect in turn stands for the worst of them."""
+        """The entry that a cell stands for. An average, or each suspect in turn, stands for the worst of them."""
         count = self.excess.size
-        if cell >= self.cells or count < self.cells:  # a set of outcomes, or the entries changed from run to run
+        if (
+            cell >= self.cells and not self.is_pooled
+        ) or count < self.cells:  # a set of outcomes, or the entries changed from run to run
             return {}
-        place = np.linspace(0, count - 1, self.cells).round()[cell]
+        place = np.linspace(0, count - 1, self.cells).round()[cell if cell < self.cells else 1]
         place = self._suspects([side])[0] if count > CELLS and 0 < place < count - 1 else place
         places = np.unravel_index(int(place), tuple(self.lengths.values())) if self.lengths else ()
         return {index: int(at) + 1 for index, at in zip(self.lengths, places, strict=True)}
@@ -268,6 +281,8 @@ class Wager:
             return None
         draws, _, _, variance, extent = self.totals[:, self.totals[0] > 0]
         suspicion = float(max(self.wealth.max(), self.stale.max()))
+        if self.is_pooled and 0 < (pooled := self.totals[0, 0, -1]) < FORESIGHT:
+            suspicion = max(suspicion, float((self.wealth[..., 0, -1].max() + log(2)) * FORESIGHT / pooled))
         best = int((draws + variance / np.maximum(extent / draws, 1e-300) ** 2).argmax())
         count, spread, width = draws[best], variance[best] / draws[best], max(extent[best] / draws[best], 1e-300)
         needed = THRESHOLD + log(2 * self.wealth.size)

@@ -1,6 +1,7 @@
 """Each algorithm's reference passes its own audit, one slip in it does not, and the published findings stand."""
 
 import inspect
+import re
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,12 @@ SLIPS = {
     "ogd": ("np.sqrt(point @ point)", "abs(point).max()", "update"),
     "median-of-means": ("np.ceil", "np.floor", "blocks"),
     "count-min": ("(a * key + b) % PRIME", "(key + b)", "seldom above"),
+}
+# What a reader needs to find the slip.
+WORDS = {
+    "count-min": r"delta at key \d+: .* key = \(0, \d+",
+    "perceptron": r"in round 1, .* as the call of round 2 shows: observed 0.* round 2: w = \(0\)",
+    "ucb1": r"at i = \d, j = \d, where arm\(t\) = i: .* pulls\(t - 1, j\) = \d",
 }
 
 
@@ -39,6 +46,7 @@ def test_a_slip_is_named(name):
     exec(inspect.getsource(module.spec.reference).replace(old, new), names)
     report = audit(names[module.spec.reference.__name__], name, profile="quick", save_in=None)
     assert clause in [finding.name for finding in report.findings], str(report)
+    assert re.search(WORDS.get(name, ""), str(report), re.DOTALL), str(report)
 
 
 @pytest.mark.parametrize(

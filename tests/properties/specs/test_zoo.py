@@ -1,20 +1,25 @@
 """Specs of every shape pass sound code, and name the clause that each fault breaks."""
 
+import math
 import os
+import statistics
+from collections import deque
+from functools import partial
 
+import numpy as np
 import pytest
-from zoo import ZOO
+from zoo import ZOO, softmax
 
-from pacproof import Waiver, replay
+from pacproof import Waiver, audit, replay
 
 NEED_THE_DEFAULT = {"squared", "unweighted, unseen"}
 # These take thousands of draws each, and are left to `make planted`.
 DRAWN = {"squared", "unweighted, unseen", "unseen", "smoothed", "overflows", "pairs", "low", "unweighted", "greedy"}
+PLANTED = bool(os.environ.get("PACPROOF_PLANTED"))
 
 
 def cases(kind):
-    planted = bool(os.environ.get("PACPROOF_PLANTED"))
-    return [(name, each) for name in ZOO for each in ZOO[name][kind] if (each in DRAWN) == planted]
+    return [(name, each) for name in ZOO for each in ZOO[name][kind] if (each in DRAWN) == PLANTED]
 
 
 @pytest.mark.parametrize(("name", "style"), cases(3))
@@ -61,3 +66,103 @@ def test_the_tolerance_can_be_set(audited):
 def test_the_same_seed_gives_the_same_audit(audited):
     spec, make, *_ = ZOO["randomised"]
     assert len({str(audited(make("uniform"), spec, seed=3)) for _ in range(2)}) == 1
+
+
+# Faults in the library's algorithms, each of which takes one particular search. Without its fault, each is sound.
+
+
+def bandit(task, fault):
+    scores = np.zeros(task.k)
+    for round_ in range(task.T):
+        chances = (1 - task.gamma) * softmax(scores) + task.gamma / task.k
+        if fault != "old table" or round_ % 12 == 0:
+            table = chances.cumsum()[:-1]
+        coin = (task.rng.integers(600) + 0.5) / 600 if fault == "600 tickets" and task.k > 600 else task.rng.random()
+        arm = int(table.searchsorted(coin))
+        scores[arm] += task.gamma * task.pull(arm) / (task.k * chances[arm])
+        scores *= 0.9995 if fault == "fading" else 1
+
+
+def optimist(task, fault):
+    counts, sums = np.zeros(task.k), np.zeros(task.k)
+    for done in range(task.T):
+        arm = done if done < task.k else np.argmax(sums / counts + np.sqrt(2 * math.log(done) / counts))
+        arm = arm % 256 if fault == "arm in a byte" and done >= task.k else arm
+        sums[arm], counts[arm] = sums[arm] + task.pull(arm), counts[arm] + 1
+
+
+def booster(task, fault):
+    vote, kept = np.zeros(len(task.y)), deque(maxlen=1024 if fault == "ring buffer" else None)
+    for _ in range(task.T):
+        weights = softmax(-task.y * vote)
+        guesses = task.weak_learner(weights)
+        kept.append(guesses * math.log(weights[guesses == task.y].sum() / weights[guesses != task.y].sum()) / 2)
+        vote += kept[-1]
+    return sum(kept)
+
+
+def descender(task, fault):
+    point = np.zeros(task.d)
+    for _ in range(task.T):
+        gradient = task.play(point * (1 + 5e-7 * (fault == "sends it rounded")))
+        point = point * (1 - 2e-8 * (fault == "leak")) - task.eta * gradient
+        point *= task.radius / max(task.radius, np.linalg.norm(point))
+        point = point.astype(np.float32).astype(float) if fault == "single inside" else point
+
+
+def separator(task, fault):
+    weights, streak = np.zeros(task.d), 0
+    for _ in range(task.T):
+        point, label = task.play(weights)
+        is_wrong = label * (weights @ point) <= 0 and not (fault == "retires" and streak > 800)
+        weights, streak = weights + is_wrong * label * point, 0 if is_wrong else streak + 1
+
+
+def middle(task, fault):
+    blocks = math.ceil(8 * math.log(1 / task.delta) - 1e-3 * (fault == "lenient"))
+    means = [task.draw(math.ceil(4 * task.sigma**2 / task.epsilon**2)).mean() for _ in range(max(1, blocks))]
+    if fault == "0 for missing":
+        means = [each or means[0] for each in means]
+    return statistics.median(means)
+
+
+def sketcher(task, fault):
+    width = min(math.ceil(math.e / task.epsilon), 6000 if fault == "narrow" else math.inf)
+    salts, table = task.rng.integers(2**62, size=math.ceil(math.log(1 / task.delta))).astype(np.uint64), {}
+
+    def cells(key):
+        mixed = (salts + np.uint64(key % 2**16 if fault == "short keys" else key)) * np.uint64(0x9E3779B97F4A7C15)
+        mixed = (mixed ^ mixed >> np.uint64(31)) * np.uint64(0xBF58476D1CE4E5B9)
+        return list(enumerate(((mixed >> np.uint64(32)) % np.uint64(width)).tolist()))
+
+    for key, amount in task.stream:
+        table.update({cell: table.get(cell, 0) + amount for cell in cells(key)})
+    return lambda key: min(table.get(cell, 0) for cell in cells(key))
+
+
+HARD = [
+    ("exp3", bandit, "old table", "draw"),
+    ("exp3", bandit, "fading", "draw"),
+    ("exp3", bandit, "600 tickets", "draw"),
+    ("ucb1", optimist, "arm in a byte", "choice"),
+    ("adaboost", booster, "ring buffer", "vote"),
+    ("ogd", descender, "leak", "update"),
+    ("ogd", descender, "sends it rounded", None),
+    ("ogd", descender, "single inside", None),
+    ("perceptron", separator, "retires", "update"),
+    ("median-of-means", middle, "lenient", "blocks"),
+    ("median-of-means", middle, "0 for missing", "median"),
+    ("count-min", sketcher, "narrow", "seldom above"),
+]
+CHEAP = {"leak", "lenient", "0 for missing"}
+CHOSEN = [each for each in HARD if (each[2] in CHEAP) != PLANTED]
+
+
+@pytest.mark.parametrize(("name", "code", "fault", "clause"), CHOSEN, ids=[each[2] for each in CHOSEN])
+def test_what_takes_a_search_of_its_own(name, code, fault, clause):
+    report = audit(partial(code, fault=fault), name, profile="default" if PLANTED else "quick")
+    if clause is None:
+        assert report.passed, str(report)
+        return
+    assert clause in [finding.name for finding in report.findings], str(report)
+    assert not replay(report[clause].saved, partial(code, fault=None)).findings
