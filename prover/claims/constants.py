@@ -37,6 +37,20 @@ def refuse_defined_constants(conditions: Sequence[Tree], claim: Tree | None) -> 
         _refuse_constants(side for each in conditions for sides in _links(each) for side in sides if side in about)
 
 
+def refuse_imaginary_unit(conditions: Sequence[Tree], claim: Tree | None, declared: Set[str]) -> None:
+    """In e^(iπ) or exp(ix), an i of which nothing else is said is no real variable."""
+    if not claim or "i" in {*declared, *claim.indices, *(name for each in conditions for name in each.names)}:
+        return
+    for part in claim.walk():
+        of_e = part.kind == "^" and part.parts[0].kind == "constant"
+        exponent = part.parts[-1].walk() if of_e or (part.kind, part.text) == ("call", "exp") else ()
+        if any(each.kind == "*" and "i" in each.names for each in exponent):
+            raise InputError(
+                "i may be the imaginary unit here, and claims are about real numbers: "
+                "if it is a variable, assume 'i real' or 'i integer'"
+            )
+
+
 def _refuse_constants(sides: Iterable[Tree]) -> None:
     if side := next((each for each in sides if each.kind == "constant"), None):
         raise InputError(f"an assumption bounds {side.text}, which is a constant: give the variable another name")

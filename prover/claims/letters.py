@@ -1,4 +1,4 @@
-"""Forms of one letter, such as ϵ and ε. Either names the same variable, but whoever uses both may mean two."""
+"""Forms of one letter, such as ϵ and ε, or x1 and x_1. Whoever uses both may mean one variable or two."""
 
 import re
 import unicodedata
@@ -14,11 +14,14 @@ _PLAIN_LOOKING = re.compile(r"MATHEMATICAL ITALIC|PLANCK CONSTANT$|MICRO SIGN|OH
 
 def refuse_two_forms(texts: dict[Source, list[Token]]) -> None:
     """Among the claim and all its assumptions."""
-    seen: dict[str, str] = {}
+    seen, names = dict[str, str](), dict[str, str]()
     for source, tokens in texts.items():
         for column, letter, form in _forms(source.text, tokens):
             if (first := seen.setdefault(letter, form)) != form:
                 source.fail(f"{first} and {form} are two forms of one letter: use one, or rename a variable", column)
+        for token in (each for each in tokens if each.kind == "name" and not function_named(each.text)):
+            if (first := names.setdefault(re.sub(r"_(?=\w)", "", token.text), token.text)) != token.text:
+                source.fail(f"{first} and {token.text} may be one variable or two: use one, or rename", token.column)
 
 
 def _forms(text: str, tokens: Sequence[Token]) -> Iterator[tuple[int, str, str]]:

@@ -6,7 +6,13 @@ from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from pacproof.errors import InputError
-from pacproof.prover.claims.constants import CONSTANTS, constants_in, refuse_bounded_constants, refuse_defined_constants
+from pacproof.prover.claims.constants import (
+    CONSTANTS,
+    constants_in,
+    refuse_bounded_constants,
+    refuse_defined_constants,
+    refuse_imaginary_unit,
+)
 from pacproof.prover.claims.cursor import Context
 from pacproof.prover.claims.functions import ALSO_VARIABLES
 from pacproof.prover.claims.letters import refuse_two_forms
@@ -131,6 +137,7 @@ class _Reader:
         constants = constants_in(_with_premises(*first), _conclusion(first[1]), self.declared, choose)
         assumptions, claim = self.parsed(tokens, Context(plain, constants, choose, reals))
         refuse_bounded_constants(_with_premises(assumptions, claim))
+        refuse_imaginary_unit(_with_premises(assumptions, claim), _conclusion(claim), self.declared)
         return self.reading(assumptions, claim, reals)
 
     def parsed(self, tokens: dict[Source, list[Token]], context: Context) -> tuple[list[Tree], Tree | None]:

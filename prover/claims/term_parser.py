@@ -343,6 +343,8 @@ class TermParser(Cursor, ABC):
             if (by_name or typeset) and self.other_reading("log"):
                 return self.reaching(self.raised(argument), "log", usually=self.next.text == "(")
         angle = function.startswith(_OF_AN_ANGLE)
+        if angle and unseen and self.next.text in POWERS and self.other_reading("angle"):  # it is set as sin x²
+            return self.bare_argument(self.raised(argument))
         if angle and self.factor_follows() and not self.function_follows() and self.other_reading("angle"):
             return self.bare_argument(self.reaching(argument, "angle", usually=True))
         return argument

@@ -167,6 +167,7 @@ def test_the_one_natural_reading(claim, assume, read_as):
         ("log(n-1)! <= n", ["2 <= n <= 20"], ["factorial(log(", "log(factorial("]),
         (r"\log [x(1-x)]^2 \ge 0", ["0 < x < 1"], ["))**2 >=", "**2) >="]),
         (r"\log{x}^2 = 2\log x", ["x > 0"], ["log(x)**2", "log(x**2)"]),
+        (r"\sin{x}^2 \ge 0", [], ["sin(x)**2", "sin(x**2)"]),
         ("T^2/3 >= T", ["T >= 3"], ["T**2/3", "T**(2/3)"]),
         (r"\sin \pi / 6 < 1/2", [], ["sin(pi)/6", "sin(pi/6)"]),
         (r"\log{2} / \delta \ge 5", [r"0 < \delta < 0.1"], ["log(2)/δ", "log(2/δ)"]),
@@ -188,6 +189,9 @@ def test_readings_that_disagree_are_both_shown(claim, assume, both):
     [
         (r"\epsilon \le \varepsilon", "two forms"),
         ("ℓ = l", "two forms"),
+        ("x_1^2 + 1 >= 2 x1", "one variable or two"),
+        (r"e^{i\pi} > 0", "imaginary"),
+        ("exp(-2*i*x) > 0", "imaginary"),
         ("Let n >= 1. m >= 1. Then n >= m.", "expected"),
         ("sum(pi*log(1/pi), i, 1, n) <= 0", "pi seems to vary"),
         ("sigmoid(-z) <= 1(z <= 0)", "no indicators"),
