@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: check test planted lint wheel benchmark
+.PHONY: check test planted certify lint wheel benchmark
 
 check: .venv/has-core
 	$(BIN)/pacproof check
@@ -11,6 +11,9 @@ test: .venv/has-test
 
 planted: .venv/has-test
 	PACPROOF_PLANTED=all $(BIN)/pytest -q -n auto tests/properties/audit/test_collection.py tests/properties/specs/test_zoo.py
+
+certify: .venv/has-test
+	PACPROOF_CERTIFY=all $(BIN)/pytest -q tests/prover/coq/test_lemma_certificates.py
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

@@ -14,7 +14,7 @@ from typing import Annotated, Any, get_args
 from typer import BadParameter, Option
 
 from pacproof.errors import InputError
-from pacproof.outputs import HTML, JUNIT, LATEX, Kind, Output, same_file
+from pacproof.outputs import COQ_PROJECT, HTML, JUNIT, LATEX, Kind, Output, same_file
 
 Force = Annotated[bool, Option("--force", help="Replace an output file even if pacproof did not write it.")]
 REPORTS = {"--junit": JUNIT, "--html": HTML, "--latex": LATEX}
@@ -27,6 +27,13 @@ def output_option(flag: str, kind: Kind, help: str) -> Any:
         return Output(Path(text), kind)
 
     return Option(flag, metavar="FILE", parser=parsed, help=help)
+
+
+def coq_project(folder: str) -> Output:
+    """The folder's list of files stands for it, so that it is guarded like any other output."""
+    if not folder or folder.startswith("-") or (os.path.lexists(folder) and not Path(folder).is_dir()):
+        raise BadParameter(f"{folder!r} is no folder: name one, which need not exist yet")
+    return Output(Path(folder, "_CoqProject"), COQ_PROJECT)
 
 
 def guarded(command: Callable[..., None]) -> Callable[..., None]:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from pacproof.cli.destinations import output_option
+from pacproof.cli.destinations import coq_project, output_option
 from pacproof.outputs import HTML, JUNIT, OBLIGATIONS, Output
 from pacproof.settings import Profile as Profile
 from pacproof.settings import ScheduleKind as ScheduleKind
@@ -35,4 +35,5 @@ Json = Annotated[bool, Option("--json", help="Print one JSON document and nothin
 Junit = Annotated[Output | None, output_option("--junit", JUNIT, "Also write JUnit XML.")]
 Html = Annotated[Output | None, output_option("--html", HTML, "Also write a self-contained page.")]
 Verbose = Annotated[bool, Option("--verbose", "-v", help="List what holds too, and every row.")]
+Coq = Annotated[Output | None, Option(metavar="DIR", parser=coq_project, help="Write certificates for Coq to check.")]
 Smt = Annotated[Output | None, output_option("--smt", OBLIGATIONS, "Write what z3 was trusted with, as SMT-LIB.")]

@@ -34,6 +34,7 @@ class Result:
     detail: str = ""
     statement: str = ""  # what was checked, formally
     waived: bool = False
+    data: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)  # its own keys under --json
 
     def __str__(self) -> str:
         return "\n".join(filter(None, (f"{self.status}: {self.name}: {self.summary}", indent(self.detail, "  "))))

@@ -2,7 +2,7 @@
 
 from pacproof.library.catalog import ALGORITHMS, Page, page, pages
 from pacproof.prover.proof import Proof
-from pacproof.prover.results.proofs import Checking, proof_report
+from pacproof.prover.results.proofs import Checking
 from pacproof.prover.results.statements import statement_blocks, statement_data
 from pacproof.results import Report, Table
 
@@ -41,7 +41,7 @@ def shown_page(name: str) -> Report:
 def checked_library(how: Checking) -> Report:
     everything = pages()
     proof = Proof((lemma for each in everything for lemma in each.lemmas), seconds=how.seconds)
-    return proof_report(how(proof), [each.module.theorem for each in everything if each.name in ALGORITHMS])
+    return how.report(proof, [each.module.theorem for each in everything if each.name in ALGORITHMS])
 
 
 def _page_data(found: Page) -> dict[str, object]:

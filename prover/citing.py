@@ -38,21 +38,32 @@ class Citation(Rule):
         self.conclusion, self.time = conclusion, real(given)
         self.values = {key: value if is_family(value) else real(value) for key, value in (values or {}).items()}
 
+    @property
+    def statements(self) -> list[Term]:
+        """The conclusion, and then the hypotheses."""
+        return [self.conclusion.statement, *(each.statement for each in self.conclusion.lemma.assumptions)]
+
+    @property
+    def instance(self) -> "Instance | None":
+        """None if the lemma is cited as it stands, about the same run."""
+        if self.values or self.time != 0 or all(_is_general(part) for each in self.statements for part in parts(each)):
+            return Instance(self, list(map(unfold, self.statements)))
+        return None
+
     def apply(self, step: Step) -> Inference:
         cited = self.conclusion
         if cited.label is None:
             raise Misuse(f"{cited.name} is not a conclusion, so no other lemma may use it")
-        statements = [cited.statement, *(assumption.statement for assumption in cited.lemma.assumptions)]
+        statements = self.statements
         needs: list[Goal] = []
         renames: frozenset[Term] = frozenset()
-        if self.values or self.time != 0 or all(_is_general(part) for each in statements for part in parts(each)):
-            instance = _Instance(self, statements := list(map(unfold, statements)))
+        if instance := self.instance:
             for old, new in instance.indices.items():
                 if old == new and old in instance.inside and _foreign(old.size, step):
                     raise Misuse(f"{cited.name} runs over {old} = 1..{old.size}: give one of your indices as {old}=")
             supposed = tuple(filter(instance.is_constant, step.supposed))
             needs += [Goal(claim, supposed, role) for claim, role in instance.conditions()]
-            statements, renames = list(map(instance.of, statements)), frozenset(instance.values)
+            statements, renames = [instance.of(unfold(each)) for each in statements], frozenset(instance.values)
         else:
             supposed = tuple(kept for kept in step.supposed if is_fixed(kept) and not free_indices(kept))
         own = {assumption.statement for assumption in step.lemma.assumptions}
@@ -65,7 +76,7 @@ class Citation(Rule):
         return Inference(tuple(needs), (Goal(statements[0], supposed),), renames)
 
 
-class _Instance:
+class Instance:
     """The cited statements at the values of a citation. Whatever is given no value stands for itself."""
 
     def __init__(self, citation: Citation, statements: Sequence[Term]) -> None:

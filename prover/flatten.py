@@ -26,6 +26,10 @@ class Flat:
     variables: frozenset[Term]  # not the constants
     meanings: tuple["Flat", ...]  # what holds of its variables by definition
 
+    @property
+    def defines(self) -> Term | None:
+        return self.formula.lhs if isinstance(self.formula, Eq) else None
+
 
 @cache
 def flatten(statement: Term) -> tuple[Flat, ...]:
@@ -75,7 +79,7 @@ def _definitions(part: Term) -> list[Term]:
     if isinstance(part, Index):
         return _between(1, part, part.size)
     if isinstance(part, Symbol):
-        return _sign_conditions(part)
+        return sign_conditions(part)
     if isinstance(part, Ind):
         (event,) = part.args
         values = (Implies(event, Eq(part, 1), evaluate=False), Implies(Not(event), Eq(part, 0), evaluate=False))
@@ -91,7 +95,7 @@ def _counts(part: Term) -> bool:
     return all(isinstance(factor, Ind) for factor in Mul.make_args(part.body))
 
 
-def _sign_conditions(symbol: Term) -> list[Term]:
+def sign_conditions(symbol: Term) -> list[Term]:
     """What `positive=True` and the like say."""
     signs = (
         (symbol.is_nonnegative, Ge(symbol, 0, evaluate=False)),

@@ -50,6 +50,7 @@ from pacproof.prover.rules import (
     independence,
     induction,
     markov,
+    moments,
     one_term,
     substituting,
     summing,
@@ -77,6 +78,6 @@ __all__ = [
     "Lemma", "Lt", "Max", "Mean", "Min", "Ne", "Norm", "Not", "Or", "Phi", "Pr", "Product", "Projection", "Rational",
     "Step", "Term", "Total", "Variance", "at", "atan", "averaging", "binomial", "cases", "ceiling", "cos", "cosh",
     "define", "eq", "erf", "erfc", "every", "exp", "factorial", "floor", "gamma", "ge", "gt", "inclusion",
-    "independence", "induction", "le", "log", "lt", "markov", "one_term", "quantity", "sin", "sinh", "sqrt",
+    "independence", "induction", "le", "log", "lt", "markov", "moments", "one_term", "quantity", "sin", "sinh", "sqrt",
     "substituting", "summing", "tan", "tanh", "union_bound",
 ]  # fmt: skip

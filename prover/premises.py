@@ -1,10 +1,11 @@
 """Choosing the facts that go to the prover with a goal. Few make a quick proof, and leaving one out is sound."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Protocol, Self, TypeVar
 
-from sympy import And, Eq, Implies
+from sympy import And, Implies
 
 from pacproof.prover.domain import conjuncts
 from pacproof.prover.flatten import Flat, flatten
@@ -12,6 +13,20 @@ from pacproof.prover.lemma import Goal, Step
 from pacproof.prover.terms import Term
 
 Background = Mapping[Flat, Step]  # a hypothesis or a recalled result, and the step that answers for it
+
+
+class Formula(Protocol):
+    """A `Flat`, or its like in a certificate."""
+
+    @property
+    def variables(self) -> frozenset[Term]: ...
+    @property
+    def meanings(self) -> Sequence[Self]: ...
+    @property
+    def defines(self) -> Term | None: ...
+
+
+Fact = TypeVar("Fact", bound=Formula)
 
 
 @dataclass(frozen=True)
@@ -36,15 +51,23 @@ def problem(goal: Goal, named: Sequence[Term], background: Background, reach: Re
         claim, supposed = claim.args[1], (*supposed, claim.args[0])
     claims = flatten(claim)
     core = [flat for statement in (*supposed, *named) for flat in flatten(statement)]
+    facts, chosen = selected(claims, core, background, reach)
+    claim = And(*(flat.formula for flat in claims))
+    return Problem(_detached(facts), claim, frozenset(background[fact] for fact in chosen))
+
+
+def selected(
+    claims: Sequence[Fact], core: Sequence[Fact], background: Collection[Fact], reach: Reach
+) -> tuple[list[Fact], list[Fact]]:
+    """All the facts that go with the claims, and those of them that are from the background."""
     variables = _variables(_with_meanings([*claims, *core]))
     if reach > Reach.WITHIN:
         variables = _grown(variables, background, _defines if reach is Reach.DEFINITIONS else _touches)
     chosen = [fact for fact in background if fact.variables <= variables and (reach or len(fact.variables) <= 1)]
-    facts = _detached(_with_meanings([*core, *chosen], of=claims))
-    return Problem(facts, And(*(flat.formula for flat in claims)), frozenset(background[fact] for fact in chosen))
+    return _with_meanings([*core, *chosen], of=claims), chosen
 
 
-def _with_meanings(flats: Iterable[Flat], of: Iterable[Flat] = ()) -> list[Flat]:
+def _with_meanings(flats: Iterable[Fact], of: Iterable[Fact] = ()) -> list[Fact]:
     found = dict.fromkeys(flats)
     waiting = [*found, *of]
     while waiting:
@@ -54,20 +77,20 @@ def _with_meanings(flats: Iterable[Flat], of: Iterable[Flat] = ()) -> list[Flat]
     return list(found)
 
 
-def _variables(flats: Iterable[Flat]) -> frozenset[Term]:
+def _variables(flats: Iterable[Formula]) -> frozenset[Term]:
     return frozenset().union(*(flat.variables for flat in flats))
 
 
-def _defines(fact: Flat, variables: frozenset[Term]) -> bool:
-    return isinstance(fact.formula, Eq) and fact.formula.lhs in variables
+def _defines(fact: Formula, variables: frozenset[Term]) -> bool:
+    return fact.defines in variables
 
 
-def _touches(fact: Flat, variables: frozenset[Term]) -> bool:
+def _touches(fact: Formula, variables: frozenset[Term]) -> bool:
     return not _variables(_with_meanings([fact])).isdisjoint(variables)
 
 
 def _grown(
-    variables: frozenset[Term], background: Background, bears_on: Callable[[Flat, frozenset[Term]], bool]
+    variables: frozenset[Term], background: Collection[Formula], bears_on: Callable[[Formula, frozenset[Term]], bool]
 ) -> frozenset[Term]:
     while True:
         more = variables | _variables(_with_meanings(fact for fact in background if bears_on(fact, variables)))

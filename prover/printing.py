@@ -29,7 +29,7 @@ def statement_of(lemma: Lemma, values: Mapping[Term, Term]) -> Statement:
         return show(with_numbers(statement, values))
 
     hypotheses = [(each.label, shown(each.statement)) for each in lemma.assumptions if each.statement is not S.true]
-    pinned = (part for part in _names(lemma.stated) if part in values and not isinstance(part, Constant))
+    pinned = (part for part in names_in(lemma.stated) if part in values and not isinstance(part, Constant))
     return Statement(
         variables(lemma.stated, shown),
         [*hypotheses, *(("", f"{part} = {show(values[part])}") for part in pinned)],
@@ -41,7 +41,7 @@ def statement_of(lemma: Lemma, values: Mapping[Term, Term]) -> Statement:
 def variables(statements: Iterable[Term], shown: Callable[[Term], str]) -> list[str]:
     """What each name in the statements is, as in "n, T integer"."""
     kinds: dict[str, list[Term]] = {}
-    for part in _names(statements):
+    for part in names_in(statements):
         if isinstance(part, Index):
             kinds.setdefault(f"= 1..{shown(part.size)}", []).append(part)
         elif isinstance(part, Symbol) and not isinstance(part, Constant):
@@ -55,10 +55,11 @@ def variables(statements: Iterable[Term], shown: Callable[[Term], str]) -> list[
 
 def definitions(statements: Iterable[Term]) -> list[Term]:
     """Each abbreviation in the statements, at its own indices."""
-    return [part for part in _names(statements) if isinstance(part, Defined) and part.args == part.indices]
+    return [part for part in names_in(statements) if isinstance(part, Defined) and part.args == part.indices]
 
 
-def _names(statements: Iterable[Term]) -> list[Term]:
+def names_in(statements: Iterable[Term]) -> list[Term]:
+    """Each name in the statements or in their declarations, at its own indices."""
     return list(dict.fromkeys(part for each in statements for part in _declared(each)))
 
 

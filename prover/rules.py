@@ -3,15 +3,17 @@
 A rule that ranges over an index or over outcomes keeps only those suppositions that hold all along the range.
 """
 
-from sympy import And, Ge, Gt, Le, Lt, Mul, Not, Or, Pow, S
+from sympy import Add, And, Ge, Gt, Le, Lt, Mul, Not, Or, Pow, S
 from sympy.core.relational import Eq, Relational
 
 from pacproof.errors import InputError
 from pacproof.prover.building import build, event, real
+from pacproof.prover.functions import exp, log
 from pacproof.prover.history import is_fixed, known_by, no_later
 from pacproof.prover.lemma import Goal, Inference, Misuse, Rule, Step
 from pacproof.prover.terms import (
     Binder,
+    Binomial,
     ForAll,
     Ind,
     Independent,
@@ -127,6 +129,39 @@ class independence(Rule):
         if part == unfold(self.law.args[0]) or all(known_by(part, time) for time in self.law.times):
             return True
         return not isinstance(part, Quantity | Binder | Mean | Law) and all(map(self._varies_only_with_it, part.args))
+
+
+class moments(Rule):
+    """From Binomial(X, n, μ): X and μ lie in [0, 1], E[X] = μ, and E[exp(tilt·n·X)] = (1 − μ + μ·exp(tilt))ⁿ."""
+
+    trusts = "the moments of an average of coins"
+
+    def __init__(self, law: Term, tilt: Term = 0) -> None:
+        if not isinstance(law, Binomial):
+            raise InputError(f"moments starts from Binomial(X, n, mean), and not from {law}")
+        self.law, self.tilt = law, real(tilt)
+
+    def apply(self, step: Step) -> Inference:
+        share, n, mean, time = self.law.args
+        for each in (n, mean, self.tilt):
+            if not known_by(each, time):
+                raise Misuse(f"{each} must be known at time {time}, when the coins are thrown")
+        between = (Le(*pair, evaluate=False) for each in (share, mean) for pair in ((0, each), (each, 1)))
+        tilted = Mean(exp(build(Mul, [self.tilt, n, share])), time)
+        one_coin = build(Add, [S.One, -mean, build(Mul, [mean, exp(self.tilt)])])
+        gives = (
+            *between,
+            Eq(Mean(share, time), mean, evaluate=False),
+            Eq(tilted, exp(n * log(one_coin)), evaluate=False),
+        )
+        return Inference(
+            (
+                Goal(self.law, step.supposed, "the variable is an average of coins"),
+                Goal(Ge(n, 1, evaluate=False), step.supposed, "there is a coin"),
+                Goal(Eq(tilted, tilted, evaluate=False), step.supposed, "the tilt is defined"),
+            ),
+            tuple(Goal(each, step.supposed) for each in gives),
+        )
 
 
 def markov(variable: Term, level: Term, given: Term = 0) -> Rule:

@@ -27,7 +27,7 @@ def report_json(report: Report) -> str:
 
 def _item(result: Result) -> dict[str, object]:
     always = {key: getattr(result, key) for key in ("group", "name", "status", "summary", "detail")}
-    return always | ({"statement": result.statement} if result.statement else {})
+    return always | ({"statement": result.statement} if result.statement else {}) | dict(result.data)
 
 
 def error_json(message: str, status: Exit) -> str:

@@ -1,14 +1,34 @@
-"""Lemma A.1 and its Corollary, from the moment bound. X is the average of n independent 0/1 variables of mean μ."""
+"""Lemma A.1 and its Corollary, from a moment bound. X is the average of n independent 0/1 variables of mean μ."""
 
-from sympy import symbols
+from sympy import And, Eq, symbols
 
 from pacproof.library.chernoff_method import lower_tail, upper_tail
 from pacproof.prover.functions import exp, log
-from pacproof.prover.language import Lemma, Pr, cases, inclusion, le, markov
-from pacproof.spec.cited import AVERAGE_OF_COINS, X, mean, moment_bound, mu, tilt
+from pacproof.prover.language import Binomial, Lemma, Mean, Pr, cases, eq, inclusion, le, markov, moments, quantity
 from pacproof.spec.setting import alpha1, eps1, n
 
-s, level = symbols("s level", real=True)
+X = quantity("X")
+mu, tilt, s, level = symbols("μ λ s level", real=True)
+coins = Binomial(X, n, mu)
+AVERAGE_OF_COINS = [n >= 1, coins]
+
+moment = Lemma(
+    "Moment bound",
+    "The mean and the exponential moments of an average X of n independent 0/1 variables.",
+    given=AVERAGE_OF_COINS,
+)
+mean = moment.conclude(And(X >= 0, mu >= 0, Eq(Mean(X), mu)), moments(coins), label="mean")
+one_coin = 1 - mu + mu * exp(tilt)
+moment.recall(moment.step(one_coin > 0, moments(coins)))
+moment_bound = moment.conclude(
+    moment.chain(
+        Mean(exp(tilt * n * X)),
+        eq(exp(n * log(one_coin)), moments(coins, tilt)),
+        le(exp(n * mu * (exp(tilt) - 1)), moment.step(log(one_coin) <= mu * (exp(tilt) - 1))),
+    ),
+    label="exponential",
+)
+
 
 a1 = Lemma("Lemma A.1", "The multiplicative Chernoff bounds.", given=[*AVERAGE_OF_COINS, s > 0])
 a1.recall(mean)

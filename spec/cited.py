@@ -1,25 +1,8 @@
-"""The three theorems that the proof takes from elsewhere."""
+"""The two theorems that the proof takes from elsewhere."""
 
-from sympy import And, Eq, symbols
-
-from pacproof.prover.functions import exp
-from pacproof.prover.language import Binomial, Lemma, Mean, Pr, define, quantity
+from pacproof.prover.language import Lemma, Pr, define
 from pacproof.spec.algorithms import RELATIVE_VC_FAILURE, VC_FAILURE
-from pacproof.spec.setting import CONSISTENT, FROM_CLASS, SIZES, accuracy, alpha1, d, eps1, err_mix, err_S, m, n, r
-
-X = quantity("X")
-mu, tilt = symbols("μ λ", real=True)
-AVERAGE_OF_COINS = [n >= 1, Binomial(X, n, mu)]
-
-moments = Lemma(
-    "Moment bound",
-    "The mean and the exponential moments of an average X of n independent 0/1 variables.",
-    given=AVERAGE_OF_COINS,
-    source="independence and 1 + x ≤ exp(x), as in any proof of the Chernoff bounds",
-)
-mean = moments.conclude(And(X >= 0, mu >= 0, Eq(Mean(X), mu)), label="mean")
-moment_bound = moments.conclude(Mean(exp(tilt * n * X)) <= exp(n * mu * (exp(tilt) - 1)), label="exponential")
-
+from pacproof.spec.setting import CONSISTENT, FROM_CLASS, SIZES, accuracy, alpha1, d, eps1, err_mix, err_S, m, r
 
 learns = define("learns", err_mix(r) <= accuracy, r)
 

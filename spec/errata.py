@@ -14,7 +14,7 @@ from pacproof.prover.functions import exp, floor, log
 from pacproof.prover.language import Lemma, Step, Term
 from pacproof.spec import chernoff, control, sample_sizes, screening, theorem_1, theorems_3_to_6
 from pacproof.spec.algorithms import NR1, NR1_AVG, R1, Algorithm
-from pacproof.spec.cited import mu
+from pacproof.spec.chernoff import mu
 from pacproof.spec.complexity import PRINTED_BOUNDS_FAIL, SAMPLE_BOUNDS
 from pacproof.spec.lemma_b1 import part_b
 from pacproof.spec.lemmas_b2_b3 import one_round

@@ -1,25 +1,16 @@
 """`pacproof prove`."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, Option
 
-from pacproof.cli.options import Html, Json, Junit, Smt, Verbose
+from pacproof.cli.options import Coq, Html, Json, Junit, Smt, Verbose
 from pacproof.errors import InputError
-from pacproof.outputs import COQ_PROJECT, Output
 from pacproof.prover.verdict import CLAIM_SECONDS
 
 Assumptions = Annotated[list[str] | None, Option(metavar="RELATION", help='Such as "0 < x <= 1". Repeatable.')]
 Integers = Annotated[list[str] | None, Option(metavar="NAME", help="A variable that is an integer.")]
-
-
-def _coq_project(folder: str) -> Output:
-    """The folder's list of files stands for it, so that it is guarded like any other output."""
-    if not folder or folder.startswith("-") or (os.path.lexists(folder) and not Path(folder).is_dir()):
-        raise BadParameter(f"{folder!r} is no folder: name one, which need not exist yet")
-    return Output(Path(folder, "_CoqProject"), COQ_PROJECT)
 
 
 def prove(
@@ -29,9 +20,7 @@ def prove(
     file: Annotated[Path | None, Option(metavar="CLAIMS.jsonl", help="Decide each claim of a file.")] = None,
     explain: Annotated[bool, Option("--explain", help="Print each proof as steps.")] = False,
     smt: Smt = None,
-    coq: Annotated[
-        Output | None, Option(metavar="DIR", parser=_coq_project, help="Write certificates, and have Coq check them.")
-    ] = None,
+    coq: Coq = None,
     seconds: Annotated[float, Option(metavar="S", help="The time limit for each claim.")] = CLAIM_SECONDS,
     as_json: Json = False,
     junit: Junit = None,

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pacproof.cli.destinations import output_option
-from pacproof.cli.options import Changes, Html, Json, Junit, Smt, StepSeconds, Verbose
+from pacproof.cli.options import Changes, Coq, Html, Json, Junit, Smt, StepSeconds, Verbose
 from pacproof.outputs import ERRATA, LATEX, STORE, Output
 from pacproof.prover.verdict import STEP_SECONDS
 
@@ -20,6 +20,7 @@ def verify(
     as_printed: Annotated[bool, Option("--as-printed", help="Check the appendix without its repairs.")] = False,
     markdown: Annotated[Output | None, output_option("--markdown", ERRATA, "With --as-printed: the errata.")] = None,
     smt: Smt = None,
+    coq: Coq = None,
     seconds: StepSeconds = STEP_SECONDS,
     no_store: Annotated[bool, Option("--no-store", help=f"Neither read nor write {STORE}.")] = False,
     as_json: Json = False,
@@ -36,11 +37,13 @@ def verify(
 
     if library and (file or changes or as_printed):
         raise InputError("--library checks the library as it stands: it takes no file, --set or --as-printed")
-    if as_printed and (file or changes or smt or latex):
-        raise InputError("--as-printed checks the appendix as it stands: it takes no file, --set, --smt or --latex")
+    if as_printed and (file or changes or smt or latex or coq):
+        raise InputError(
+            "--as-printed checks the appendix as it stands: leave out the file, --set, --smt, --latex and --coq"
+        )
     if markdown and not as_printed:
         raise InputError("--markdown writes the errata: add --as-printed")
-    how = Checking(seconds, None if no_store else STORE, smt)
+    how = Checking(seconds, None if no_store else STORE, smt, coq)
     if library:
         from pacproof.library.results import checked_library
 
@@ -50,7 +53,7 @@ def verify(
     elif file and file.suffix.lower() == ".json":
         if changes or smt or latex:
             raise InputError("saved schedules are checked as they stand: leave out --set, --smt and --latex")
-        report = verifying.saved_schedules(file, seconds)
+        report = verifying.saved_schedules(file, how)
     elif file:
         report = verifying.own_proof(file, changes or [], how)
     else:

@@ -7,6 +7,7 @@ from itertools import combinations, product
 from math import floor, lcm
 
 from pacproof.prover.coq import ring
+from pacproof.prover.coq.elimination import by_elimination
 from pacproof.prover.coq.functions import BITS, ORIGIN, add_order, add_tangent, bound_constant, normal, same_signs
 from pacproof.prover.coq.intervals import Intervals
 from pacproof.prover.coq.linear import solution
@@ -33,7 +34,7 @@ def contradictions(scope: Scope, thorough: bool) -> Iterator[str | None]:
     yield absurd(linear_facts(scope)) or _by_factors(scope, nonlinear=False)
     for first, second in combinations(list(scope.pairs.values())[:MAX_PAIRED], 2):
         add_order(scope, first, second)
-    yield _by_branching(scope)
+    yield by_branching(scope)
     yield absurd(next(products(scope, thorough=False)))
     if not thorough:
         return
@@ -48,7 +49,8 @@ def contradictions(scope: Scope, thorough: bool) -> Iterator[str | None]:
         add_tangent(scope, ORIGIN, pair)
     yield absurd(next(products(scope, thorough=False)))
     _through_functions(scope)
-    yield _by_factors(scope, nonlinear=True) or _by_branching(scope)
+    yield _by_factors(scope, nonlinear=True) or by_branching(scope)
+    yield by_elimination(scope)
     yield from map(absurd, products(scope, thorough=True))
 
 
@@ -62,7 +64,7 @@ def _by_factors(scope: Scope, nonlinear: bool) -> str | None:
     return absurd(linear_facts(scope))
 
 
-def _by_branching(scope: Scope) -> str | None:
+def by_branching(scope: Scope) -> str | None:
     """Branch and bound: wherever a whole number gets a fractional value, that gap is ruled out."""
     for _ in range(MAX_BRANCHES if scope.wholes else 0):
         facts = list(linear_facts(scope))

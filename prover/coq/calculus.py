@@ -6,9 +6,9 @@ from fractions import Fraction
 
 from pacproof.prover.coq.functions import equal
 from pacproof.prover.coq.goals import proposition_of, term_of
-from pacproof.prover.coq.lemmas import Lemmas, substituted
+from pacproof.prover.coq.lemmas import Lemmas
 from pacproof.prover.coq.limits import continued
-from pacproof.prover.coq.logic import Refuter, assume, prove, read, refute, split
+from pacproof.prover.coq.logic import Refuter, assume, prove, read, refute, split, substituted
 from pacproof.prover.coq.scope import Scope, Stuck
 from pacproof.prover.coq.statement import variable
 from pacproof.prover.coq.syntax import AND, OR, TRUE, Expr, Lacking, Node, node, parts_of, replaced, show, variables_in

@@ -9,12 +9,12 @@ import numpy as np
 from pacproof.prover.claims.reading import Reading
 from pacproof.prover.coq.checking import HEADER
 from pacproof.prover.coq.goals import term_of
-from pacproof.prover.coq.lemmas import Lemmas
+from pacproof.prover.coq.lemmas import Lemma, Lemmas
 from pacproof.prover.coq.logic import prove, read
 from pacproof.prover.coq.rules import RULES
 from pacproof.prover.coq.scope import Scope, Stuck
 from pacproof.prover.coq.statement import Theorem, conditions
-from pacproof.prover.coq.syntax import AND, Lacking, joined, replaced, show
+from pacproof.prover.coq.syntax import AND, Lacking, Node, joined, replaced, show
 from pacproof.prover.decide.decision import Decision
 from pacproof.prover.decide.kernel.clock import OutOfTime, time_limit
 from pacproof.prover.decide.kernel.poly import Intractable
@@ -57,18 +57,26 @@ def certificate(ways: Sequence[Reading], refuted: bool, seconds: float) -> str:
     return "\n".join(sections)
 
 
-def _proof(lemmas: Lemmas, theorem: Theorem, decision: Decision) -> str:
+def lemma_of(
+    lemmas: Lemmas, variables: Sequence[Node], hypotheses: Sequence[Node], conclusion: Node, decision: Decision
+) -> Lemma:
+    """The claim as it was written, from the kernel's proof of it."""
+
     def tactic(scope: Scope) -> str:
         assert decision.proof
         read(scope)
         for condition in [each for assumption in scope.unread for each in conditions(assumption)]:
             with suppress(Stuck):  # the kernel takes an assumption to be defined, and Coq must be shown
                 prove(scope, condition)
-        lemmas.establish(scope, theorem.conclusion, decision.proof)
-        return f"exact {prove(scope, theorem.conclusion)}"
+        lemmas.establish(scope, conclusion, decision.proof)
+        return f"exact {prove(scope, conclusion)}"
 
+    return lemmas.add(variables, hypotheses, conclusion, tactic, "the claim as it was written")
+
+
+def _proof(lemmas: Lemmas, theorem: Theorem, decision: Decision) -> str:
     variables = list(theorem.variables.values())
-    lemma = lemmas.add(variables, theorem.hypotheses, theorem.conclusion, tactic, "the claim as it was written")
+    lemma = lemma_of(lemmas, variables, theorem.hypotheses, theorem.conclusion, decision)
     names = "".join(f" {x}" for x in variables)
     return f"intros{names}; intros; apply ({lemma.name}{names}); assumption."
 

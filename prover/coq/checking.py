@@ -3,7 +3,7 @@
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
@@ -12,7 +12,9 @@ from tempfile import TemporaryDirectory
 from pacproof.errors import SetupError
 
 HEADER = "(* pacproof certificate, version 1 *)"
-LIBRARY = ("Vocabulary.v", "Algebra.v", "Bounds.v", "Calculus.v")  # each after those that it needs
+# The library's files, each after those that it needs.
+FOR_CLAIMS = ("Vocabulary.v", "Algebra.v", "Bounds.v", "Calculus.v")
+FOR_LEMMAS = (*FOR_CLAIMS, "Spaces.v", "Linearity.v", "Rules.v")
 OPTIONS = ("-R", ".", "Pacproof")
 # What Coq's own real numbers rest on.
 AXIOMS = frozenset(
@@ -26,17 +28,17 @@ AXIOMS = frozenset(
 SECONDS = 120  # for one file
 
 
-def library() -> dict[str, str]:
-    return {name: (files(__package__) / "theories" / name).read_text("utf-8") for name in LIBRARY}
+def library(names: Iterable[str]) -> dict[str, str]:
+    return {name: (files(__package__) / "theories" / name).read_text("utf-8") for name in names}
 
 
 class Coq:
     """Compiles in a private folder, so that no compiled file of the user's is trusted or replaced."""
 
-    def __init__(self, program: str, folder: Path) -> None:
+    def __init__(self, program: str, folder: Path, names: Iterable[str]) -> None:
         self.program, self.folder = program, folder
-        for name, text in library().items():
-            if error := self._compile(name, text)[1]:
+        for name, text in library(names).items():
+            if error := self.error(name, text):
                 raise SetupError(f"{program} cannot compile {name} ({error}): install Coq 8.16")
 
     def _compile(self, name: str, text: str) -> tuple[str, str]:
@@ -60,6 +62,10 @@ class Coq:
         message = " ".join(done.stderr.split())[:300] or f"it ended with status {done.returncode}"
         return done.stdout, message if done.returncode else ""
 
+    def error(self, name: str, text: str) -> str:
+        """Why a file does not compile, or nothing if it does. That alone certifies nothing."""
+        return self._compile(name, text)[1]
+
     def objection(self, name: str, text: str) -> str:
         """Why a certificate is not accepted, or nothing if it is. Coq itself passes an admitted proof."""
         printed, error = self._compile(name, text)
@@ -73,7 +79,7 @@ class Coq:
 
 
 @contextmanager
-def installed_coq() -> Iterator[Coq | None]:
+def installed_coq(names: Iterable[str]) -> Iterator[Coq | None]:
     program = shutil.which("coqc")
     with TemporaryDirectory(prefix="pacproof-coq-") as folder:
-        yield Coq(str(Path(program).absolute()), Path(folder)) if program else None
+        yield Coq(str(Path(program).absolute()), Path(folder), names) if program else None

@@ -56,11 +56,13 @@ class Lemmas:
     def of(self, proof: Proof) -> Lemma:
         if (goal := proof.step.goal) not in self._made:
             self._made[goal] = Lacking("a proof that does not go round in a circle")
-            self._made[goal] = first = self._attempt(proof)
-            for other in detours(proof.step, self.rules) if isinstance(first, Lacking) else ():
-                if isinstance(made := self._attempt(other), Lemma):
-                    self._made[goal] = made
-                    break
+            try:
+                made = self._attempt(proof)
+                others = map(self._attempt, detours(proof.step, self.rules) if isinstance(made, Lacking) else ())
+                made = next((each for each in others if isinstance(each, Lemma)), made)
+            finally:  # with more time, it may be tried again
+                del self._made[goal]
+            self._made[goal] = made
         if isinstance(made := self._made[goal], Lacking):
             raise made
         return made
@@ -117,15 +119,3 @@ def _at(proposition: Node, values: Values | None) -> Node:
     for x, value in (values or {}).items():
         proposition = replaced(proposition, x, value)
     return proposition
-
-
-def substituted(scope: Scope, x: Node, value: Expr, equality: str) -> Scope:
-    """A new scope, with what was given in this one about `x` said of a term that equals it."""
-    inner = Scope(scope.units, scope.script)
-    for proposition, proof in scope.given.items():
-        if (changed := replaced(proposition, x, value)) != proposition:
-            transported = f"exact (eq_ind {x} (fun {x} => {show(proposition, 99)}) {proof} {show(value)} {equality})"
-            assume(inner, changed, scope.script.have(changed, transported))
-        else:
-            assume(inner, proposition, proof)
-    return inner

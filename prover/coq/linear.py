@@ -1,4 +1,4 @@
-"""Linear arithmetic, with each monomial as an unknown. z3 picks the few facts that Coq's `lra` needs."""
+"""z3 picks the few facts that contradict each other: for Coq's `lra`, with each monomial as an unknown, or in full."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -13,6 +13,7 @@ from pacproof.prover.decide.kernel.poly import Intractable, Monomial, Poly, Rati
 from pacproof.prover.decide.kernel.smt import MAX_BITS
 
 EFFORT = 1_500_000  # z3's own steps
+FEW = 20
 
 
 @cache
@@ -51,16 +52,41 @@ def _text(formula: Formula) -> str:
     return f"({'and true' if isinstance(formula, All) else 'or false'} {' '.join(map(_text, formula.parts))})"
 
 
-def _check(formulas: Sequence[Formula]) -> str:
+def _check(formulas: Sequence[Formula], linear: bool = True) -> str:
     seconds_left()
     monomials = dict.fromkeys(m for literal in literals(*formulas) for m in literal.poly.terms if m)
-    lines = ["(reset)(set-option :produce-unsat-cores true)(set-logic QF_LRA)"]
-    lines += [f"(declare-const {_name(monomial)} Real)" for monomial in monomials]
+    unknowns = monomials if linear else dict.fromkeys(((atom, 1),) for each in monomials for atom, _ in each)
+    lines = [f"(reset)(set-option :produce-unsat-cores true)(set-logic {'QF_LRA' if linear else 'QF_NRA'})"]
+    lines += [f"(declare-const {_name(monomial)} Real)" for monomial in unknowns]
+    for monomial in (each for each in monomials if each not in unknowns):
+        factors = " ".join(_name(((atom, 1),)) for atom, exponent in monomial for _ in range(int(exponent)))
+        lines.append(f"(define-fun {_name(monomial)} () Real (* {factors}))")
     lines += [f"(assert (! {_text(formula)} :named f{number}))" for number, formula in enumerate(formulas)]
+    check = "(check-sat)" if linear else f"(check-sat-using (try-for qfnra-nlsat {round(seconds_left() * 1000) + 1}))"
     try:
-        return _ask("".join(lines) + f"(set-option :reproducible-resource-limit {EFFORT})(check-sat)")
+        return _ask(
+            "".join(lines) + f"(set-option :reproducible-resource-limit {EFFORT if linear else EFFORT // 5}){check}"
+        )
     except z3.Z3Exception:  # which is how it may report that the effort is spent
         return "unknown"
+
+
+def _core(formulas: Sequence[Formula]) -> list[Formula]:
+    return [formulas[number] for number in sorted(map(int, re.findall(r"\d+", _ask("(get-unsat-core)"))))]
+
+
+def nonlinear_core(formulas: Sequence[Formula]) -> list[Formula] | None:
+    """Some of the formulas that cannot all hold, of which none can be spared. Long ones are the first to go.
+
+    If there are few and z3 cannot tell, all of them.
+    """
+    if (answer := _check(formulas, linear=False)) != "unsat":
+        return list(formulas) if answer != "sat" and len(formulas) <= FEW else None
+    core = _core(formulas)
+    for each in sorted(core, key=lambda formula: -len(_text(formula))):
+        if each in core and _check(fewer := [other for other in core if other != each], linear=False) == "unsat":
+            core = _core(fewer)
+    return core
 
 
 def contradiction(facts: Mapping[Formula, str]) -> list[str] | None:
@@ -68,7 +94,7 @@ def contradiction(facts: Mapping[Formula, str]) -> list[str] | None:
     formulas = list(facts)
     if _check(formulas) != "unsat":
         return None
-    core = [formulas[number] for number in sorted(map(int, re.findall(r"\d+", _ask("(get-unsat-core)"))))]
+    core = _core(formulas)
     cases = [formula for formula in core if not isinstance(formula, Literal)]
     for case in cases if len(cases) > 2 else ():  # each one multiplies the work of `lra`
         if _check(fewer := [formula for formula in core if formula != case]) == "unsat":

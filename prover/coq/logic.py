@@ -2,21 +2,36 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from operator import eq, le, lt, ne
 from typing import Any
 
 from pacproof.prover.claims.terms import Comparison
 from pacproof.prover.coq import ring
-from pacproof.prover.coq.arithmetic import contradictions
+from pacproof.prover.coq.arithmetic import by_branching, contradictions
+from pacproof.prover.coq.elimination import by_elimination
 from pacproof.prover.coq.functions import equal, normal
 from pacproof.prover.coq.intervals import Intervals
 from pacproof.prover.coq.scope import Scope, Stuck
 from pacproof.prover.coq.script import lra
 from pacproof.prover.coq.signs import BY_CONTRADICTION
-from pacproof.prover.coq.syntax import AND, COMPARISONS, FALSE, OR, TRUE, Node, node, parts_of, variables_in
-from pacproof.prover.decide.kernel.logic import Literal
+from pacproof.prover.coq.syntax import (
+    AND,
+    COMPARISONS,
+    FALSE,
+    OR,
+    TRUE,
+    Expr,
+    Node,
+    node,
+    parts_of,
+    replaced,
+    show,
+    variables_in,
+)
+from pacproof.prover.decide.kernel.logic import All, Formula, Literal, Some
 
-QUICK, THOROUGH = 0, 1
+LINEAR, QUICK, THOROUGH = range(3)
 PRECISIONS = (32, 96, 300)  # bits, for comparing constants
 _ROWS: dict[str, tuple[Comparison, str]] = {
     "<": (">", "lt_row"), "<=": (">=", "le_row"), "=": ("==", "eq_row"), "<>": ("!=", "neq_row")
@@ -55,6 +70,18 @@ def afresh(scope: Scope) -> Scope:
     return new
 
 
+def substituted(scope: Scope, x: Node, value: Expr, equality: str) -> Scope:
+    """A new scope, with what was given in this one about `x` said of a term that equals it."""
+    inner = Scope(scope.units, scope.script)
+    for proposition, proof in scope.given.items():
+        if (changed := replaced(proposition, x, value)) != proposition:
+            transported = f"exact (eq_ind {x} (fun {x} => {show(proposition, 99)}) {proof} {show(value)} {equality})"
+            assume(inner, changed, scope.script.have(changed, transported))
+        else:
+            assume(inner, proposition, proof)
+    return inner
+
+
 def read(scope: Scope) -> None:
     """Make rows of the comparisons that are given, short ones first, since the others may need their signs."""
     pending = sorted(scope.unread, key=lambda each: len(str(each)))
@@ -69,6 +96,30 @@ def read(scope: Scope) -> None:
         read(scope)
 
 
+def _read_alternatives(scope: Scope) -> None:
+    """As clauses, among which z3 finds the cases that matter."""
+
+    def visit(proposition: Node) -> tuple[Formula, str]:
+        """The proof is that the proposition implies the formula."""
+        if proposition.head in (AND, OR):
+            parts, proofs = zip(*map(visit, parts_of(proposition)), strict=True)
+            kind, lemma = (All, "and_rows") if proposition.head == AND else (Some, "or_rows")
+            return kind(parts), f"({lemma} {' '.join(proofs)})"
+        if proposition.head not in COMPARISONS:
+            raise Stuck
+        comparison, lemma = _ROWS[proposition.head]
+        poly, proof = normal(scope, node("-", *proposition.arguments[::-1]))
+        return Literal(poly, comparison), f"(fun holds => {lemma} holds {proof})"
+
+    for proposition in [each for each in scope.given if each.head == OR and scope.first_time("read", each)]:
+        with suppress(Stuck):
+            formula, proof = visit(proposition)
+            scope.clauses[formula] = scope.script.have(
+                scope.stated(formula), f"exact ({proof} {scope.given[proposition]})"
+            )
+            scope.stated_clauses.append(formula)
+
+
 def supposing(scope: Scope, proposition: Node, refuter: Refuter) -> str:
     """The proof that the proposition implies False."""
     inner, start = scope.fork(), scope.script.position
@@ -79,11 +130,11 @@ def supposing(scope: Scope, proposition: Node, refuter: Refuter) -> str:
 
 def conclude(scope: Scope, proposition: Node, refuter: Refuter) -> str:
     """Prove a proposition by refuting its opposite, and add it to the scope."""
-    absurd = supposing(scope, opposite(proposition), refuter)
+    refuted = supposing(scope, opposite(proposition), refuter)
     if proposition.head in COMPARISONS:
-        tactic = f"{BY_CONTRADICTION[proposition.head]}exact {absurd}"
+        tactic = f"{BY_CONTRADICTION[proposition.head]}exact {refuted}"
     else:
-        tactic = f"destruct {_either_way(proposition)} as [holds|fails]; [exact holds|destruct ({absurd} fails)]"
+        tactic = f"destruct {_either_way(proposition)} as [holds|fails]; [exact holds|destruct ({refuted} fails)]"
     assume(scope, proposition, scope.script.have(proposition, tactic))
     return scope.given[proposition]
 
@@ -116,7 +167,7 @@ def _proof(scope: Scope, proposition: Node, effort: int) -> str:
         left, right = parts_of(proposition)
         for part, side in ((left, f"@or_introl _ {right}"), (right, f"@or_intror {left} _")):
             with suppress(Stuck):
-                return f"({side} {prove(scope, part, QUICK)})"
+                return f"({side} {prove(scope, part, min(effort, QUICK))})"
     if proposition.head in COMPARISONS and not variables_in(proposition):
         with suppress(Stuck):
             return _by_intervals(scope, proposition)
@@ -164,8 +215,14 @@ def refute(scope: Scope, effort: int = THOROUGH) -> str:
 
 def _attempts(scope: Scope, effort: int) -> Iterator[str | None]:
     read(scope)
+    _read_alternatives(scope)
+    if effort == LINEAR:
+        yield by_branching(scope)
+        return
     attempts = contradictions(scope, effort == THOROUGH)
     yield next(attempts)
+    if effort == THOROUGH:
+        yield by_elimination(scope) or _by_an_equation(scope)
     if alternatives := [each for each in scope.given if each.head == OR and ("cases", each) not in scope.done]:
         # The latest is the likeliest to matter: it may be the opposite of the goal.
         scope.first_time("cases", alternatives[-1])
@@ -174,6 +231,19 @@ def _attempts(scope: Scope, effort: int) -> Iterator[str | None]:
     for term in list(scope.unknowns.values()) if effort == THOROUGH else ():
         if term.head == "Rmax" and scope.first_time("cases", term):
             yield split(scope, Node("<", term.arguments), *[lambda inner: refute(afresh(inner))] * 2)
+
+
+def _by_an_equation(scope: Scope) -> str | None:
+    """Functions of equal terms are equal, which shows once a variable is replaced by what it equals."""
+    inside = variables_in(*(term for term in scope.unknowns.values() if term.arguments))
+    for row in (each for each in scope.stated_rows if each.comparison == "=="):
+        for atom in (each for each in row.poly.atoms if scope.unknowns[each] in inside):
+            x, slope = scope.unknowns[atom], row.poly.terms.get(((atom, 1),))
+            if slope and x not in variables_in(value := scope.term(atom.poly - row.poly * (1 / Fraction(slope)))):
+                with suppress(Stuck):
+                    equality = scope.script.have(node("=", x, value), lra([scope.rows[row]]))
+                    return refute(substituted(scope, x, value, equality), QUICK)
+    return None
 
 
 def by_cases(scope: Scope, alternatives: Node, first: Refuter, second: Refuter) -> str:

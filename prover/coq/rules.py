@@ -6,8 +6,8 @@ from contextlib import suppress
 from pacproof.prover.coq import boxes, calculus
 from pacproof.prover.coq.arithmetic import compare_logs, compare_powers
 from pacproof.prover.coq.goals import proposition_of, term_of
-from pacproof.prover.coq.lemmas import Lemmas, Rule, substituted
-from pacproof.prover.coq.logic import afresh, by_cases, prove, read, refute, split
+from pacproof.prover.coq.lemmas import Lemmas, Rule
+from pacproof.prover.coq.logic import afresh, by_cases, prove, read, refute, split, substituted
 from pacproof.prover.coq.scope import Scope, Stuck, compared
 from pacproof.prover.coq.statement import variable
 from pacproof.prover.coq.syntax import Expr, Node, node, parts_of

@@ -60,6 +60,7 @@ class Scope:
     pairs: dict[Poly, Pair] = field(default_factory=dict)
     rows: dict[Literal, str] = field(default_factory=dict)  # each proof is of exactly `stated(literal)`
     stated_rows: list[Literal] = field(default_factory=list)  # those that come from what was given
+    stated_clauses: list[Formula] = field(default_factory=list)  # likewise
     clauses: dict[Formula, str] = field(default_factory=dict)  # each proof is of something that `lra` reads alike
     given: dict[Node, str] = field(default_factory=dict)  # propositions as they were assumed or proved
     unread: list[Node] = field(default_factory=list)  # those of them that are not yet among the rows
@@ -72,6 +73,10 @@ class Scope:
     @property
     def facts(self) -> dict[Formula, str]:
         return dict([*self.clauses.items(), *self.rows.items()])
+
+    @property
+    def stated_facts(self) -> set[Formula]:
+        return {*self.stated_rows, *self.stated_clauses}
 
     def first_time(self, *work: object) -> bool:
         new = work not in self.done

@@ -5,7 +5,7 @@ be defined. What is assumed comes without them, which only makes the theorem str
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from math import prod
 
@@ -22,7 +22,6 @@ from pacproof.prover.coq.syntax import (
     node,
     raised,
     show,
-    subterms,
 )
 
 MAX_EXPONENT = 1000  # Coq's ^ counts in unary
@@ -46,9 +45,9 @@ def expression(term: Term) -> Expr:
     arguments = [expression(argument) for argument in term.arguments]
     match term.operator:
         case "add":
-            return _sum(arguments)
+            return sum_of(arguments)
         case "mul":
-            return _product(arguments)
+            return product_of(arguments)
         case "pi":
             return PI
         case "pow":
@@ -69,7 +68,7 @@ def _rational(term: Term) -> Fraction | None:
     return term if isinstance(term, Fraction) else None
 
 
-def _sum(summands: Sequence[Expr]) -> Expr:
+def sum_of(summands: Sequence[Expr]) -> Expr:
     total = chained("+", summands[:1])
     for each in summands[1:]:
         if isinstance(each, Fraction):
@@ -79,9 +78,9 @@ def _sum(summands: Sequence[Expr]) -> Expr:
     return total
 
 
-def _product(factors: Sequence[Expr]) -> Expr:
+def product_of(factors: Sequence[Expr]) -> Expr:
     if len(factors) > 1 and factors[0] == -1:
-        return node("-", _product(factors[1:]))
+        return node("-", product_of(factors[1:]))
     total = chained("*", factors[:1])
     for each in factors[1:]:
         if isinstance(each, Fraction) and each.numerator == 1 < each.denominator:
@@ -97,9 +96,12 @@ def _is_unary(head: str, term: Node) -> bool:
     return term.head == head and len(term.arguments) == 1
 
 
-def conditions(term: Expr) -> list[Node]:
+def conditions(term: Expr, looks_into: Callable[[Node], bool] = lambda _: True) -> list[Node]:
     """What makes a term defined, inner parts first."""
-    return list(dict.fromkeys(condition for part in subterms(term) for condition in _conditions(part)))
+    if isinstance(term, Fraction) or not looks_into(term):
+        return []
+    inner = (condition for each in term.arguments for condition in conditions(each, looks_into))
+    return list(dict.fromkeys([*inner, *_conditions(term)]))
 
 
 def _conditions(term: Node) -> Iterator[Node]:
@@ -107,7 +109,7 @@ def _conditions(term: Node) -> Iterator[Node]:
         yield node("<>", divisor, 0)
     elif term.head == "ln":
         yield node("<", 0, term.arguments[0])
-    elif term.head == "power":
+    elif term.head == "power" and not (isinstance(term.arguments[0], Fraction) and term.arguments[0] > 0):
         base, exponent = term.arguments
         if isinstance(exponent, Fraction):
             yield from [node("<=", 0, base)] * (exponent.denominator != 1) + [node("<>", base, 0)] * (exponent < 0)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 MAX_BITS = 10_000  # below the 4,300 digits that Python will print
 AND, OR = "/\\", "\\/"
+BINDERS = {"fun": " =>", "forall": ","}  # the arguments of each are a variable and a body
 COMPARISONS = ("<", "<=", "=", "<>")
 # Coq's own levels, of the whole and then of each operand. A lower level binds tighter.
 _INFIX = {
@@ -18,6 +19,7 @@ _INFIX = {
     "^": (30, 29, 0),
     AND: (80, 79, 80),
     OR: (85, 79, 85),
+    "<->": (95, 94, 94),
     "->": (99, 98, 99),
 }
 
@@ -37,6 +39,7 @@ class Node(NamedTuple):
 
 
 Expr = Fraction | Node
+ZERO, ONE = Fraction(0), Fraction(1)
 PI, TRUE, FALSE = Node("PI"), Node("True"), Node("False")
 
 
@@ -95,6 +98,10 @@ def show(term: Expr, level: int = 0) -> str:
         own = 40 if term < 0 or term.denominator > 1 else 0
     elif not term.arguments:
         text, own = term.head, 0
+    elif term.head in BINDERS:
+        text, own = f"{term.head} {term.arguments[0]}{BINDERS[term.head]} {show(term.arguments[1], 200)}", 200
+    elif term.head == "~":
+        text, own = f"~ {show(term.arguments[0], 10)}", 75
     elif term.head not in _INFIX:
         text, own = " ".join([term.head, *(show(each, 0) for each in term.arguments)]), 10
     elif len(term.arguments) == 1:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from pacproof.outputs import Output
 from pacproof.prover.claims.files import Entry
-from pacproof.prover.coq.project import Outcome, Project
+from pacproof.prover.coq.folder import Outcome
+from pacproof.prover.coq.project import Project
 from pacproof.prover.results.claims import claims_report
 from pacproof.prover.verdict import Verdict
 from pacproof.results import Report
@@ -19,10 +20,7 @@ def certified_report(
     report = claims_report(entries, seconds, explain, smt)
     verdicts = [document["verdict"] for document in report.data["results"]]
     outcomes = project.certify(entries, verdicts, seconds)
-    documents = [
-        {**document, "certified": each.certified, "certificate": each.file or None, "not_certified": each.why_not}
-        for document, each in zip(report.data["results"], outcomes, strict=True)
-    ]
+    documents = [document | each.data for document, each in zip(report.data["results"], outcomes, strict=True)]
     decided = [each for each in zip(report.results, verdicts, outcomes, strict=True) if each[1] is not Verdict.UNKNOWN]
     notes = [
         f"{f'{result.name}: ' if len(entries) > 1 else ''}{verdict} but not certified: {outcome.why_not}"
@@ -38,10 +36,7 @@ def _summary(project: Project, outcomes: Sequence[Outcome], decided: int) -> lis
     if not written:
         return []
     if not written[0].certified:
-        return [
-            f"Nothing in {project.folder} has been checked, since coqc was not found. "
-            f"Install Coq (on Debian, `apt-get install coq`), then run this again, or: {project.command}"
-        ]
+        return [project.folder.unchecked]
     if len(outcomes) == 1:
-        return [f"certified by Coq: read the statement at the top of {project.folder / written[0].file}"]
-    return [f"{len(written):,} of {decided:,} verdicts certified by Coq, in {project.folder}"]
+        return [f"certified by Coq: read the statement at the top of {project.folder.path / written[0].file}"]
+    return [f"{len(written):,} of {decided:,} verdicts certified by Coq, in {project.folder.path}"]

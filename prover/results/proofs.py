@@ -42,11 +42,24 @@ class Checking(NamedTuple):
     seconds: float  # for each step
     store: Path | None
     smt: Output | None = None
+    coq: Output | None = None
 
     def __call__(self, proof: Proof) -> Proof:
         if self.smt:
             write_obligations(self.smt, proof.obligations())
         return proof.checked(self.store)
+
+    def report(self, proof: Proof, results: Sequence[Lemma], notes: Iterable[str] = ()) -> Report:
+        """`results` are the lemmas that the reader came for."""
+        report = proof_report(self(proof), results, notes)
+        if not self.coq:
+            return report
+        from pacproof.prover.coq.linked.project import Project  # most runs need none of this
+        from pacproof.prover.results.linked_certificates import with_certificates
+
+        project = Project(proof, results)
+        listed = (each for each in proof.lemmas if proof.standing(each) is not Standing.TRUSTED)
+        return with_certificates(report, [(project, each) for each in listed], self.coq)
 
 
 def proof_report(proof: Proof, results: Sequence[Lemma], notes: Iterable[str] = ()) -> Report:

@@ -6,10 +6,10 @@ from os import PathLike
 from pathlib import Path
 
 from pacproof.settings import unapplied_settings
-from pacproof.prover.results.proofs import Checking, main_results, proof_report
+from pacproof.prover.results.proofs import Checking, main_results
 from pacproof.results import Result, Report, Status
 from pacproof.errors import InputError
-from pacproof.outputs import STORE, Output
+from pacproof.outputs import COQ_PROJECT, STORE, Output
 from pacproof.prover.lemma import Lemma, lemmas_in
 from pacproof.prover.verdict import STEP_SECONDS
 from pacproof.prover.loading import load_file
@@ -24,9 +24,16 @@ def verify(
     constants: Mapping[str, Number] | None = None,
     seconds: float = STEP_SECONDS,
     store: str | PathLike[str] | None = STORE,
+    coq: str | PathLike[str] | None = None,
 ) -> Report:
-    """Check a proof file, some lemmas, or with neither, the paper. What the search finds is kept in `store`."""
-    how = Checking(seconds, None if store is None else Path(store))
+    """Check a proof file, some lemmas, or with neither, the paper.
+
+    What the search finds is kept in `store`. Certificates go to the folder `coq`, and Coq checks them.
+    """
+    project = None if coq is None else Output(Path(coq, "_CoqProject"), COQ_PROJECT)
+    if project:
+        project.check()
+    how = Checking(seconds, None if store is None else Path(store), coq=project)
     assignments = [f"{name}={value}" for name, value in (constants or {}).items()]
     if proof is None:
         return paper(assignments, how)
@@ -41,15 +48,15 @@ def paper(assignments: Sequence[str], how: Checking) -> Report:
     from pacproof.spec.certify import verify_paper
     from pacproof.spec.paper import THEOREMS
 
-    proof = how(verify_paper(changes, how.seconds))
+    proof = verify_paper(changes, how.seconds)
     notes = [f"† {algorithm.reconstructed}." for algorithm in ALGORITHMS.values() if algorithm.reconstructed]
     results = [theorem.lemma for theorem in THEOREMS.values()]
     if proof.values:
-        return proof_report(proof, results, [*notes, *unapplied_settings(assignments)])
+        return how.report(proof, results, [*notes, *unapplied_settings(assignments)])
     from pacproof.spec.complexity import SAMPLE_BOUNDS
 
     results += [bound.lemma for bound in SAMPLE_BOUNDS.values()]
-    report = proof_report(proof, results, [*notes, *unapplied_settings(assignments)])
+    report = how.report(proof, results, [*notes, *unapplied_settings(assignments)])
     bounds = [
         {"algorithm": name, "verdict": proof.standing(bound), "bound": proof.shown(bound.claim.rhs)}
         for name, bound in SAMPLE_BOUNDS.items()
@@ -66,7 +73,7 @@ def _of_lemmas(lemmas: list[Lemma], name: str, assignments: Sequence[str], how: 
     proof = Proof(lemmas, constant_values(read_changes(assignments, known), known), how.seconds)
     if all(lemma.source for lemma in proof.lemmas):
         raise InputError(f"every lemma in {name} is taken on trust, so there is nothing to check")
-    return proof_report(how(proof), main_results(proof), unapplied_settings(assignments, known))
+    return how.report(proof, main_results(proof), unapplied_settings(assignments, known))
 
 
 def printed_appendix(page: Output | None, seconds: float) -> Report:
@@ -81,15 +88,28 @@ def printed_appendix(page: Output | None, seconds: float) -> Report:
     return errata_report(proof, errata)
 
 
-def saved_schedules(path: Path, seconds: float) -> Report:
+def saved_schedules(path: Path, how: Checking) -> Report:
     from pacproof.spec.results.coverage import coverage_items
     from pacproof.spec.saved import read_schedules
 
+    schedules = read_schedules(path)
     items = [
         item
-        for schedule in read_schedules(path)
-        for item in coverage_items(schedule, seconds)
+        for schedule in schedules
+        for item in coverage_items(schedule, how.seconds)
         or [Result("constants", schedule.name, Status.HOLDS, "the paper's schedule")]
     ]
     proved = sum(item.status is Status.HOLDS for item in items)
-    return Report("verify", f"The proof covers {proved} of the {len(items)} schedules in {path}.", items)
+    report = Report("verify", f"The proof covers {proved} of the {len(items)} schedules in {path}.", items)
+    if not (how.coq and schedules):
+        return report
+    from pacproof.prover.coq.linked.project import Project
+    from pacproof.prover.results.linked_certificates import with_certificates
+    from pacproof.spec.certify import proof_of
+    from pacproof.spec.paper import THEOREMS
+
+    subjects = []
+    for number, schedule in enumerate(schedules, 1):
+        theorem, prefix = THEOREMS[schedule.name].lemma, f"Schedule{number}" * (len(schedules) > 1)
+        subjects.append((Project(proof_of(schedule, how.seconds).checked(), [theorem], prefix), theorem))
+    return with_certificates(report, subjects, how.coq)

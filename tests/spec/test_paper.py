@@ -21,10 +21,10 @@ def proof():
     return verify_paper()
 
 
-def test_every_lemma_is_proved_but_the_three_that_are_cited(proof):
+def test_every_lemma_is_proved_but_the_two_that_are_cited(proof):
     standings = {lemma.name: proof.standing(lemma) for lemma in proof.lemmas}
     assert {name: standing for name, standing in standings.items() if standing is not Standing.PROVED} == dict.fromkeys(
-        ("Moment bound", "VC theorem", "Relative VC theorem"), Standing.TRUSTED
+        ("VC theorem", "Relative VC theorem"), Standing.TRUSTED
     )
     assert {"Lemma A.1", "Lemma A.2", "Lemma 2.1", "Corollary", "Claim 1", "Lemma B.1", "Lemma B.2", "Lemma B.3"} < set(
         standings

@@ -6,7 +6,7 @@ import sympy
 from sympy import Rational, S, symbols
 
 from pacproof.prover import language as ours
-from pacproof.prover.language import ForAll, Ind, Independent, Index, Mean, Total, define, quantity
+from pacproof.prover.language import Binomial, ForAll, Ind, Independent, Index, Mean, Total, define, quantity
 
 k, t, n = symbols("k t n", integer=True)
 a, b = symbols("a b", real=True)
@@ -77,6 +77,13 @@ class World:
             taken = {of(variable, at, each) for each in self.weights}
             laws = [[of(ours.Pr(ours.Eq(variable, value), time)) for value in taken] for time in times]
             return laws[0] == laws[1]
+        if isinstance(term, Binomial):
+            share, (coins, mean, time) = term.args[0], map(of, term.args[1:])
+            return coins >= 1 and all(
+                of(ours.Pr(ours.Eq(share, heads / coins), time))
+                == sympy.binomial(coins, heads) * mean**heads * (1 - mean) ** (coins - heads)
+                for heads in range(coins + 1)
+            )
         if isinstance(term, sympy.Implies):
             return not of(term.args[0]) or of(term.args[1])
         if term in (S.true, S.false):

@@ -17,6 +17,12 @@ Proof. tauto. Qed.
 Lemma or_cases {A A' B B' : Prop} : A \/ A' -> B \/ B' -> (A \/ B) \/ A' /\ B'.
 Proof. tauto. Qed.
 
+Lemma and_rows {A A' B B' : Prop} : (A -> A') -> (B -> B') -> A /\ B -> A' /\ B'.
+Proof. tauto. Qed.
+
+Lemma or_rows {A A' B B' : Prop} : (A -> A') -> (B -> B') -> A \/ B -> A' \/ B'.
+Proof. tauto. Qed.
+
 Lemma lt_row {a b p} : a < b -> b - a = p -> 0 < p.
 Proof. lra. Qed.
 

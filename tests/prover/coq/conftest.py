@@ -1,11 +1,11 @@
 import pytest
 
-from pacproof.prover.coq.checking import installed_coq
+from pacproof.prover.coq.checking import FOR_LEMMAS, installed_coq
 
 
 @pytest.fixture(scope="session")
 def coq():
-    with installed_coq() as found:
+    with installed_coq(FOR_LEMMAS) as found:
         if not found:
             pytest.skip("needs Coq")
         yield found

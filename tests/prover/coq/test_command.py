@@ -58,7 +58,7 @@ def test_without_coq_the_files_are_written_and_nothing_is_certified(pacproof, no
     said = " ".join(outcome.out.split())
     assert outcome.status == 0
     assert "proved but not certified: Coq is not installed" in said and "cd out && coq_makefile" in said
-    assert Path("out/_CoqProject").read_text().split()[-5:] == [*checking.LIBRARY, "Claim1.v"]
+    assert Path("out/_CoqProject").read_text().split()[-5:] == [*checking.FOR_CLAIMS, "Claim1.v"]
     assert "1 + x <= exp x" in Path("out/Claim1.v").read_text()
     assert pacproof(*CLAIM, "--json").json["results"][0]["certified"] is False
 
