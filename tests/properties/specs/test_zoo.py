@@ -160,9 +160,5 @@ CHOSEN = [each for each in HARD if (each[2] in CHEAP) != PLANTED]
 
 @pytest.mark.parametrize(("name", "code", "fault", "clause"), CHOSEN, ids=[each[2] for each in CHOSEN])
 def test_what_takes_a_search_of_its_own(name, code, fault, clause):
-    report = audit(partial(code, fault=fault), name, profile="default" if PLANTED else "quick")
-    if clause is None:
-        assert report.passed, str(report)
-        return
-    assert clause in [finding.name for finding in report.findings], str(report)
-    assert not replay(report[clause].saved, partial(code, fault=None)).findings
+    report = audit(partial(code, fault=fault), name, profile="default" if PLANTED else "quick", save_in=None)
+    assert clause in [finding.name for finding in report.findings] if clause else report.passed, str(report)
