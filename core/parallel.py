@@ -4,7 +4,10 @@ import os
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
+from math import ceil
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
@@ -19,10 +22,35 @@ Made = TypeVar("Made")
 MAX_FORKS = 8
 # A worker may be killed by chance. A job that has taken this many with it is the cause.
 MAX_LOSSES = 3
+# The control groups that this process is in, and where their limits are.
+MEMBERSHIPS = Path("/proc/self/cgroup")
+CGROUPS = Path("/sys/fs/cgroup")
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Those that this process may run on, or a container's CPU quota, rounded up, if that is less."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min([allowed, *_quotas()])
+
+
+def _quotas() -> Iterator[int]:
+    """Polars and joblib read these too, but importing either would slow every command's start."""
+    with suppress(OSError, ValueError):
+        for line in os.fsdecode(MEMBERSHIPS.read_bytes()).splitlines():
+            _, controllers, path = line.split(":", 2)
+            if not controllers:  # version 2
+                top, files = CGROUPS, ["cpu.max"]
+            elif "cpu" in controllers.split(","):
+                top, files = CGROUPS / "cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"]
+            else:
+                continue
+            group = Path(path.lstrip("/"))
+            # The groups above bind as well, and a container may find its own at the top, whatever its path is.
+            for folder in (group, *group.parents):
+                with suppress(OSError, ValueError):  # no quota is "max", or -1 in version 1
+                    quota, period = (int(word) for file in files for word in (top / folder / file).read_text().split())
+                    if quota > 0 and period > 0:
+                        yield ceil(quota / period)
 
 
 def in_parallel(
