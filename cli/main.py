@@ -9,6 +9,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from importlib import import_module
+from time import monotonic
 from typing import Annotated, Any
 
 import typer
@@ -16,7 +17,7 @@ import typer
 from pacproof import progress
 from pacproof.cli.defaults import option_defaults
 from pacproof.cli.destinations import discard_reports, guarded
-from pacproof.cli.output import Finished
+from pacproof.cli.output import Finished, began
 from pacproof.errors import InputError, SetupError
 from pacproof.report.document import error_json
 from pacproof.results import Exit
@@ -67,6 +68,7 @@ for name in COMMANDS:
 
 
 def main() -> None:
+    began.set(monotonic())
     gc.set_threshold(YOUNG_OBJECTS)
     progress.is_shown.set(True)
     for stream in (sys.stdout, sys.stderr):

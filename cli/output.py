@@ -1,12 +1,16 @@
 """Deliver a report, and exit with its status."""
 
 import sys
+from contextvars import ContextVar
+from time import monotonic
 from typing import NoReturn
 
 from pacproof.outputs import Output
 from pacproof.report.document import report_json
 from pacproof.results import Exit, Report
 from pacproof.text import say, visible
+
+began: ContextVar[float] = ContextVar("began")  # when the command did, by `monotonic`
 
 
 class Finished(Exception):
@@ -46,7 +50,7 @@ def _write_files(report: Report, junit: Output | None, html: Output | None, late
     if junit:
         from pacproof.report.junit import junit_xml
 
-        junit.write(junit_xml(report))
+        junit.write(junit_xml(report, monotonic() - began.get()))
     if html:
         from pacproof.report.html.page import page
 

@@ -1,4 +1,5 @@
 import json
+import re
 from fractions import Fraction
 from pathlib import Path
 from xml.etree import ElementTree
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pacproof.outputs import JUNIT
 from pacproof.report.document import report_json
 from pacproof.report.junit import junit_xml
 from pacproof.results import Report, Result, Status
@@ -27,8 +29,13 @@ SAMPLE = Report(
 )
 
 
-def test_junit_is_still_version_1():
-    assert junit_xml(SAMPLE) == (HERE / "report-v1.xml").read_bytes()
+def test_junit_is_still_version_2():
+    assert junit_xml(SAMPLE, 2) == (HERE / "report-v2.xml").read_bytes()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_junit_of_each_version_is_known_for_ours(version):
+    assert re.match(JUNIT.signature, (HERE / f"report-v{version}.xml").read_bytes())
 
 
 def test_json_still_has_every_key_of_version_1():
@@ -37,7 +44,8 @@ def test_json_still_has_every_key_of_version_1():
 
 def test_junit_counts_an_undecided_item_as_an_error_and_never_as_a_pass():
     root = ElementTree.fromstring(junit_xml(SAMPLE))
-    assert [root.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["4", "1", "1", "1"]
+    assert [root.get(key) for key in ("tests", "failures", "errors")] == ["4", "1", "1"]
+    assert [suite.get("skipped") for suite in root] == ["0", "1"]
     assert [case[0].tag for case in root.iter("testcase")] == ["system-out", "failure", "error", "skipped"]
 
 
