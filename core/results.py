@@ -17,6 +17,8 @@ class Exit(IntEnum):
 
 
 class Status(StrEnum):
+    """What became of one result, or of a whole report."""
+
     HOLDS = "holds"
     FAILS = "fails"
     UNDECIDED = "undecided"

@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 from numba import njit, types
 from numba.extending import overload_method, register_jitable
 
-from pacproof.impl.loop import play
 from pacproof.impl.rules import Rule
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,12 +25,12 @@ def compilable(function: Function) -> Function:
     return function
 
 
-def compiled_loop(world: tuple[Any, ...]) -> Callable[..., None]:
-    return _compiled(*(type(part) for part in (world, *world) if isinstance(part, tuple)))
+def compiled_loop(play: Callable[..., None], world: tuple[Any, ...]) -> Callable[..., None]:
+    return _compiled(play, *(type(part) for part in (world, *world) if isinstance(part, tuple)))
 
 
 @cache
-def _compiled(world: type, *inner: type) -> Callable[..., None]:
+def _compiled(play: Callable[..., None], world: type, *inner: type) -> Callable[..., None]:
     for kind in (Rule, world, *inner):
         for name, member in vars(kind).items():
             if isinstance(member, FunctionType) and not name.startswith("_"):

@@ -68,7 +68,7 @@ def rounds_of(schedule: Schedule, world: World, chunk: int | None = None) -> Gen
         from pacproof.impl.compiled import compiled_loop
 
         require_drawable(schedule)
-        fill = compiled_loop(world)
+        fill = compiled_loop(play, world)
         wanted = min(wanted, CHUNK_WORK // max(1, sum(getattr(field, "size", 0) for field in world)))
     length = _chunk_length(rule, wanted)
     weights, exponents = np.ones(k), np.zeros(k, np.int64)

@@ -7,7 +7,7 @@ from sympy import symbols
 from pacproof.prover.language import (
     Dot, Ge, Index, Lemma, Mean, Norm, Step, Term, averaging, quantity, summing,
 )  # fmt: skip
-from pacproof.prover.lemma import Rule
+from pacproof.prover.inference import Rule
 
 n = symbols("n", integer=True)
 i = Index("i", n)

@@ -22,10 +22,12 @@ _DUTIES = {
 
 @dataclass(frozen=True)
 class Assumption:
+    """A named hypothesis. `meaning` is for the reader, and `duty` says who must make it true."""
+
     name: str
     statement: Term
     meaning: str = ""
-    duty: str = ""  # who must make it true: the algorithm, the oracle, the user, or nobody (a definition)
+    duty: str = ""  # the algorithm, the oracle, the user, or nobody (a definition)
 
     def __post_init__(self) -> None:
         # One that SymPy finds true, as p > 0 of a positive symbol, gives the proof nothing.

@@ -84,6 +84,7 @@ class Function(Real):
         super().__init_subclass__()
         if original:
             cls.original = original
+            cls.__doc__ = cls.__doc__ or f"SymPy's {original.__name__}, which settles no relation and rounds nothing."
             cls.by_original[original] = cls
 
     def __new__(cls, argument: Term, evaluate: object = None) -> Any:

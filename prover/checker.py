@@ -17,7 +17,8 @@ from pacproof.prover.domain import domain
 from pacproof.prover.flatten import Flat, flatten
 from pacproof.prover.goals import ALL_TRIES, FULL_TRIES, QUICK_TRIES, Failure, GoalProver, hypotheses_of, in_terms
 from pacproof.prover.history import is_fixed
-from pacproof.prover.lemma import Goal, Misuse, Rule, Step
+from pacproof.prover.inference import Goal, Misuse, Rule
+from pacproof.prover.lemma import Step
 from pacproof.prover.models import certain_runs, random_runs
 from pacproof.prover.premises import Background, Reach, problem
 from pacproof.prover.printing import show

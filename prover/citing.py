@@ -4,14 +4,17 @@ A lemma holds on every probability space, whatever its parameters, indices and q
 in their place, and given all that is known at some time, from which its own clock then runs.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
 from sympy import Eq, Ge, Gt, Le, Lt, Ne, S, Symbol
 
 from pacproof.prover.building import real, rebuild
 from pacproof.prover.history import is_fixed, known_by, no_later
-from pacproof.prover.lemma import Goal, Inference, Misuse, Rule, Step
+from pacproof.prover.inference import Goal, Inference, Misuse, Rule
 from pacproof.prover.terms import (
     Constant,
     Defined,
@@ -25,6 +28,9 @@ from pacproof.prover.terms import (
     substitute,
     unfold,
 )
+
+if TYPE_CHECKING:
+    from pacproof.prover.lemma import Step
 
 _SIGNS = {"positive": Gt, "nonnegative": Ge, "negative": Lt, "nonpositive": Le, "nonzero": Ne}
 
@@ -44,7 +50,7 @@ class Citation(Rule):
         return [self.conclusion.statement, *(each.statement for each in self.conclusion.lemma.assumptions)]
 
     @property
-    def instance(self) -> "Instance | None":
+    def instance(self) -> Instance | None:
         """None if the lemma is cited as it stands, about the same run."""
         if self.values or self.time != 0 or all(_is_general(part) for each in self.statements for part in parts(each)):
             return Instance(self, list(map(unfold, self.statements)))

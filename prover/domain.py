@@ -10,7 +10,7 @@ from sympy.logic.boolalg import BooleanAtom
 from pacproof.prover.building import Node, build
 from pacproof.prover.functions import LambertW, binomial, ceiling, cos, exp, factorial, gamma, log, tan
 from pacproof.prover.history import known_by
-from pacproof.prover.lemma import Goal, Misuse
+from pacproof.prover.inference import Goal, Misuse
 from pacproof.prover.printing import show
 from pacproof.prover.terms import Binder, Defined, Law, Mean, Term
 

@@ -145,6 +145,7 @@ class Max(_Extreme, original=sympy.Max):
 
 
 def sqrt(argument: Term, evaluate: object = None) -> Term:
+    """The square root, which is defined from 0 on."""
     return build(Pow, [real(argument), S.Half])
 
 

@@ -14,7 +14,8 @@ from pacproof.prover.decide.recalling import recalled
 from pacproof.prover.decide.search.store import Store
 from pacproof.prover.domain import conjuncts, domain
 from pacproof.prover.flatten import STANDS_FOR, flatten
-from pacproof.prover.lemma import Goal, Lemma, Misuse, Step
+from pacproof.prover.inference import Goal, Misuse
+from pacproof.prover.lemma import Lemma, Step
 from pacproof.prover.plain_sums import sums_spelled_out
 from pacproof.prover.premises import Background, Problem, Reach, problem
 from pacproof.prover.printing import show

@@ -9,25 +9,29 @@ from pacproof.errors import InputError
 from pacproof.prover.building import Term, build, event, real
 
 
-def _inert(kind: Term, argument: Callable[[Term], Term], count: int | None) -> Callable[..., Term]:
+def _inert(name: str, argument: Callable[[Term], Term], count: int | None) -> Callable[..., Term]:
+    kind = getattr(sympy, name)
+
     def built(*args: Term, evaluate: object = None) -> Term:
         if count not in (None, len(args)):
-            raise InputError(f"{kind.__name__} takes {count} argument{'s' * (count != 1)}, not {len(args)}")
+            raise InputError(f"{name} takes {count} argument{'s' * (count != 1)}, not {len(args)}")
         return build(kind, list(map(argument, args)))
 
+    built.__name__ = built.__qualname__ = name
+    built.__doc__ = f"SymPy's {name}, left as it is written."
     return built
 
 
-Eq = _inert(sympy.Eq, real, 2)
-Ne = _inert(sympy.Ne, real, 2)
-Le = _inert(sympy.Le, real, 2)
-Lt = _inert(sympy.Lt, real, 2)
-Ge = _inert(sympy.Ge, real, 2)
-Gt = _inert(sympy.Gt, real, 2)
-And = _inert(sympy.And, event, None)
-Or = _inert(sympy.Or, event, None)
-Not = _inert(sympy.Not, event, 1)
-Implies = _inert(sympy.Implies, event, 2)
+Eq = _inert("Eq", real, 2)
+Ne = _inert("Ne", real, 2)
+Le = _inert("Le", real, 2)
+Lt = _inert("Lt", real, 2)
+Ge = _inert("Ge", real, 2)
+Gt = _inert("Gt", real, 2)
+And = _inert("And", event, None)
+Or = _inert("Or", event, None)
+Not = _inert("Not", event, 1)
+Implies = _inert("Implies", event, 2)
 
 
 def Rational(numerator: Term, denominator: Term = 1) -> Term:

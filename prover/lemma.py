@@ -3,60 +3,20 @@
 from __future__ import annotations
 
 import sys
-from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import FrameType
-from typing import ClassVar
 
-from sympy import Eq, Ge, Gt, Implies, Le, Lt, S
+from sympy import Eq, Ge, Gt, Le, Lt, S
 
 from pacproof.errors import InputError
 from pacproof.prover.assumption import Assumption
 from pacproof.prover.building import Term, event, real
+from pacproof.prover.citing import Citation
+from pacproof.prover.inference import Goal, Inference, Rule
 from pacproof.prover.terms import Constant, Index, Quantity, parts
-
-
-class Misuse(Exception):
-    """A rule does not fit the step that names it."""
-
-
-@dataclass(frozen=True)
-class Goal:
-    """A claim that must hold wherever the suppositions do."""
-
-    claim: Term
-    supposed: tuple[Term, ...] = ()
-    role: str = ""  # what it is for, if it is not the step's own claim
-
-    @property
-    def statement(self) -> Term:
-        statement = self.claim
-        for condition in reversed(self.supposed):
-            statement = Implies(condition, statement, evaluate=False)
-        return statement
-
-
-@dataclass(frozen=True)
-class Inference:
-    """If what it `needs` is proved, then what it `gives` holds."""
-
-    needs: tuple[Goal, ...] = ()
-    gives: tuple[Goal, ...] = ()
-    renames: frozenset[Term] = frozenset()  # symbols of a cited lemma, which must hold for all their values
-
-
-class Rule(ABC):
-    """A way of reasoning that the checker takes on trust. All of them are in `rules` and `citing`."""
-
-    trusts: ClassVar[str]
-    premises: tuple[Step, ...] = ()  # earlier steps that it starts from
-    conclusion: Step | None = None  # another lemma's result that it cites
-
-    @abstractmethod
-    def apply(self, step: Step) -> Inference: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +51,6 @@ class Step:
 
     def __call__(self, values: Mapping[Term, Term] | None = None, /, given: Term = 0, **named: Term) -> Rule:
         """Cite this conclusion with other values for its symbols, and for the law given all that is known at a time."""
-        from pacproof.prover.citing import Citation
-
         return Citation(self, {**(values or {}), **named}, given)
 
 
@@ -111,22 +69,27 @@ def _link(relation: Term, right: Term, reasons: tuple[Step | Rule, ...]) -> Link
 
 
 def le(right: Term, *by: Step | Rule) -> Link:
+    """The link "≤ right" of a chain, with its reasons."""
     return _link(Le, right, by)
 
 
 def lt(right: Term, *by: Step | Rule) -> Link:
+    """The link "< right" of a chain, with its reasons."""
     return _link(Lt, right, by)
 
 
 def ge(right: Term, *by: Step | Rule) -> Link:
+    """The link "≥ right" of a chain, with its reasons."""
     return _link(Ge, right, by)
 
 
 def gt(right: Term, *by: Step | Rule) -> Link:
+    """The link "> right" of a chain, with its reasons."""
     return _link(Gt, right, by)
 
 
 def eq(right: Term, *by: Step | Rule) -> Link:
+    """The link "= right" of a chain, with its reasons."""
     return _link(Eq, right, by)
 
 

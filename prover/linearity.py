@@ -12,7 +12,7 @@ from sympy.core.relational import Relational
 from pacproof.prover.building import simplified
 from pacproof.prover.functions import Abs, Max, Min, exp, log
 from pacproof.prover.history import is_fixed, known_by, no_later
-from pacproof.prover.lemma import Misuse
+from pacproof.prover.inference import Misuse
 from pacproof.prover.terms import Binder, Defined, ForAll, Ind, Index, Mean, Quantity, Term, Total, substitute
 
 TRUSTS = "linearity and the tower rule"

@@ -56,6 +56,7 @@ def Drawn(chosen: Term, chance: Term, index: Index, given: Term = 0) -> Term:
 
 
 def Variance(variable: Term, given: Term = 0) -> Term:
+    """The variance, given all that is known at a time."""
     deviation = build(Add, [real(variable), -Mean(variable, given)])
     return Mean(_times(deviation, deviation), given)
 

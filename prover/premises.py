@@ -9,7 +9,8 @@ from sympy import And, Implies
 
 from pacproof.prover.domain import conjuncts
 from pacproof.prover.flatten import Flat, flatten
-from pacproof.prover.lemma import Goal, Step
+from pacproof.prover.inference import Goal
+from pacproof.prover.lemma import Step
 from pacproof.prover.terms import Term
 
 Background = Mapping[Flat, Step]  # a hypothesis or a recalled result, and the step that answers for it

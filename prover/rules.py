@@ -10,7 +10,8 @@ from pacproof.errors import InputError
 from pacproof.prover.building import build, event, real
 from pacproof.prover.functions import exp, log
 from pacproof.prover.history import is_fixed, known_by, no_later
-from pacproof.prover.lemma import Goal, Inference, Misuse, Rule, Step
+from pacproof.prover.inference import Goal, Inference, Misuse, Rule
+from pacproof.prover.lemma import Step
 from pacproof.prover.terms import (
     Binder,
     Binomial,
@@ -182,6 +183,8 @@ def _outermost_means(part: Term) -> set[Term]:
 
 
 class _Inclusion(Rule):
+    """For a claim such as Pr[A] ≤ Pr[B] + Pr[C]: show that A lies within B or C."""
+
     trusts = averaging.trusts
 
     def apply(self, step: Step) -> Inference:
@@ -191,7 +194,6 @@ class _Inclusion(Rule):
         return averaging(substitute(step.claim, {mean: mean.body for mean in means}), means.pop().given).apply(step)
 
 
-# For a claim such as Pr[A] ≤ Pr[B] + Pr[C]: show that A lies within B or C.
 inclusion = _Inclusion()
 
 

@@ -213,6 +213,7 @@ class Mean(Real):
 
 
 def Pr(event: Term, given: Term = 0) -> Term:
+    """The chance of the event, given all that is known at a time."""
     return Mean(Ind(event), given)
 
 

@@ -34,7 +34,7 @@ MODULES = {
         "unrun",
         "specification",
     ),
-    LINKED_RULES: ("assumption", "lemma", "rules", "citing", "linearity", "binders", "history"),
+    LINKED_RULES: ("assumption", "inference", "lemma", "rules", "citing", "linearity", "binders", "history"),
     "from a step to inequalities": ("domain", "flatten", "plain_sums", "premises", "goals", "checker"),
     "that hypotheses can be met, and what rests on what": ("models", "proof"),
     "showing what was checked": ("printing", "decide.printing"),

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from pacproof.prover.lemma import Rule, Step, Transitivity
+from pacproof.prover.inference import Rule
+from pacproof.prover.lemma import Step, Transitivity
 from pacproof.prover.terms import Term
 
 

@@ -10,7 +10,7 @@ from sympy import And, Eq, Rational, symbols
 
 from pacproof.prover.functions import log, sqrt
 from pacproof.prover.language import Lemma, Step, Term, ge, le
-from pacproof.prover.lemma import Rule
+from pacproof.prover.inference import Rule
 from pacproof.prover.terms import substitute
 from pacproof.spec import constants as c
 from pacproof.spec.algorithms import NR1, NR1_AVG, NR2, NR2_AVG, R1, R2, Algorithm

@@ -2,10 +2,13 @@
 
 import ast
 import tomllib
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
+import pacproof
+from pacproof.prover import language
 from pacproof.prover.trusted import MODULES
 
 ROOT = Path(__file__).parents[1]
@@ -53,6 +56,7 @@ def test_every_package_is_listed_for_the_wheel():
     assert sorted(listed) == sorted(names)
 
 
+@pytest.mark.skipif((ROOT / "PKG-INFO").exists(), reason="an sdist holds no links")
 def test_mypy_sees_every_module():
     linked = {link.resolve() for link in (ROOT / ".typing/pacproof").iterdir()}
     assert linked == {*(ROOT / "core").glob("*.py"), *(ROOT / top for top in MAY_IMPORT if top != "core")}
@@ -71,3 +75,33 @@ def test_the_trusted_core_leans_on_nothing_outside_it_but_proposals():
     assert outside == {
         (f"{name}.py", "search") for name in ("questions", "asking", "recalling", "goals", "checker", "proof")
     }
+
+
+def test_no_module_imports_itself_by_way_of_others():
+    """Imports inside functions count. Those for the type checker alone do not, nor the lazy public names."""
+
+    def run(node):
+        if not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+            yield node
+            yield from (inner for child in ast.iter_child_nodes(node) for inner in run(child))
+
+    graph = {}
+    for file in (file for top in MAY_IMPORT for file in (ROOT / top).rglob("*.py")):
+        parts = [part for part in file.relative_to(ROOT).with_suffix("").parts if part not in ("core", "__init__")]
+        imports = [node for node in run(ast.parse(file.read_text("utf-8"))) if isinstance(node, ast.ImportFrom)]
+        names = {
+            name for node in imports for alias in node.names for name in (node.module, f"{node.module}.{alias.name}")
+        }
+        own = ".".join(["pacproof", *parts])
+        graph[own] = names - {"pacproof", own}
+    assert len(list(TopologicalSorter(graph).static_order())) > len(graph)  # it raises CycleError
+
+
+@pytest.mark.parametrize("module", [pacproof, language])
+def test_every_public_name_has_a_docstring_of_its_own(module):
+    def described(name):
+        thing = getattr(module, name)
+        text = vars(thing).get("__doc__") if isinstance(thing, type) else thing.__doc__
+        return text and not text.startswith(f"{name}(")  # a dataclass makes up its signature
+
+    assert [name for name in module.__all__ if not described(name)] == []

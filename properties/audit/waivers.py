@@ -15,6 +15,8 @@ from pacproof.settings import project_settings
 
 
 class Waiver(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A clause that may fail or stay undecided, with the reason why that is accepted."""
+
     clause: str
     reason: str
     algorithm: str | None = None  # it holds for every algorithm or spec ...

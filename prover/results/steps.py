@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from pacproof.errors import InputError
-from pacproof.prover.lemma import Lemma, Rule, Step
+from pacproof.prover.inference import Rule
+from pacproof.prover.lemma import Lemma, Step
 from pacproof.prover.proof import Proof
 from pacproof.prover.results.proofs import failure_detail, step_verdict
 from pacproof.prover.terms import Term

@@ -6,7 +6,8 @@ from functools import cached_property
 from pacproof.prover.assumption import Assumption
 from pacproof.prover.building import term
 from pacproof.prover.citing import Citation
-from pacproof.prover.lemma import Lemma, Rule, Step
+from pacproof.prover.inference import Rule
+from pacproof.prover.lemma import Lemma, Step
 from pacproof.prover.printing import definitions, variables
 from pacproof.prover.proof import Proof, Standing
 from pacproof.prover.results.proofs import STATUS, step_reason, step_verdict, step_witness

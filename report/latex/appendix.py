@@ -9,7 +9,8 @@ from sympy import Symbol
 
 from pacproof.prover.building import term
 from pacproof.prover.citing import Citation, is_family
-from pacproof.prover.lemma import Lemma, Rule, Step
+from pacproof.prover.inference import Rule
+from pacproof.prover.lemma import Lemma, Step
 from pacproof.prover.printing import definitions, variables
 from pacproof.prover.proof import Proof, Standing
 from pacproof.prover.results.proofs import step_reason, step_verdict, step_witness

@@ -71,7 +71,8 @@ def _minimise(design: Callable[..., Design], start: Sequence[float]) -> list[flo
         "constraints": {"type": "ineq", "fun": lambda point: cost_and_slack(*point)[1]},
         "options": {"maxiter": 100, "ftol": 1e-7},
     }
-    return list(map(exp, minimize(**problem).x))
+    with np.errstate(invalid="ignore"):  # at extreme parameters a cost is infinite, and the proof rejects the result
+        return list(map(exp, minimize(**problem).x))
 
 
 def _round_up(value: float) -> float:

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 from pacproof.errors import InputError
-from pacproof.impl import compiled, learners
+from pacproof.impl import compiled, loop, learners
 from pacproof.impl.builtin import built_in
 from pacproof.impl.counts import Counts
 from pacproof.impl.instance import Instance
@@ -119,7 +119,7 @@ def test_memory_does_not_grow_with_the_rounds():
 
 def test_the_loop_compiles_where_no_cache_can_be_written(monkeypatch):
     monkeypatch.setattr("numba.core.caching.CacheImpl._locator_classes", [])
-    assert compiled._compiled.__wrapped__(Counts).stats.cache_path is None
+    assert compiled._compiled.__wrapped__(loop.play, Counts).stats.cache_path is None
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import NamedTuple
@@ -166,6 +166,3 @@ class Polynomials(ABC):
 
 def with_argument(term: Node, place: int, value: Expr) -> Node:
     return Node(term.head, (*term.arguments[:place], value, *term.arguments[place + 1 :]))
-
-
-Rebuild = Callable[[Expr], Node]

@@ -15,7 +15,8 @@ from pacproof.prover.coq.linked.rules import Derivation
 from pacproof.prover.coq.linked.section import Section
 from pacproof.prover.coq.linked.setting import Setting
 from pacproof.prover.coq.syntax import ZERO, Lacking
-from pacproof.prover.lemma import Goal, Lemma, Step
+from pacproof.prover.inference import Goal
+from pacproof.prover.lemma import Lemma, Step
 
 
 def proof_of(lemma: Lemma, forms: GeneralForms, seconds: float) -> str:

@@ -12,7 +12,8 @@ from pacproof.prover.coq.linked.goals import Goals
 from pacproof.prover.coq.linked.notation import OUTCOME, START
 from pacproof.prover.coq.linked.section import applied
 from pacproof.prover.coq.syntax import AND, FALSE, Expr, Lacking, Node, node, parts_of, replaced
-from pacproof.prover.lemma import Goal, Rule, Step, Transitivity
+from pacproof.prover.inference import Goal, Rule
+from pacproof.prover.lemma import Step, Transitivity
 from pacproof.prover.terms import Term
 
 _VARIANTS = {"<=": "", "<": "_strictly", "=": "_equal"}

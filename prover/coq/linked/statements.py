@@ -15,7 +15,8 @@ from pacproof.prover.coq.linked.notation import OUTCOME, START, Names, Writer, i
 from pacproof.prover.coq.syntax import AND, Expr, Node, node, show, subterms
 from pacproof.prover.domain import domain
 from pacproof.prover.flatten import sign_conditions
-from pacproof.prover.lemma import Goal, Lemma, Step, lemmas_in
+from pacproof.prover.inference import Goal
+from pacproof.prover.lemma import Lemma, Step, lemmas_in
 from pacproof.prover.printing import names_in
 from pacproof.prover.terms import Constant, Defined, FromClass, Index, Law, Mean, Quantity, Term, free_indices, parts
 
