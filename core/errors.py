@@ -9,5 +9,5 @@ class SetupError(RuntimeError):
     """Something that we need does not work on this machine. No verdict, not even "unknown", may come of it."""
 
 
-class Misuse(ValueError):
+class TaskMisuse(ValueError):
     """The implementation called the task in a way that has no meaning."""

@@ -1,4 +1,4 @@
-"""Users' text, made safe to show in a terminal, in XML and in a page."""
+"""Text for people. That of users is made safe to show in a terminal, in XML and in a page."""
 
 import os
 import re
@@ -17,6 +17,10 @@ def visible(text: str) -> str:
 
 def one_line(text: str) -> str:
     return visible(text).replace("\n", " ").replace("\t", " ")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def say(text: str, stream: TextIO) -> None:

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pacproof.errors import Misuse
+from pacproof.errors import TaskMisuse
 from pacproof.impl.rounds import Floats
 from pacproof.spec.schedule import Schedule
 
@@ -55,7 +55,7 @@ def whole(value: Any, name: str, below: float = 2**63) -> int:
             return int(value)
     except (TypeError, ValueError, OverflowError):
         pass
-    raise Misuse(f"{name} is {value!r:.40}, but must be a whole number from 0 to {below - 1:,}")
+    raise TaskMisuse(f"{name} is {value!r:.40}, but must be a whole number from 0 to {below - 1:,}")
 
 
 def shares_of(weights: Any, k: int) -> list[float]:
@@ -72,7 +72,7 @@ def shares_of(weights: Any, k: int) -> list[float]:
             except (OverflowError, TypeError):  # a mixture of types, of which some outgrow floats
                 scaled = [float(Fraction(weight) / Fraction(largest)) for weight in given]
     except (TypeError, ValueError):
-        raise Misuse(f"task.draw_mixture takes a list of {k} weights, and was given {weights!r:.80}") from None
+        raise TaskMisuse(f"task.draw_mixture takes a list of {k} weights, and was given {weights!r:.80}") from None
     total = sum(scaled) if usable else 0
     if not total > 0:  # NaN too
         raise LostWeights(f"{given!r:.80}")
@@ -84,9 +84,13 @@ def labels_of(output: Classifier, X: Floats) -> Floats:
     try:
         labels = np.asarray(answer, float)
     except (TypeError, ValueError):
-        raise Misuse(f"the returned classifier gave {answer!r:.60}, which is not an array of labels") from None
+        raise TaskMisuse(f"the returned classifier gave {answer!r:.60}, which is not an array of labels") from None
     if labels.shape not in ((len(X),), (len(X), 1)):
-        raise Misuse(f"the returned classifier gave shape {labels.shape} for {len(X)} examples, and not one label each")
+        raise TaskMisuse(
+            f"the returned classifier gave shape {labels.shape} for {len(X)} examples, and not one label each"
+        )
     if len(bad := labels[~((labels > -ROUNDING) & (labels < 1 + FLOAT32_ROUNDING))]):
-        raise Misuse(f"the returned classifier gave {bad[0]:g}, which is neither a label, 0 or 1, nor a probability")
+        raise TaskMisuse(
+            f"the returned classifier gave {bad[0]:g}, which is neither a label, 0 or 1, nor a probability"
+        )
     return labels.reshape(-1).clip(0, 1, dtype=np.float64)

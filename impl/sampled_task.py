@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pacproof.errors import Misuse
+from pacproof.errors import TaskMisuse
 from pacproof.impl.instance import Instance
 from pacproof.impl.interface import Classifier, Given, Shared, labels_of, shares_of, whole
 from pacproof.impl.rounds import Floats, Integers
@@ -105,7 +105,7 @@ class Sample(Shared):
     @cached_property
     def _drawn(self) -> Integers:
         if self._size * self._problem.X.shape[1] > MAX_ARRAY_CELLS:
-            raise Misuse(
+            raise TaskMisuse(
                 f"a sample of {self._size:,} examples is too large to give as arrays: "
                 "use sample.error and task.oracle, or raise ε"
             )
@@ -156,14 +156,16 @@ class Task(Given):
         counts = np.zeros(len(self._problem.y))
         for sample in samples:
             if not isinstance(sample, Sample):
-                raise Misuse(f"task.oracle takes samples, as in oracle(*samples), and got a {type(sample).__name__}")
+                raise TaskMisuse(
+                    f"task.oracle takes samples, as in oracle(*samples), and got a {type(sample).__name__}"
+                )
             counts[sample._examples] += sample._counts
         return self._hypothesis(self._problem.fit(self._problem.X, self._problem.y, counts))
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Hypothesis:
         rows, labels = _rows(self._problem, X), np.ravel(y)
         if len(labels) != len(rows) or not np.isin(labels, (0, 1)).all():
-            raise Misuse(f"task.fit needs a label, 0 or 1, for each of its {len(rows):,} examples")
+            raise TaskMisuse(f"task.fit needs a label, 0 or 1, for each of its {len(rows):,} examples")
         return self._hypothesis(self._problem.fit(rows, labels.astype(np.int64), np.ones(len(rows))))
 
     def _hypothesis(self, number: int) -> Hypothesis:
@@ -175,5 +177,7 @@ class Task(Given):
 def _rows(problem: Examples, X: ArrayLike) -> Floats:
     rows = np.asarray(X, float)
     if rows.shape[1:] != problem.X.shape[1:] or not problem.knows(rows):
-        raise Misuse(f"X must be rows of a sample's X, of shape (n, {problem.X.shape[1]}), and has shape {rows.shape}")
+        raise TaskMisuse(
+            f"X must be rows of a sample's X, of shape (n, {problem.X.shape[1]}), and has shape {rows.shape}"
+        )
     return rows

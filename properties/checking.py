@@ -20,6 +20,7 @@ from pacproof.prover.loading import load_file
 from pacproof.prover.proof import Proof
 from pacproof.prover.results.proofs import NOT_A_DISPROOF, main_results, proof_report
 from pacproof.results import Report, Result, Status
+from pacproof.text import counted
 
 # In a folder, these files are run, but for tests: no other can write a lemma or a spec.
 _PROOF = re.compile(rb"(?s)pacproof.*\b(Lemma|Spec)\(")
@@ -123,9 +124,7 @@ def _together(proofs: list[Report], audits: list[Report], notes: list[str], opti
     judged = [each for each in clauses if each.status is not Status.NOTED]
     counts = [f"{sum(each.status is report.status for each in own)} of {len(own)}" for own in (lemmas, judged)]
     code = (
-        f"{counts[1]} clauses on {len(audits)} spec{'s' * (len(audits) != 1)}"
-        if audits
-        else "there is no Spec, so no code was run"
+        f"{counts[1]} clauses on {counted(len(audits), 'spec')}" if audits else "there is no Spec, so no code was run"
     )
     failed = [NOT_A_DISPROOF] * any(each.status is Status.FAILS for each in lemmas)
     return replace(

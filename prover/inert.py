@@ -7,14 +7,15 @@ import sympy
 
 from pacproof.errors import InputError
 from pacproof.prover.building import Term, build, event, real
+from pacproof.text import counted
 
 
 def _inert(name: str, argument: Callable[[Term], Term], count: int | None) -> Callable[..., Term]:
     kind = getattr(sympy, name)
 
     def built(*args: Term, evaluate: object = None) -> Term:
-        if count not in (None, len(args)):
-            raise InputError(f"{name} takes {count} argument{'s' * (count != 1)}, not {len(args)}")
+        if count is not None and count != len(args):
+            raise InputError(f"{name} takes {counted(count, 'argument')}, not {len(args)}")
         return build(kind, list(map(argument, args)))
 
     built.__name__ = built.__qualname__ = name

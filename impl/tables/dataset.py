@@ -17,7 +17,8 @@ from pacproof.impl.tables.cells import CODE_LENGTH, Categories, Column, Spelling
 from pacproof.impl.tables.delimited import Layout
 from pacproof.impl.tables.numbers import Digits, Mark, decimal_mark, plain_numbers, refuse_amounts
 from pacproof.impl.tables.reading import as_cells, read_sheet
-from pacproof.impl.tables.sheet import Sheet, counted, listed
+from pacproof.impl.tables.sheet import Sheet, listed
+from pacproof.text import counted
 
 # Every round tests each group, and records a few numbers for it.
 MAX_GROUPS = 100_000

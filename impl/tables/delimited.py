@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 
 from pacproof.errors import InputError
 from pacproof.impl.rounds import Integers
-from pacproof.impl.tables.sheet import MAX_COLUMNS, MAX_ROWS, NO_HEADER, Sheet, counted, plain_name, require_size
+from pacproof.impl.tables.sheet import MAX_COLUMNS, MAX_ROWS, NO_HEADER, Sheet, plain_name, require_size
+from pacproof.text import counted
 
 # The header is looked for this far down, below any titles and comments.
 MAX_TITLE_LINES = 100

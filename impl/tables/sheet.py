@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from pacproof.errors import InputError
 from pacproof.impl.rounds import Integers
+from pacproof.text import counted
 
 # A table at these limits takes a few GB to encode, and a few tenths of a second a round.
 MAX_ROWS = 5_000_000
@@ -97,10 +98,6 @@ def listed(values: Iterable[object], most: int = 6) -> str:
     items = list(values)
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(f"{item!r:.60}" for item in items[:most]) + more
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def require_size(rows: int, columns: int) -> None:

@@ -7,8 +7,7 @@ from typing import Any
 
 import msgspec
 
-from pacproof.errors import InputError
-from pacproof.properties.audit.trial import Misuse
+from pacproof.errors import InputError, TaskMisuse
 
 VERSION = 1
 # Room for the weights of 100,000 players, or for a few hundred thousand examples.
@@ -33,12 +32,12 @@ class CommandFailed(RuntimeError):
 
 def decode(line: bytes, decoder: msgspec.json.Decoder[Any]) -> Any:
     if len(line) > MAX_LINE_BYTES:
-        raise Misuse(f"the command wrote a line of more than {MAX_LINE_BYTES:,} bytes")
+        raise TaskMisuse(f"the command wrote a line of more than {MAX_LINE_BYTES:,} bytes")
     try:
         return decoder.decode(line)
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
         shown = line[:80].decode(errors="replace").strip()
-        raise Misuse(f"the command wrote {shown!r}, which is no message ({error}): log to standard error") from None
+        raise TaskMisuse(f"the command wrote {shown!r}, which is no message ({error}): log to standard error") from None
 
 
 class Command:
@@ -60,7 +59,7 @@ class Command:
         self._idle = True
         try:
             hello = self.read()
-        except (Misuse, CommandFailed) as error:
+        except (TaskMisuse, CommandFailed) as error:
             raise InputError(f"{self._command!r} does not speak the protocol: {error}") from None
         if hello != Hello(VERSION):
             raise InputError(f'{self._command!r} must first write {{"type": "hello", "protocol": {VERSION}}}')

@@ -12,6 +12,7 @@ from pacproof.properties.audit.evidence import INTERFACE, Departure, Evidence
 from pacproof.properties.audit.session import Coverage, Driver
 from pacproof.properties.audit.waivers import Waiver, reasons_in_force
 from pacproof.results import Report, Result, Status
+from pacproof.text import counted
 
 NOT_APPLICABLE = "does not apply: "
 # The last lines that the code printed, in a report.
@@ -115,7 +116,7 @@ def audit_report(
         exhibits=[*findings, *coverage.exhibits],
         seed=driver.options.seed,
     )
-    effort = f"{runs:,} {'run' if runs == 1 else 'runs'}, {total.rounds:,} round{'s' * (total.rounds != 1)}"
+    effort = f"{counted(runs, 'run')}, {counted(total.rounds, 'round')}"
     if findings:
         headline = f"{subject} is not {driver.name}: it fails {', '.join(each.name for each in findings)}"
     elif not report.passed:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, NoReturn, Protocol
 
 import numpy as np
 
-from pacproof.errors import Misuse as Misuse
+from pacproof.errors import TaskMisuse as TaskMisuse
 from pacproof.properties.audit.evidence import COMPLETES, INTERFACE, Evidence
 from pacproof.properties.subject import Implementation
 
@@ -65,7 +65,7 @@ class Trial(ABC):
         round_ = self.link.pulse[0] or None
         if isinstance(error, MemoryError):
             self.evidence.unfinished = "it ran out of memory"
-        elif isinstance(error, Misuse) or (isinstance(error, AttributeError) and _is_ours(error.obj)):
+        elif isinstance(error, TaskMisuse) or (isinstance(error, AttributeError) and _is_ours(error.obj)):
             self.evidence.depart(INTERFACE, "the adapter", str(error), "the documented interface", round_, where)
         else:
             self.evidence.depart(COMPLETES, "the code", describe(error), "that it returns", round_, where)
@@ -82,7 +82,7 @@ class Trial(ABC):
 
     def stop(self) -> NoReturn:
         if not self._running:
-            raise Misuse("an earlier task was used: the code keeps state between calls")
+            raise TaskMisuse("an earlier task was used: the code keeps state between calls")
         if not self._settle() and threading.current_thread() is threading.main_thread():
             self.link.ignored()
         raise Stop

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from pacproof import processes
 from pacproof.errors import InputError
-from pacproof.properties.audit.trial import Misuse, describe, seed_globals
+from pacproof.properties.audit.trial import TaskMisuse, describe, seed_globals
 from pacproof.properties.campaign.imports import LateImports
 from pacproof.properties.campaign.learner import PortableLearner, learners_turn
 from pacproof.properties.subject import Implementation
@@ -91,7 +91,7 @@ class Trials(ABC):
             seed_globals(seed)
             try:
                 return self.judge(run, seed, learner.function)
-            except (Misuse, MemoryError, InputError) as error:
+            except (TaskMisuse, MemoryError, InputError) as error:
                 raise InputError(f"{learner.name} cannot be run: {str(error) or 'it ran out of memory'}") from None
             except ImportError as error:
                 raise InputError(f"{learner.name} cannot be run: {describe(error)}. Install it") from None

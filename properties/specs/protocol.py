@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from pacproof.errors import TaskMisuse
 from pacproof.properties.audit.remote import Command, Message
-from pacproof.properties.audit.trial import Misuse
 from pacproof.properties.specs.model import Model
 
 
@@ -27,12 +27,12 @@ class Remote:
         while isinstance(message := command.read(), Call):
             command.owed = True
             if message.name not in calls:
-                raise Misuse(
+                raise TaskMisuse(
                     f"the command called {message.name!r:.60}, but the task has {', '.join(calls) or 'no call'}"
                 )
             command.write({"type": "reply", "value": calls[message.name](*map(_numbers, message.args))})
         if not isinstance(message, Done):
-            raise Misuse("the command wrote hello out of turn")
+            raise TaskMisuse("the command wrote hello out of turn")
         command.rest()
         return _numbers(message.value)
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from sympy import Symbol
 
+from pacproof.errors import TaskMisuse
 from pacproof.properties import extended_float as wide
-from pacproof.properties.audit.trial import Misuse
 from pacproof.properties.evaluator import Table
 from pacproof.properties.extended_float import Array
 from pacproof.properties.specs.model import NUMBER_RANGE, Channel, Model
@@ -50,10 +50,10 @@ class Inbox:
             array = None
         if array is None or array.shape != self.shape:
             wanted = f"an array of shape {self.shape}" if self.shape else "one number"
-            raise Misuse(f"{self.where} {value!r:.60} for {self.channel.name}, which must be {wanted}")
+            raise TaskMisuse(f"{self.where} {value!r:.60} for {self.channel.name}, which must be {wanted}")
         if self.options and not all(each in range(self.options) for each in array.ravel().tolist()):
             allowed = f"a whole number from 0 to {self.options - 1}"
-            raise Misuse(f"{self.where} {value!r:.60} for {self.channel.name}, which must be {allowed}")
+            raise TaskMisuse(f"{self.where} {value!r:.60} for {self.channel.name}, which must be {allowed}")
         self.rows.append(array)
 
     def table(self, rows: Array) -> Table:
@@ -86,7 +86,7 @@ class Inbox:
         value = float(table.values.item())
         if not np.isfinite(value) or (self.channel.term.is_integer and value % 1):
             wanted = "a whole number" if np.isfinite(value) else "finite"
-            raise Misuse(f"{self.where} {value:g} for {self.channel.name}, which must be {wanted}")
+            raise TaskMisuse(f"{self.where} {value:g} for {self.channel.name}, which must be {wanted}")
         return number(value)
 
 

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from pacproof.properties.audit.trial import Misuse
+from pacproof.errors import TaskMisuse
 from pacproof.properties.evaluator import Unbound
 from pacproof.properties.specs.candidates import Coins, Unbuilt
 from pacproof.properties.specs.model import NUMBER_RANGE, ROUNDS, Channel, Model
@@ -122,9 +122,9 @@ class Run:
                 self.moves.begin_round()
             self.turn = self.turns[place]
             return self.moves.reply(place, self.sent[place])
-        except (Unbuilt, Misuse) as error:
+        except (Unbuilt, TaskMisuse) as error:
             self.round, self.turn = self.round - 1, 0  # this round has no move
-            if isinstance(error, Misuse):
+            if isinstance(error, TaskMisuse):
                 raise
             self._give_up(error)
 
@@ -137,7 +137,7 @@ class Run:
             due = (
                 f"task.{exchanges[self.turn].name} is due" if self.turn < len(exchanges) else "it is for one call only"
             )
-            raise Misuse(f"task.{exchanges[place].name} was called, but {due}")
+            raise TaskMisuse(f"task.{exchanges[place].name} was called, but {due}")
         sends, given = exchanges[place].sends, len(args) + len(named)
         rest = [each.name for each in sends[len(args) :]]
         if (
@@ -146,7 +146,7 @@ class Run:
             or any(c.name not in named and not c.optional for c in sends[len(args) :])
         ):
             form = ", ".join(f"[{each.name}]" if each.optional else each.name for each in sends)
-            raise Misuse(
+            raise TaskMisuse(
                 f"task.{exchanges[place].name} got {given} arguments: call it as task.{exchanges[place].name}({form})"
             )
         return [*args, *(named.get(name) for name in rest)]
@@ -205,7 +205,9 @@ class Run:
         for index in self.model.indices:
             with suppress(Unbound):
                 if (size := Solver(self.model, self.bindings).real(index.size)) < 1:
-                    raise Misuse(f"the code chose {index.size} = {size:g}, but that is a size, and must be at least 1")
+                    raise TaskMisuse(
+                        f"the code chose {index.size} = {size:g}, but that is a size, and must be at least 1"
+                    )
                 if size > 16 * MAX_CELLS:
                     raise Unbuilt(f"{index.size} = {size:,.0f}, which is more than can be held")
 
@@ -230,13 +232,15 @@ class Run:
         """The implementation has returned."""
         model = self.model
         if self.turn % (len(model.exchanges) or 1) or (model.exchanges and not (self.turn or model.has_rounds)):
-            raise Misuse(f"the code returned, but task.{model.exchanges[self.turn].name} is due")
+            raise TaskMisuse(f"the code returned, but task.{model.exchanges[self.turn].name} is due")
         if model.has_rounds and (not self.round or self.round != (self.rounds or self.round)):
             self._miscount(f"{self.round:,}")
         if model.chooses_rounds:
             self.bindings[model.time.size] = number(self.round)
         if len(model.returns) > 1 and not (isinstance(output, tuple | list) and len(output) == len(model.returns)):
-            raise Misuse(f"the code returned {output!r:.60}: return ({', '.join(each.name for each in model.returns)})")
+            raise TaskMisuse(
+                f"the code returned {output!r:.60}: return ({', '.join(each.name for each in model.returns)})"
+            )
         self._receive(
             model.returns, output if len(model.returns) > 1 else [output][: len(model.returns)], "the code returned"
         )

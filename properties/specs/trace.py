@@ -12,10 +12,10 @@ import msgspec
 import numpy as np
 from sympy import Le, Rational, Symbol
 
+from pacproof.errors import TaskMisuse
 from pacproof.properties.audit.evidence import COMPLETES, INTERFACE
 from pacproof.properties.audit.lines import ONE_RUN, TraceLines, trace_lines
 from pacproof.properties.audit.session import Coverage
-from pacproof.properties.audit.trial import Misuse
 from pacproof.properties.conjuncts import Conjunct
 from pacproof.properties.evaluator import Unbound
 from pacproof.properties.specs.candidates import Coins
@@ -43,7 +43,7 @@ def judge_trace(file: Path, model: Model, tally: Tally) -> tuple[SpecEvidence, C
         try:
             reader = _Reader(lines, model)
             reader.read()
-        except Misuse as error:
+        except TaskMisuse as error:
             raise lines.refuse(str(error)) from None
     evidence = reader.evidence
     if evidence.unchecked:  # on inputs that may break a hypothesis, sound code may break the guarantee

@@ -14,7 +14,7 @@ import numpy as np
 
 from pacproof.errors import InputError
 from pacproof.properties.audit.evidence import COMPLETES, INTERFACE
-from pacproof.properties.audit.trial import Link, Misuse, RunRequest, Trial, describe, seed_globals
+from pacproof.properties.audit.trial import Link, RunRequest, TaskMisuse, Trial, describe, seed_globals
 from pacproof.properties.evaluator import Unbound
 from pacproof.properties.specs.candidates import Coins, Unbuilt
 from pacproof.properties.specs.case import Case
@@ -93,7 +93,7 @@ class SpecTrial(Trial):
         frames = traceback.extract_tb(error.__traceback__)
         if (
             any(each.filename == inspect.getfile(Run) for each in frames)
-            and not isinstance(error, Misuse | MemoryError)
+            and not isinstance(error, TaskMisuse | MemoryError)
             and not isinstance(getattr(error, "obj", None), Task)
         ):
             raise InputError(f"{self.model.name} cannot be run: {error}") if isinstance(error, Unbound) else error

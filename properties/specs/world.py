@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from pacproof.errors import TaskMisuse
 from pacproof.properties import extended_float as wide
-from pacproof.properties.audit.trial import Misuse
 from pacproof.properties.evaluator import Table, Unbound
 from pacproof.properties.extended_float import Array
 from pacproof.properties.specs.candidates import EDGES, FINE, Coins, Unbuilt, Values, candidates, drawn, to_edges
@@ -318,7 +318,7 @@ class CarefulMoves(Moves):
 
     def _set_length(self, length: float, index: Index) -> None:
         if not (length >= 1 and length % 1 == 0):
-            raise Misuse(f"the code asked for {length:g} values of {index}, which must be a whole number from 1 up")
+            raise TaskMisuse(f"the code asked for {length:g} values of {index}, which must be a whole number from 1 up")
         self.lengths.append(int(length))
         if len(self.lengths) * max(self.lengths) > 16 * MAX_CELLS:
             raise Unbuilt(f"a demand for {sum(self.lengths):,} values, which is more than can be held")

@@ -15,7 +15,7 @@ _GENERATED = re.compile(r"(Claim\d+|(Schedule\d+)?(Proof\d+|Statements|Auxiliary
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Certification:
     certified: bool = False
     file: str = ""  # its name, if one is written
     text: str = ""
@@ -26,17 +26,17 @@ class Outcome:
         return {"certified": self.certified, "certificate": self.file or None, "not_certified": self.why_not}
 
 
-def not_found(error: Exception) -> Outcome:
+def not_found(error: Exception) -> Certification:
     """The search for a certificate is no part of the verdict, and must not cost it."""
     if isinstance(error, Lacking):
-        return Outcome(why_not=f"certificates lack {error}")
+        return Certification(why_not=f"certificates lack {error}")
     if isinstance(error, RecursionError):
-        return Outcome(why_not="a term is too long for a certificate")
-    return Outcome(why_not=f"the search for a certificate failed with {error!r}: please report this")
+        return Certification(why_not="a term is too long for a certificate")
+    return Certification(why_not=f"the search for a certificate failed with {error!r}: please report this")
 
 
-def rejected(objection: str) -> Outcome:
-    return Outcome(why_not=f"Coq did not accept its certificate: {objection}")
+def rejected(objection: str) -> Certification:
+    return Certification(why_not=f"Coq did not accept its certificate: {objection}")
 
 
 class Folder:

@@ -9,7 +9,7 @@ from pacproof.prover.claims.files import Entry
 from pacproof.prover.claims.reading import readings
 from pacproof.prover.coq.certificate import certificate
 from pacproof.prover.coq.checking import FOR_CLAIMS, Coq, installed_coq, library
-from pacproof.prover.coq.folder import NOT_INSTALLED, PATIENCE, Folder, Outcome, not_found, rejected
+from pacproof.prover.coq.folder import NOT_INSTALLED, PATIENCE, Certification, Folder, not_found, rejected
 from pacproof.prover.decide.kernel.clock import MAX_SECONDS
 from pacproof.prover.verdict import Verdict
 
@@ -19,7 +19,7 @@ class Project:
         self.names = [f"Claim{number}.v" for number in range(1, claims + 1)]
         self.folder = Folder(index, (*FOR_CLAIMS, *self.names))
 
-    def certify(self, entries: Sequence[Entry], verdicts: Sequence[Verdict], seconds: float) -> list[Outcome]:
+    def certify(self, entries: Sequence[Entry], verdicts: Sequence[Verdict], seconds: float) -> list[Certification]:
         with installed_coq(FOR_CLAIMS) as coq:
             jobs = [partial(_certify, coq, *each, seconds) for each in zip(self.names, entries, verdicts, strict=True)]
             outcomes = on_every_core(lambda number: jobs[number](), len(jobs))
@@ -27,14 +27,14 @@ class Project:
         return outcomes
 
 
-def _certify(coq: Coq | None, name: str, entry: Entry, verdict: Verdict, seconds: float) -> Outcome:
+def _certify(coq: Coq | None, name: str, entry: Entry, verdict: Verdict, seconds: float) -> Certification:
     if verdict is Verdict.UNKNOWN:
-        return Outcome(why_not="it is neither proved nor refuted")
+        return Certification(why_not="it is neither proved nor refuted")
     ways = readings(entry.claim, entry.assume, entry.integer)
     try:
         text = certificate(ways, verdict is Verdict.REFUTED, min(seconds * PATIENCE, MAX_SECONDS))
     except Exception as error:
         return not_found(error)
     if not coq:
-        return Outcome(False, name, text, NOT_INSTALLED)
-    return rejected(objection) if (objection := coq.objection(name, text)) else Outcome(True, name, text)
+        return Certification(False, name, text, NOT_INSTALLED)
+    return rejected(objection) if (objection := coq.objection(name, text)) else Certification(True, name, text)

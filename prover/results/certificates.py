@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pacproof.outputs import Output
 from pacproof.prover.claims.files import Entry
-from pacproof.prover.coq.folder import Outcome
+from pacproof.prover.coq.folder import Certification
 from pacproof.prover.coq.project import Project
 from pacproof.prover.results.claims import claims_report
 from pacproof.prover.verdict import Verdict
@@ -31,7 +31,7 @@ def certified_report(
     return replace(report, data={**report.data, "results": documents}, notes=[*report.notes, *notes])
 
 
-def _summary(project: Project, outcomes: Sequence[Outcome], decided: int) -> list[str]:
+def _summary(project: Project, outcomes: Sequence[Certification], decided: int) -> list[str]:
     written = [outcome for outcome in outcomes if outcome.file]
     if not written:
         return []

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from pacproof.outputs import Output
 from pacproof.prover.coq.checking import FOR_LEMMAS, installed_coq, library
-from pacproof.prover.coq.folder import Folder, Outcome
-from pacproof.prover.coq.linked.project import Project
+from pacproof.prover.coq.folder import Certification, Folder
+from pacproof.prover.coq.linked.project import LinkedProject
 from pacproof.prover.lemma import Lemma
 from pacproof.results import Report, Status
 
 
-def with_certificates(report: Report, subjects: Sequence[tuple[Project, Lemma]], index: Output) -> Report:
+def with_certificates(report: Report, subjects: Sequence[tuple[LinkedProject, Lemma]], index: Output) -> Report:
     """`subjects` has the lemma of each of the report's results. A certificate, or its lack, changes no verdict."""
     projects = list(dict.fromkeys(project for project, _ in subjects))
     folder = Folder(index, (*FOR_LEMMAS, *(name for project in projects for name in project.names)))
-    files, outcomes = library(FOR_LEMMAS), dict[Project, dict[Lemma, Outcome]]()
+    files, outcomes = library(FOR_LEMMAS), dict[LinkedProject, dict[Lemma, Certification]]()
     with installed_coq(FOR_LEMMAS) as coq:
         for project in projects:
             outcomes[project], written = project.certify(coq)

@@ -12,6 +12,7 @@ from pacproof.prover.results.statements import statement_blocks, statement_data,
 from pacproof.prover.terms import ForAll, Ind, Mean, Term, Total, parts, unfold
 from pacproof.prover.verdict import Verdict
 from pacproof.results import Report, Result, Status
+from pacproof.text import counted
 
 STATUS = {
     Standing.PROVED: Status.HOLDS,
@@ -54,10 +55,10 @@ class Checking(NamedTuple):
         report = proof_report(self(proof), results, notes)
         if not self.coq:
             return report
-        from pacproof.prover.coq.linked.project import Project  # most runs need none of this
+        from pacproof.prover.coq.linked.project import LinkedProject  # most runs need none of this
         from pacproof.prover.results.linked_certificates import with_certificates
 
-        project = Project(proof, results)
+        project = LinkedProject(proof, results)
         listed = (each for each in proof.lemmas if proof.standing(each) is not Standing.TRUSTED)
         return with_certificates(report, [(project, each) for each in listed], self.coq)
 
@@ -106,13 +107,15 @@ def proof_items(proof: Proof) -> list[Result]:
 def lemma_item(proof: Proof, lemma: Lemma) -> Result:
     standing, own = proof.standing(lemma), _failed_steps(proof, [lemma])
     if own:
-        summary = f"{_count(len(own), 'step')} of its proof {'is' if len(own) == 1 else 'are'} not proved"
+        summary = f"{counted(len(own), 'step')} of its proof {'is' if len(own) == 1 else 'are'} not proved"
     elif failures := proof.failures(*lemma.steps):
         summary = f"falls with {failures[0].name}"
     elif not lemma.conclusions:
         summary = "concludes nothing: end it with conclude(...)"
     else:
-        summary = f"taken on trust: {lemma.source}" if lemma.source else f"proved in {_count(len(lemma.steps), 'step')}"
+        summary = (
+            f"taken on trust: {lemma.source}" if lemma.source else f"proved in {counted(len(lemma.steps), 'step')}"
+        )
     detail = "\n".join(failure_detail(proof, step) for step in own)
     return Result("proof", lemma.name, STATUS[standing], summary, detail, statement_text(proof, lemma))
 
@@ -127,8 +130,8 @@ def _headline(proof: Proof, results: Sequence[Lemma], failures: Sequence[Step]) 
     if not failures and not fallen:
         proved = [lemma for lemma in proof.lemmas if not lemma.source]
         steps, cited = sum(len(lemma.steps) for lemma in proved), len(proof.lemmas) - len(proved)
-        trust = f", from {_count(cited, 'cited theorem')}" if cited else ""
-        return f"Proved: {_count(len(proved), 'result')} in {_count(steps, 'linked step')}{trust}."
+        trust = f", from {counted(cited, 'cited theorem')}" if cited else ""
+        return f"Proved: {counted(len(proved), 'result')} in {counted(steps, 'linked step')}{trust}."
     refuted = [step for step in failures if proof.outcome(step).verdict is Verdict.REFUTED]
     first = next(iter((*refuted, *failures)), None)
     cause = f"{step_verdict(proof, first).capitalize()}: {first.name}." if first else "Unknown."
@@ -187,7 +190,3 @@ def _fallen_with(proof: Proof, step: Step) -> list[str]:
 
 def witness_text(witness: Mapping[Term, object], proof: Proof) -> dict[str, str]:
     return {proof.shown(name): str(value) for name, value in witness.items()}
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

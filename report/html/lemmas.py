@@ -18,6 +18,7 @@ from pacproof.report.html.graph import graph
 from pacproof.report.html.markup import Markup, badge, facts, fitting, folded, joined, left_out, section, tag
 from pacproof.report.outline import Block, outline, rule_name
 from pacproof.results import Result, Status
+from pacproof.text import counted
 
 # The lemmas' share of a page of 2 MB. The paper needs about two thirds of it.
 MAX_BYTES = 1_300_000
@@ -69,7 +70,7 @@ class ProofView:
         standing = self.proof.standing(lemma)
         causes = [] if standing is Standing.PROVED else self.proof.failures(*lemma.steps)
         unfolded |= any(map(self._fails, lemma.steps))
-        steps = f"{len(lemma.steps)} step{'s' * (len(lemma.steps) != 1)}"
+        steps = counted(len(lemma.steps), "step")
         return tag(
             f"article.{STATUS[standing]}",
             tag("h3", lemma.name, " ", badge(STATUS[standing], standing)),

@@ -103,7 +103,7 @@ def saved_schedules(path: Path, how: Checking) -> Report:
     report = Report("verify", f"The proof covers {proved} of the {len(items)} schedules in {path}.", items)
     if not (how.coq and schedules):
         return report
-    from pacproof.prover.coq.linked.project import Project
+    from pacproof.prover.coq.linked.project import LinkedProject
     from pacproof.prover.results.linked_certificates import with_certificates
     from pacproof.spec.certify import proof_of
     from pacproof.spec.paper import THEOREMS
@@ -111,5 +111,5 @@ def saved_schedules(path: Path, how: Checking) -> Report:
     subjects = []
     for number, schedule in enumerate(schedules, 1):
         theorem, prefix = THEOREMS[schedule.name].lemma, f"Schedule{number}" * (len(schedules) > 1)
-        subjects.append((Project(proof_of(schedule, how.seconds).checked(), [theorem], prefix), theorem))
+        subjects.append((LinkedProject(proof_of(schedule, how.seconds).checked(), [theorem], prefix), theorem))
     return with_certificates(report, subjects, how.coq)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta
 
-from pacproof.errors import Misuse
+from pacproof.errors import TaskMisuse
 from pacproof.impl.interface import Classifier
 from pacproof.impl.rounds import Floats
 from pacproof.properties.audit.remote import Command, Message
@@ -115,7 +115,7 @@ class Remote:
                 rows = np.reshape(X, (-1, 2))
                 return {"type": "predictions", "labels": [self._hypothesis(n)(rows).tolist() for n in numbers]}
         self._command.owed = False
-        raise Misuse(f"the command sent {type(request).__name__.lower()!r} out of turn")
+        raise TaskMisuse(f"the command sent {type(request).__name__.lower()!r} out of turn")
 
     def _announce(self, hypothesis: Hypothesis) -> dict[str, object]:
         number = self._hypotheses.setdefault(hypothesis, len(self._numbered))
@@ -131,10 +131,12 @@ class Remote:
 
     def _sample(self, name: Name) -> Sample:
         if name not in self._samples:
-            raise Misuse(f"the command named the sample {name!r}, which is not among its last {KEPT_SAMPLES:,} draws")
+            raise TaskMisuse(
+                f"the command named the sample {name!r}, which is not among its last {KEPT_SAMPLES:,} draws"
+            )
         return self._samples[name]
 
     def _hypothesis(self, number: int) -> Hypothesis:
         if not 0 <= number < len(self._numbered):
-            raise Misuse(f"the command named the hypothesis {number}, which the oracle has not returned")
+            raise TaskMisuse(f"the command named the hypothesis {number}, which the oracle has not returned")
         return self._numbered[number]

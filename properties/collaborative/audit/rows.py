@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pacproof.errors import Misuse
+from pacproof.errors import TaskMisuse
 from pacproof.impl.rounds import Floats, Integers
 from pacproof.properties.collaborative.audit.draw import Draw
 from pacproof.properties.collaborative.audit.recorder import RoundRecorder
@@ -166,9 +166,9 @@ def as_rows(X: object) -> Floats:
     try:
         rows = np.asarray(X, float)
     except (TypeError, ValueError):
-        raise Misuse(f"X must be an array of examples, such as sample.X, and not a {type(X).__name__}") from None
+        raise TaskMisuse(f"X must be an array of examples, such as sample.X, and not a {type(X).__name__}") from None
     if rows.ndim != 2 or rows.shape[1] != 2:
-        raise Misuse(f"X has shape {rows.shape}, but examples have shape (n, 2), as sample.X does")
+        raise TaskMisuse(f"X has shape {rows.shape}, but examples have shape (n, 2), as sample.X does")
     return rows
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pacproof.errors import Misuse
+from pacproof.errors import TaskMisuse
 from pacproof.impl.interface import Classifier, Given, Shared, shares_of, whole
 from pacproof.impl.rounds import Floats, Integers
 from pacproof.properties.collaborative.audit import clauses
@@ -123,10 +123,10 @@ class PinnedSample(Sample):
 
 def _labels(h: Classifier, X: Floats) -> NDArray[Any]:
     if not callable(h):
-        raise Misuse(f"sample.error takes a classifier, and was given a {type(h).__name__}")
+        raise TaskMisuse(f"sample.error takes a classifier, and was given a {type(h).__name__}")
     labels = np.asarray(h(X)).reshape(-1)
     if len(labels) != len(X):
-        raise Misuse(f"the classifier given to sample.error gave {len(labels):,} labels for {len(X):,} examples")
+        raise TaskMisuse(f"the classifier given to sample.error gave {len(labels):,} labels for {len(X):,} examples")
     return labels
 
 
@@ -170,9 +170,11 @@ class Task(Given):
         draws = []
         for sample in samples:
             if type(sample) is not Sample:
-                raise Misuse(f"task.oracle takes samples, as in oracle(*samples), and got a {type(sample).__name__}")
+                raise TaskMisuse(
+                    f"task.oracle takes samples, as in oracle(*samples), and got a {type(sample).__name__}"
+                )
             if sample._state is not self._state:
-                raise Misuse("a sample from an earlier task was used: the learner keeps state between calls")
+                raise TaskMisuse("a sample from an earlier task was used: the learner keeps state between calls")
             if sample._X is not None and self._state.rows.is_split(sample._draw):
                 draws += [part for part, _, _ in self._state.rows.uses(sample._X)]
             else:
@@ -183,7 +185,7 @@ class Task(Given):
         self._require_no_estimator()
         rows, labels, recorder = as_rows(X), np.asarray(y).reshape(-1), self._recorder
         if len(labels) != len(rows):
-            raise Misuse(f"task.fit was given {len(rows):,} examples and {len(labels):,} labels")
+            raise TaskMisuse(f"task.fit was given {len(rows):,} examples and {len(labels):,} labels")
         uses = list(self._state.rows.uses(rows))
         strange = len(rows) - sum(draw.size if ranks is None else len(ranks) for draw, _, ranks in uses)
         if changed := strange or np.count_nonzero(labels != (rows[:, 0] > 0)):

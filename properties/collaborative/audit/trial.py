@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
-from pacproof.errors import Misuse
+from pacproof.errors import TaskMisuse
 from pacproof.impl.interface import Classifier, Learner, LostWeights
 from pacproof.properties.audit.trial import Link, RunRequest, Trial, describe
 from pacproof.properties.collaborative.audit import clauses
@@ -85,7 +85,7 @@ class ScriptedTrial(Trial):
     def _judge_return(self, output: Classifier, *, remote: bool) -> None:
         recorder, own = self.recorder, self.state.own
         if not callable(output):
-            raise Misuse(f"the learner returned {output!r:.60}, which is not a classifier: return a function of X")
+            raise TaskMisuse(f"the learner returned {output!r:.60}, which is not a classifier: return a function of X")
         if own:
             own.finish()
         elif not recorder.round and self.state.rows.built:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import msgspec
 import numpy as np
 
-from pacproof.errors import Misuse
+from pacproof.errors import TaskMisuse
 from pacproof.impl.instance import Instance
 from pacproof.impl.interface import Classifier, labels_of
 from pacproof.impl.loop import count_votes, rounds_of
@@ -90,7 +90,7 @@ class PlayerTrials(Trials):
         if implementation:
             output = implementation(Task(self.schedule, self.examples, seed))
             if not callable(output):
-                raise Misuse(f"it returned {output!r:.60}, which is not a classifier: return a function of X")
+                raise TaskMisuse(f"it returned {output!r:.60}, which is not a classifier: return a function of X")
             return self._measured(run, output)
         votes = Counter[int]()
         for record in rounds_of(self.schedule, self.problem.world(np.random.default_rng(seed))):

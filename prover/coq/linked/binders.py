@@ -12,7 +12,7 @@ CACHED = 2**16
 _unused = (Node(f"u{number}") for number in count())
 
 
-class Function(NamedTuple):
+class Lambda(NamedTuple):
     """What a name with arguments stands for."""
 
     parameters: tuple[Node, ...]
@@ -62,7 +62,7 @@ def opened(function: Expr, value: Expr) -> Expr:
     return substituted(body, {str(variable): value})
 
 
-def substituted(term: Expr, values: Mapping[str, Expr | Function]) -> Expr:
+def substituted(term: Expr, values: Mapping[str, Expr | Lambda]) -> Expr:
     """All at once, and without capture."""
     if isinstance(term, Fraction) or names_in(term).isdisjoint(values):
         return term
@@ -71,7 +71,7 @@ def substituted(term: Expr, values: Mapping[str, Expr | Function]) -> Expr:
         return bound(variable, substituted(term.arguments[1], {**values, str(term.arguments[0]): variable}), term.head)
     arguments = tuple(substituted(each, values) for each in term.arguments)
     value = values.get(term.head, Node(term.head, arguments))
-    if isinstance(value, Function):
+    if isinstance(value, Lambda):
         return substituted(value.body, {x.head: each for x, each in zip(value.parameters, arguments, strict=True)})
     return value
 

@@ -6,13 +6,13 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from pacproof.prover.coq.linked.binders import Function, opened, proposition, substituted
-from pacproof.prover.coq.linked.facts import Given, Place
+from pacproof.prover.coq.linked.binders import Lambda, opened, proposition, substituted
+from pacproof.prover.coq.linked.facts import Place, Proved
 from pacproof.prover.coq.linked.goals import Goals
 from pacproof.prover.coq.linked.notation import OUTCOME, START
 from pacproof.prover.coq.linked.polynomials import Equal
 from pacproof.prover.coq.linked.section import applied
-from pacproof.prover.coq.linked.statements import Clause
+from pacproof.prover.coq.linked.statements import Quantified
 from pacproof.prover.coq.syntax import AND, ONE, Expr, Lacking, Node, joined
 
 
@@ -20,10 +20,10 @@ class Cited(NamedTuple):
     """A lemma in general form, at the values of a citation."""
 
     theorem: str
-    variables: Mapping[str, Expr | Function]  # in the theorem's order
+    variables: Mapping[str, Expr | Lambda]  # in the theorem's order
     indices: Mapping[Node, Node]  # the citing lemma's for each of its own
-    hypotheses: list[Clause]
-    conclusions: list[Clause]
+    hypotheses: list[Quantified]
+    conclusions: list[Quantified]
 
 
 class Application:
@@ -31,16 +31,16 @@ class Application:
         self.goals, self.place, self.cited = goals, place, cited
 
     @cached_property
-    def _whole(self) -> Given:
+    def _whole(self) -> Proved:
         """All its conclusions."""
         values = self.cited.variables
-        arguments = [each.term if isinstance(each, Function) else each for each in values.values()]
+        arguments = [each.term if isinstance(each, Lambda) else each for each in values.values()]
         hypotheses = [self._hypothesis(each) for each in self.cited.hypotheses]
         statement = joined(AND, (proposition(substituted(c.at_one_outcome, values)) for c in self.cited.conclusions))
         proof = applied(self.cited.theorem, *arguments, *hypotheses)
-        return Given(statement, self.place.forms.section.have(self.place.context, statement, f"exact {proof}"))
+        return Proved(statement, self.place.forms.section.have(self.place.context, statement, f"exact {proof}"))
 
-    def conclusion(self, number: int) -> Given:
+    def conclusion(self, number: int) -> Proved:
         """One of them, at the indices of the place."""
         proof, clause = self._whole.proof, self.cited.conclusions[number]
         for _ in range(number):
@@ -55,9 +55,9 @@ class Application:
             if not (within := self.place.forms.ranges.among(self.place.context, value, *ends)):
                 raise Lacking("a proof that an index is within the cited lemma's range")
             proof = applied(proof, value, within)
-        return Given(proposition(substituted(clause.body, values)), proof)
+        return Proved(proposition(substituted(clause.body, values)), proof)
 
-    def _hypothesis(self, clause: Clause) -> str:
+    def _hypothesis(self, clause: Quantified) -> str:
         place, values = self.place, dict(self.cited.variables)
         if clause.random and isinstance(time := values.get(START.head), Fraction | Node):
             place = place.with_outcome(time)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pacproof.prover.coq.goals import conjuncts_of
 from pacproof.prover.coq.linked.binders import bound, opened, proposition
 from pacproof.prover.coq.linked.polynomials import Polynomials, order
-from pacproof.prover.coq.linked.section import Abstraction, Context, Section, applied
+from pacproof.prover.coq.linked.section import Abstraction, Locals, Section, applied
 from pacproof.prover.coq.syntax import AND, COMPARISONS, FALSE, OR, TRUE, Expr, Node, joined, node, parts_of
 
 # By connective and by whether it is negated: the lemma, the new connective, and which parts are negated.
@@ -52,7 +52,7 @@ class Events(Polynomials):
         super().__init__(section)
         self._events: dict[object, Event] = {}
 
-    def event(self, context: Context, event: Expr, negated: bool = False) -> Event:
+    def event(self, context: Locals, event: Expr, negated: bool = False) -> Event:
         stated = node("~", event) if negated else proposition(event)
         context = context.about(event)
         if (key := (context, stated, self.exchanging)) not in self._events:
@@ -64,7 +64,7 @@ class Events(Polynomials):
             )
         return self._events[key]
 
-    def _event(self, context: Context, event: Node, negated: bool) -> Event:
+    def _event(self, context: Locals, event: Node, negated: bool) -> Event:
         if event in (TRUE, FALSE):
             formula = TRUE if (event == TRUE) != negated else FALSE
             return Event(formula, self._tautology(node("~", event) if negated else event, formula))
@@ -89,11 +89,11 @@ class Events(Polynomials):
             return self._then(context, changed, f"(equal_iff {proof})")
         return self._all(context, event) if event.head == "All" else self._truth(event, "(iff_refl _)")
 
-    def _then(self, context: Context, event: Expr, proof: str) -> Event:
+    def _then(self, context: Locals, event: Expr, proof: str) -> Event:
         found = self.event(context, event)
         return Event(found.formula, f"(iff_trans {proof} {found.proof})" if found.proof else proof)
 
-    def _sign(self, context: Context, event: Node, negated: bool) -> Event:
+    def _sign(self, context: Locals, event: Node, negated: bool) -> Event:
         lemma, opposite = _SIGNS[event.head]
         head, (left, right) = opposite if negated else event.head, event.arguments
         gap = self.normal(context, node("-", right, left)).poly
@@ -107,7 +107,7 @@ class Events(Polynomials):
         formula = node(head, *(self.term(poly), 0)[:: 1 if unordered else -1])
         return Event(formula, applied(f"{'not_' * negated}{lemma}_sign", proof))
 
-    def _all(self, context: Context, event: Node) -> Event:
+    def _all(self, context: Locals, event: Node) -> Event:
         upto, body = event.arguments
         if upto == 0:
             return Event(TRUE, applied("All_none", body))

@@ -14,7 +14,7 @@ from pacproof.prover.coq.linked.events import alternatives_of, is_logic
 from pacproof.prover.coq.linked.normal_forms import NormalForms
 from pacproof.prover.coq.linked.notation import OUTCOME
 from pacproof.prover.coq.linked.polynomials import Equal
-from pacproof.prover.coq.linked.section import Context, applied, conjoined
+from pacproof.prover.coq.linked.section import Locals, applied, conjoined
 from pacproof.prover.coq.logic import opposite
 from pacproof.prover.coq.statement import conditions
 from pacproof.prover.coq.syntax import AND, COMPARISONS, OR, PI, ZERO, Expr, Node, joined, node, parts_of
@@ -30,7 +30,7 @@ class Fact(NamedTuple):
     name: str
 
 
-class Given(NamedTuple):
+class Proved(NamedTuple):
     statement: Node
     proof: str
 
@@ -43,25 +43,25 @@ class Place:
     """
 
     forms: NormalForms
-    context: Context
+    context: Locals
     values: Mapping[Node, Equal]
     start: Expr | None = None
-    given: tuple[Given, ...] = ()
+    given: tuple[Proved, ...] = ()
     named: tuple[Fact, ...] = ()
     background: tuple[Fact, ...] = ()
-    _meanings: dict[Node, list[Flat]] = field(default_factory=dict, init=False)
+    _meanings: dict[Node, list[FlatFact]] = field(default_factory=dict, init=False)
 
     def at(self, term: Expr) -> Expr:
         return substituted(term, {x.head: each.term for x, each in self.values.items() if each.term != x})
 
-    def instance(self, fact: Fact) -> Given:
-        return Given(
+    def instance(self, fact: Fact) -> Proved:
+        return Proved(
             proposition(self.at(fact.body)), applied(fact.name, *(a for x in fact.variables for a in self.values[x]))
         )
 
     def supposing(self, condition: Node) -> Place:
         inner = self.context.supposing(condition)
-        return replace(self, context=inner, given=(*self.given, Given(condition, inner.last.name)))
+        return replace(self, context=inner, given=(*self.given, Proved(condition, inner.last.name)))
 
     def with_index(self, index: Node, ends: Sequence[Expr]) -> Place:
         inner = self.context.with_index(ends)
@@ -77,7 +77,7 @@ class Place:
             )
         return replace(self, context=inner, values={**self.values, OUTCOME: Equal(inner.variable, near)})
 
-    def flats(self, statement: Node, proof: str) -> Iterator[Flat]:
+    def flats(self, statement: Node, proof: str) -> Iterator[FlatFact]:
         """One for each conjunct."""
         if statement.head == AND:
             for part, side in zip(parts_of(statement), ("proj1", "proj2"), strict=True):
@@ -85,27 +85,27 @@ class Place:
         elif (event := self.forms.event(self.context, statement)).formula.head == AND:
             yield from self.flats(event.formula, event.forwards(proof))
         elif conjuncts_of(event.formula):
-            yield Flat(event.formula, event.forwards(proof), Given(statement, proof), self)
+            yield FlatFact(event.formula, event.forwards(proof), Proved(statement, proof), self)
 
     @cached_property
-    def core(self) -> list[Flat]:
+    def core(self) -> list[FlatFact]:
         return [flat for each in (*self.given, *map(self.instance, self.named)) for flat in self.flats(*each)]
 
     @cached_property
-    def rest(self) -> list[Flat]:
+    def rest(self) -> list[FlatFact]:
         return [flat for each in self.background for flat in self.flats(*self.instance(each))]
 
-    def meanings(self, atom: Node) -> list[Flat]:
+    def meanings(self, atom: Node) -> list[FlatFact]:
         """What holds of a part of a formula by definition."""
         if atom not in self._meanings:
             self._meanings[atom] = [flat for each in self._definitions(atom) for flat in self.flats(*each)]
         return self._meanings[atom]
 
-    def _definitions(self, atom: Node) -> Iterator[Given]:
+    def _definitions(self, atom: Node) -> Iterator[Proved]:
         ranges = self.forms.ranges
         match atom:
             case Node("Ind", (Node() as event,)):
-                yield Given(_between(0, atom, 1), applied("Ind_share", event))
+                yield Proved(_between(0, atom, 1), applied("Ind_share", event))
                 yield _where_defined(event, node("->", event, node("=", atom, 1)), applied("Ind_true", event))
                 yield _where_defined(
                     event, node("->", node("~", event), node("=", atom, 0)), applied("Ind_false", event)
@@ -118,18 +118,18 @@ class Place:
                         proof = f"(fun all => {applied('at_value', body, holds, within)})"
                         yield _where_defined(each, node("->", node("<", 0, atom), each), proof)
             case Node("Mean", (time, Node("fun", (x, Node("Ind", (event,)))), outcome)):
-                yield Given(_between(0, atom, 1), applied("Mean_share", time, node("fun", x, event), outcome))
+                yield Proved(_between(0, atom, 1), applied("Mean_share", time, node("fun", x, event), outcome))
             case Node("Total", (upto, Node("fun", (x, Node("Ind", (event,)))))):
                 whole, counts = ranges.whole(self.context, upto), ranges.at_most(self.context, ZERO, upto)
                 if whole and counts:
-                    yield Given(_between(0, atom, upto), applied("Total_share", node("fun", x, event), whole, counts))
+                    yield Proved(_between(0, atom, upto), applied("Total_share", node("fun", x, event), whole, counts))
             case _ if (binder := self.context.binder_of(atom)) and binder.guard:
                 _, low, high = binder.guard.arguments
-                yield Given(_between(low, atom, high), f"(proj2 {binder.name})")
+                yield Proved(_between(low, atom, high), f"(proj2 {binder.name})")
 
-    def detached(self, flats: Iterable[Flat]) -> dict[Node, Flat]:
+    def detached(self, flats: Iterable[FlatFact]) -> dict[Node, FlatFact]:
         """By their formulas, after modus ponens: the prover does far more with a fact than with an implication."""
-        known: dict[Node, Flat] = {}
+        known: dict[Node, FlatFact] = {}
         for flat in flats:
             known.setdefault(flat.formula, flat)
         while met := [(flat, proof) for flat in known.values() if (proof := self._premise(flat, known))]:
@@ -139,11 +139,11 @@ class Place:
                     known.setdefault(new.formula, new)
         return known
 
-    def _premise(self, flat: Flat, known: Mapping[Node, Flat]) -> str | None:
+    def _premise(self, flat: FlatFact, known: Mapping[Node, FlatFact]) -> str | None:
         statement = flat.stated.statement
         return self.found(parts_of(statement)[0], known) if statement.head == "->" else None
 
-    def found(self, goal: Node, known: Mapping[Node, Flat]) -> str | None:
+    def found(self, goal: Node, known: Mapping[Node, FlatFact]) -> str | None:
         """The proof of a goal whose normal form is among the facts."""
         event = self.forms.event(self.context, goal)
         parts = conjuncts_of(event.formula)
@@ -153,10 +153,10 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Flat:
+class FlatFact:
     formula: Node
     proof: str = field(compare=False)
-    stated: Given = field(compare=False)  # as it was before
+    stated: Proved = field(compare=False)  # as it was before
     place: Place = field(compare=False)
 
     @property
@@ -164,7 +164,7 @@ class Flat:
         return frozenset(atoms_of(self.formula))
 
     @property
-    def meanings(self) -> list[Flat]:
+    def meanings(self) -> list[FlatFact]:
         return [flat for atom in atoms_of(self.formula) for flat in self.place.meanings(atom)]
 
     @property
@@ -208,8 +208,8 @@ def _between(low: Expr | int, term: Expr, high: Expr | int) -> Node:
     return node(AND, node("<=", low, term), node("<=", term, high))
 
 
-def _where_defined(event: Node, statement: Node, proof: str) -> Given:
+def _where_defined(event: Node, statement: Node, proof: str) -> Proved:
     """The kernel takes a fact to be defined, which an event inside an atom need not be."""
     for need in reversed(needs_of(event)):
         statement, proof = node("->", need, statement), f"(fun _ => {proof})"
-    return Given(statement, f"({proof} : {statement})")
+    return Proved(statement, f"({proof} : {statement})")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from pacproof.prover.coq.linked.binders import names_in, opened, proposition, unused
-from pacproof.prover.coq.linked.facts import Fact, Flat, Given, Place, atoms_of, is_about_numbers, needs_of
+from pacproof.prover.coq.linked.facts import Fact, FlatFact, Place, Proved, atoms_of, is_about_numbers, needs_of
 from pacproof.prover.coq.linked.inequalities import Inequalities, Question
 from pacproof.prover.coq.linked.notation import OUTCOME
 from pacproof.prover.coq.linked.polynomials import Equal, with_argument
@@ -54,7 +54,7 @@ class Goals:
 
     def _decided(self, place: Place, goal: Node, tries: Tries) -> str | None:
         event = place.forms.event(place.context, goal)
-        claim, barred = Flat(event.formula, "", Given(goal, ""), place), self._barred
+        claim, barred = FlatFact(event.formula, "", Proved(goal, ""), place), self._barred
         try:
             for reach, quick in tries:
                 core = place.core if quick else [*place.core, *self._at_the_ends(place, claim)]
@@ -65,7 +65,7 @@ class Goals:
             self._barred = barred
         return None
 
-    def _alike(self, place: Place, goal: Node) -> Iterator[Given]:
+    def _alike(self, place: Place, goal: Node) -> Iterator[Proved]:
         """Sums and expectations that are equal only since a term cancels where it is defined, as x/x does."""
         wanted = atoms_of(place.forms.event(place.context, goal).formula)
         known = dict.fromkeys(atom for flat in place.core for atom in atoms_of(flat.formula))
@@ -90,11 +90,11 @@ class Goals:
             each = node("=", *(opened(atom.arguments[1], inner.context.variable) for atom in (first, second)))
             if proof := self._decided(inner, each, QUICK_TRIES):
                 pointwise = inner.context.last.over(place.forms.proved(inner.context, each, proof))
-                yield Given(
+                yield Proved(
                     node("=", first, second), applied(f"{first.head}_equal", function, second.arguments[1], pointwise)
                 )
 
-    def _attempt(self, place: Place, goal: Node, flats: Sequence[Flat], quick: bool) -> str | None:
+    def _attempt(self, place: Place, goal: Node, flats: Sequence[FlatFact], quick: bool) -> str | None:
         """What makes the goal and the facts defined is taken for granted, and proved only if it is used."""
         known = {f: flat for f, flat in place.detached(flats).items() if self._barred.isdisjoint(needs_of(f))}
         facts = [*known, *(each for each in needs_of(goal) if each not in self._barred)]
@@ -137,7 +137,7 @@ class Goals:
             self._barred, self.inequalities.lacking = barred, lacking
 
     @staticmethod
-    def _at_the_ends(place: Place, claim: Flat) -> Iterator[Flat]:
+    def _at_the_ends(place: Place, claim: FlatFact) -> Iterator[FlatFact]:
         """What holds at every index holds at the first and the last, which a step about w(t) may need."""
         named = {index for flat in (claim, *place.core) for atom in flat.variables for index in atom.arguments}
         for x, (value, _) in place.values.items():

@@ -13,7 +13,7 @@ from pacproof.prover.coq.linked.binders import bound, names_in, opened, proposit
 from pacproof.prover.coq.linked.events import Events, is_logic
 from pacproof.prover.coq.linked.polynomials import Equal, in_turn, is_arithmetic, order, with_argument
 from pacproof.prover.coq.linked.ranges import Ranges
-from pacproof.prover.coq.linked.section import Abstraction, Context, Section, applied
+from pacproof.prover.coq.linked.section import Abstraction, Locals, Section, applied
 from pacproof.prover.coq.scope import Normal
 from pacproof.prover.coq.statement import MAX_EXPONENT
 from pacproof.prover.coq.syntax import AND, FALSE, ONE, TRUE, ZERO, Expr, Node, chained, joined, node, raised, show
@@ -24,7 +24,7 @@ class Operator(NamedTuple):
     """A sum or an expectation. `inner` ends with the variable that it runs over."""
 
     term: Node
-    inner: Context
+    inner: Locals
     is_linear: str
 
     @property
@@ -46,7 +46,7 @@ class NormalForms(Events):
         super().__init__(section)
         self.ranges = Ranges(self, sizes, assumed)
 
-    def _function(self, context: Context, term: Node) -> Normal:
+    def _function(self, context: Locals, term: Node) -> Normal:
         if term.head in ("Ind", "truth"):
             return self._indicator(context, term)
         if simpler := _inverted(term):
@@ -62,7 +62,7 @@ class NormalForms(Events):
             simpler = (self._total if term.head == "Total" else self._mean)(context, term)
         return self.via(context, *simpler) if simpler else self.unknown(term)
 
-    def _indicator(self, context: Context, term: Node) -> Normal:
+    def _indicator(self, context: Locals, term: Node) -> Normal:
         event = self.event(context, term.arguments[0])
         match event.formula:
             case Node("<", (0, Node("truth") as truth)) if term.head == "truth":
@@ -73,7 +73,7 @@ class NormalForms(Events):
             return self.via(context, Fraction(event.formula == TRUE), in_turn(proof, value))
         return Normal(self.unknown(node("Ind", event.formula)).poly, proof)
 
-    def _scaled(self, context: Context, term: Node) -> Equal | None:
+    def _scaled(self, context: Locals, term: Node) -> Equal | None:
         """The inverse of a sum, as a multiple of that of a sum whose first coefficient is 1."""
         if term.head != "/" or len((poly := self.normal(context, term.arguments[0]).poly).terms) < 2:
             return None
@@ -82,7 +82,7 @@ class NormalForms(Events):
         factored = node("*", scale, self.term(poly * (1 / scale)))
         return Equal(node("/", factored), applied("f_equal Rinv", self.identity(term.arguments[0], factored)))
 
-    def _earlier(self, context: Context, term: Node) -> Equal | None:
+    def _earlier(self, context: Locals, term: Node) -> Equal | None:
         """A quantity or an expectation, at the outcome that its own cannot be told from by the time it is known."""
         time = term.arguments[0] if term.head == "Mean" else self.ranges.time_of(term)
         if time is None or not (link := context.binder_of(term.arguments[-1])) or not link.guard:
@@ -98,7 +98,7 @@ class NormalForms(Events):
         moved = with_argument(term, len(term.arguments) - 1, earlier)
         return Equal(moved, applied(known or "", earlier, later, f"(same_earlier {soon} {link.name})"))
 
-    def _total(self, context: Context, term: Node) -> Equal | None:
+    def _total(self, context: Locals, term: Node) -> Equal | None:
         upto, function = term.arguments
         if upto == 0:
             return Equal(ZERO, applied("Total_none", function))
@@ -121,7 +121,7 @@ class NormalForms(Events):
                 return Equal(self.term(poly), in_turn(other.proof, proof))
         return None
 
-    def _mean(self, context: Context, term: Node) -> Equal | None:
+    def _mean(self, context: Locals, term: Node) -> Equal | None:
         time, _, outcome = term.arguments
         operator = Operator(term, context.with_outcome(time, outcome), applied("Mean_linear", time, outcome))
         if operator.body == 1:

@@ -8,7 +8,7 @@ from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from pacproof.prover.coq.linked.binders import CACHED, bound, unused
-from pacproof.prover.coq.linked.section import Abstraction, Context, Section, applied
+from pacproof.prover.coq.linked.section import Abstraction, Locals, Section, applied
 from pacproof.prover.coq.scope import Normal
 from pacproof.prover.coq.syntax import Expr, Node, chained, node, raised, show
 from pacproof.prover.decide.kernel.poly import Atom, Kind, Monomial, Poly, number, product, total
@@ -59,10 +59,10 @@ class Polynomials(ABC):
         self.exchanging = False  # while two sums are tried in the other order, no others are
 
     @abstractmethod
-    def _function(self, context: Context, term: Node) -> Normal:
+    def _function(self, context: Locals, term: Node) -> Normal:
         """The normal form of a term that is no sum, product or whole power."""
 
-    def normal(self, context: Context, term: Expr) -> Normal:
+    def normal(self, context: Locals, term: Expr) -> Normal:
         if isinstance(term, Fraction):
             return Normal(number(term), "")
         context = context.about(term)
@@ -75,7 +75,7 @@ class Polynomials(ABC):
             self._normals[key] = Normal(poly, self.proved(context, equation, proof) if changed else "")
         return self._normals[key]
 
-    def proved(self, context: Context, equation: Node, proof: str) -> str:
+    def proved(self, context: Locals, equation: Node, proof: str) -> str:
         return self.section.have(context, equation, f"exact {proof or 'eq_refl'}")
 
     def unknown(self, term: Node) -> Normal:
@@ -83,12 +83,12 @@ class Polynomials(ABC):
         self.unknowns[atom] = term
         return Normal(atom.poly, "")
 
-    def via(self, context: Context, term: Expr, proof: str) -> Normal:
+    def via(self, context: Locals, term: Expr, proof: str) -> Normal:
         """The normal form of something that equals this term."""
         found = self.normal(context, term)
         return Normal(found.poly, in_turn(proof, found.proof))
 
-    def equal(self, context: Context, left: Expr, right: Expr) -> str | None:
+    def equal(self, context: Locals, left: Expr, right: Expr) -> str | None:
         first, second = self.normal(context, left), self.normal(context, right)
         if first.poly != second.poly:
             return None
@@ -116,7 +116,7 @@ class Polynomials(ABC):
             self._terms[poly] = chained("+", summands)
         return self._terms[poly]
 
-    def _expanded(self, context: Context, whole: Node) -> Normal:
+    def _expanded(self, context: Locals, whole: Node) -> Normal:
         changed: dict[Expr, Equal] = {}
 
         def value(term: Expr) -> Poly:
@@ -152,7 +152,7 @@ class Polynomials(ABC):
         schema = self.section.schema(statement, abstract.values, "R", "intros; subst; field")
         return applied(schema, *(each.proof for each in parts.values()))
 
-    def arguments(self, context: Context, term: Node, places: Iterable[int]) -> tuple[Node, str]:
+    def arguments(self, context: Locals, term: Node, places: Iterable[int]) -> tuple[Node, str]:
         """The term with some of its arguments in normal form, and the proof that it is the same."""
         proofs = []
         for place in places:

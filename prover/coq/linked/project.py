@@ -5,17 +5,17 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from pacproof.parallel import available_cores, on_every_core
 from pacproof.prover.coq.checking import HEADER, Coq
-from pacproof.prover.coq.folder import NOT_INSTALLED, Outcome, not_found, rejected
+from pacproof.prover.coq.folder import NOT_INSTALLED, Certification, not_found, rejected
 from pacproof.prover.coq.linked.general_forms import GeneralForms
 from pacproof.prover.coq.linked.proofs import proof_of
-from pacproof.prover.coq.linked.statements import Statements
+from pacproof.prover.coq.linked.statements import LemmaStatements
 from pacproof.prover.lemma import Lemma
 from pacproof.prover.proof import Proof, Standing
 
-Outcomes = dict[Lemma, Outcome]
+Certifications = dict[Lemma, Certification]
 
 
-class Project:
+class LinkedProject:
     """`results` are the lemmas that the reader came for. They stand in Statements.v, after the cited theorems.
 
     `prefix` starts the name of each file, where several proofs share a folder.
@@ -25,14 +25,14 @@ class Project:
         self.proof, self.results = proof, results
         self.main, self.auxiliary, self.summary = (prefix + each for each in ("Statements", "Auxiliary", "Certified"))
         self.modules = {each: f"{prefix}Proof{n}" for n, each in enumerate(proof.lemmas, 1) if not each.source}
-        self.statements = Statements(proof.lemmas, proof.values)
+        self.statements = LemmaStatements(proof.lemmas, proof.values)
         self.forms = GeneralForms(self.statements, self.main, self.modules)
 
     @property
     def names(self) -> list[str]:
         return [f"{each}.v" for each in (self.main, self.auxiliary, self.summary, *self.modules.values())]
 
-    def certify(self, coq: Coq | None) -> tuple[Outcomes, dict[str, str]]:
+    def certify(self, coq: Coq | None) -> tuple[Certifications, dict[str, str]]:
         """What became of each lemma, and the files."""
         stated, outcomes = self._stated()
         lemmas = [each for each in reversed(stated) if not each.source]  # the longest should not be left to the end
@@ -43,24 +43,24 @@ class Project:
         files |= {each.file: each.text for each in outcomes.values() if each.file}
         return outcomes, files | {f"{self.summary}.v": self._summary(outcomes)}
 
-    def _stated(self) -> tuple[dict[Lemma, str], Outcomes]:
+    def _stated(self) -> tuple[dict[Lemma, str], Certifications]:
         """The statement of each lemma that stands, and why the others have no certificate."""
-        stated, outcomes = dict[Lemma, str](), Outcomes()
+        stated, outcomes = dict[Lemma, str](), Certifications()
         for lemma in self.proof.lemmas:
             if self.proof.standing(lemma) not in (Standing.PROVED, Standing.TRUSTED):
-                outcomes[lemma] = Outcome(why_not="it is not proved")
+                outcomes[lemma] = Certification(why_not="it is not proved")
             elif unstated := [each for each in lemma.cites if each not in stated]:
                 outcomes[lemma] = _falls_with(unstated[0])
             else:
                 try:
                     self.forms.add(lemma)
                     stated[lemma] = self.statements.text(lemma)
-                    outcomes[lemma] = Outcome(why_not="it is cited, and so a hypothesis of whatever rests on it")
+                    outcomes[lemma] = Certification(why_not="it is cited, and so a hypothesis of whatever rests on it")
                 except Exception as error:
                     outcomes[lemma] = not_found(error)
         return stated, outcomes
 
-    def _found(self, lemma: Lemma) -> Outcome:
+    def _found(self, lemma: Lemma) -> Certification:
         try:
             sections = proof_of(lemma, self.forms, self.proof.seconds)
         except Exception as error:
@@ -69,16 +69,16 @@ class Project:
         imports = f"From Pacproof Require Import Bounds Calculus Rules.\nFrom Pacproof Require {needed}.\n"
         closing = f"Theorem certified : {self._statement(lemma)}.\nProof. exact stated. Qed.\n"
         text = "\n".join([HEADER, imports, sections, closing])
-        return Outcome(False, f"{self.modules[lemma]}.v", text, NOT_INSTALLED)
+        return Certification(False, f"{self.modules[lemma]}.v", text, NOT_INSTALLED)
 
-    def _linked(self, outcomes: Mapping[Lemma, Outcome]) -> Outcomes:
-        linked = Outcomes()
+    def _linked(self, outcomes: Mapping[Lemma, Certification]) -> Certifications:
+        linked = Certifications()
         for lemma in self.proof.lemmas:
             lacking = [each for each in lemma.cites if not (each.source or linked[each].file)]
             linked[lemma] = _falls_with(lacking[0]) if lacking and outcomes[lemma].file else outcomes[lemma]
         return linked
 
-    def _compiled(self, coq: Coq, statements: Mapping[str, str], outcomes: Outcomes) -> Outcomes:
+    def _compiled(self, coq: Coq, statements: Mapping[str, str], outcomes: Certifications) -> Certifications:
         unstated = next(filter(None, (coq.error(name, text) for name, text in statements.items())), "")
         errors: dict[Lemma, Future[str]] = {}
 
@@ -92,12 +92,12 @@ class Project:
                 errors[lemma] = pool.submit(error, lemma)
         return self._linked(outcomes | {lemma: rejected(e.result()) for lemma, e in errors.items() if e.result()})
 
-    def _audited(self, coq: Coq, outcomes: Outcomes) -> Outcomes:
+    def _audited(self, coq: Coq, outcomes: Certifications) -> Certifications:
         """What all the theorems assume is listed at once, since that takes as long as for one."""
         written = {lemma: each for lemma, each in outcomes.items() if each.file}
         if written and (objection := coq.objection(f"{self.summary}.v", self._summary(outcomes))):
             return outcomes | dict.fromkeys(written, rejected(objection))
-        return outcomes | {lemma: Outcome(True, each.file, each.text) for lemma, each in written.items()}
+        return outcomes | {lemma: Certification(True, each.file, each.text) for lemma, each in written.items()}
 
     def _module_of(self, lemma: Lemma) -> str:
         return self.main if lemma.source or lemma in self.results else self.auxiliary
@@ -123,7 +123,7 @@ class Project:
             for module, opening in openings.items()
         }
 
-    def _summary(self, outcomes: Outcomes) -> str:
+    def _summary(self, outcomes: Certifications) -> str:
         written = [lemma for lemma, each in outcomes.items() if each.file]
         needed = " ".join([self.main, self.auxiliary, *(self.modules[each] for each in written)])
         lines = [HEADER, f"From Pacproof Require {needed}.", "", "Theorem certified :"]
@@ -132,8 +132,8 @@ class Project:
         return "\n".join([*lines, "  exact I.", "Qed.", "", "Print Assumptions certified.", ""])
 
 
-def _falls_with(lemma: Lemma) -> Outcome:
-    return Outcome(why_not=f"it rests on {lemma.name}, which has no certificate")
+def _falls_with(lemma: Lemma) -> Certification:
+    return Certification(why_not=f"it rests on {lemma.name}, which has no certificate")
 
 
 def _by_depth(lemmas: Sequence[Lemma]) -> list[Lemma]:

@@ -7,13 +7,13 @@ from functools import partial
 from pacproof.prover.checker import rules_of
 from pacproof.prover.citing import Citation
 from pacproof.prover.coq.linked.citing import Application
-from pacproof.prover.coq.linked.facts import Fact, Given, Place
+from pacproof.prover.coq.linked.facts import Fact, Place, Proved
 from pacproof.prover.coq.linked.general_forms import GeneralForms, Unfolding
 from pacproof.prover.coq.linked.inequalities import Inequalities
 from pacproof.prover.coq.linked.notation import identifier
 from pacproof.prover.coq.linked.rules import Derivation
 from pacproof.prover.coq.linked.section import Section
-from pacproof.prover.coq.linked.setting import Setting
+from pacproof.prover.coq.linked.setting import LemmaSection
 from pacproof.prover.coq.syntax import ZERO, Lacking
 from pacproof.prover.inference import Goal
 from pacproof.prover.lemma import Lemma, Step
@@ -22,14 +22,14 @@ from pacproof.prover.lemma import Lemma, Step
 def proof_of(lemma: Lemma, forms: GeneralForms, seconds: float) -> str:
     """The text of its two sections. Raises `Lacking` if no proof is found."""
     inequalities = Inequalities(Section(), seconds)
-    setting = Setting(forms[lemma], forms, inequalities)
+    setting = LemmaSection(forms[lemma], forms, inequalities)
     general = setting.text("general", list(_Steps(setting).conclusions()))
     stated = forms.statements.written(lemma, Unfolding(forms.statements.values, shifted=False))
-    setting = Setting(stated, forms, inequalities)
+    setting = LemmaSection(stated, forms, inequalities)
     return "\n".join([general, setting.text("stated", list(_at_time_zero(setting)))])
 
 
-def _at_time_zero(setting: Setting) -> Iterator[str]:
+def _at_time_zero(setting: LemmaSection) -> Iterator[str]:
     """The conclusions of a lemma as it is stated, by citing its general form."""
     application = Application(setting.goals, setting.place, setting.cited(setting.statement.lemma, {}, {}, ZERO))
     for number, clause in enumerate(setting.statement.concluding):
@@ -38,7 +38,7 @@ def _at_time_zero(setting: Setting) -> Iterator[str]:
 
 
 class _Steps:
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: LemmaSection) -> None:
         self.setting, self.goals = setting, setting.goals
         self.facts: dict[Step, Fact] = {}
         self.reasons: dict[Step, tuple[Fact, ...]] = {}  # all that each step rests on
@@ -85,7 +85,7 @@ class _Steps:
         cited = setting.cited(lemma, values, indices, place.at(setting.write.time(citation.time)))
         applications: list[Application] = []
 
-        def conclusion(number: int, inner: Place) -> Given:
+        def conclusion(number: int, inner: Place) -> Proved:
             applications.extend(() if applications else [Application(self.goals, inner, cited)])
             return applications[0].conclusion(number)
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from pacproof.prover.coq.linked.binders import opened, substituted
 from pacproof.prover.coq.linked.polynomials import Polynomials
-from pacproof.prover.coq.linked.section import Context, applied
-from pacproof.prover.coq.linked.statements import Range
+from pacproof.prover.coq.linked.section import Locals, applied
+from pacproof.prover.coq.linked.statements import IndexRange
 from pacproof.prover.coq.script import lra
 from pacproof.prover.coq.syntax import Expr, Lacking, Node, node
 
@@ -21,7 +21,7 @@ _KEEP_WHOLE = {
 class Declaration(NamedTuple):
     """A hypothesis about a name: that it is whole, or known at a time."""
 
-    ranges: Sequence[Range]
+    ranges: Sequence[IndexRange]
     name: str
     time: Expr = Fraction(0)
 
@@ -35,14 +35,14 @@ class Ranges:
         self.known: dict[str, Declaration] = {}
         self._orders: dict[object, str | None] = {}
 
-    def at_most(self, context: Context, first: Expr, second: Expr) -> str | None:
+    def at_most(self, context: Locals, first: Expr, second: Expr) -> str | None:
         claim = node("<=", first, second)
         context = context.about(claim)
         if (context, claim) not in self._orders:
             self._orders[context, claim] = self._at_most(context, claim)
         return self._orders[context, claim]
 
-    def in_order(self, context: Context, first: Expr, second: Expr) -> str:
+    def in_order(self, context: Locals, first: Expr, second: Expr) -> str:
         """For times that must be so, which may take the hypotheses to show."""
         claim = node("<=", first, second)
         with suppress(Lacking):
@@ -50,7 +50,7 @@ class Ranges:
                 return proof
         raise Lacking("expectations given a time that may be before 0")
 
-    def _at_most(self, context: Context, claim: Node, insist: bool = False) -> str | None:
+    def _at_most(self, context: Locals, claim: Node, insist: bool = False) -> str | None:
         """Each index in turn is put at the end of its range where the gap is least, and then each size at 1."""
         gap = self.forms.normal(context, node("-", *claim.arguments[::-1])).poly
         reasons = []
@@ -74,7 +74,7 @@ class Ranges:
         reasons += (self.assumed(node("<=", 1, each)) for each in sizes)
         return self.forms.section.have(context, claim, lra(reasons))
 
-    def among(self, context: Context, value: Expr, low: Expr, high: Expr) -> str | None:
+    def among(self, context: Locals, value: Expr, low: Expr, high: Expr) -> str | None:
         claim = node("among", value, low, high)
         if (binder := context.binder_of(value)) and binder.guard == claim:
             return binder.name
@@ -84,7 +84,7 @@ class Ranges:
             return None
         return self.forms.section.have(context.about(claim), claim, f"exact (conj {whole} (conj {above} {below}))")
 
-    def declared(self, context: Context, declaration: Declaration, indices: Sequence[Expr]) -> str | None:
+    def declared(self, context: Locals, declaration: Declaration, indices: Sequence[Expr]) -> str | None:
         """The declaration at these indices."""
         arguments: list[Expr | str] = []
         for each, value in zip(declaration.ranges, indices, strict=True):
@@ -100,7 +100,7 @@ class Ranges:
             known.time, {each.variable.head: x for each, x in zip(known.ranges, quantity.arguments, strict=False)}
         )
 
-    def whole(self, context: Context, term: Expr) -> str | None:
+    def whole(self, context: Locals, term: Expr) -> str | None:
         if isinstance(term, Fraction):
             return f"(whole_number ({term}))" if term.denominator == 1 else None
         if (binder := context.binder_of(term)) and binder.kind == "R":

@@ -7,7 +7,7 @@ from sympy import And
 
 from pacproof.prover import rules
 from pacproof.prover.coq.linked.binders import bound, opened, proposition, substituted, unused
-from pacproof.prover.coq.linked.facts import Given, Place
+from pacproof.prover.coq.linked.facts import Place, Proved
 from pacproof.prover.coq.linked.goals import Goals
 from pacproof.prover.coq.linked.notation import OUTCOME, START
 from pacproof.prover.coq.linked.section import applied
@@ -34,12 +34,12 @@ class Derivation:
     def claim(self) -> Node:
         return proposition(self.here(self.gives.claim))
 
-    def at(self, place: Place) -> Given:
+    def at(self, place: Place) -> Proved:
         """A statement that comes to all that the rule gives, at a place where its suppositions hold."""
         self.place, self.ranges = place, place.forms.ranges
         match rule := self.rule:
             case Transitivity():
-                return Given(self.claim, self.goals.prove(self.place, self.claim))
+                return Proved(self.claim, self.goals.prove(self.place, self.claim))
             case rules.summing():
                 return self._summing(rule)
             case rules.one_term():
@@ -52,14 +52,14 @@ class Derivation:
                 return self._at(rule)
             case rules.every():
                 function = self.claim.arguments[1]
-                return Given(self.claim, applied("every", function, self._for_each(self.place, rule.index, function)))
+                return Proved(self.claim, applied("every", function, self._for_each(self.place, rule.index, function)))
             case rules.substituting():
                 return self._substituting(rule)
             case rules.induction():
                 return self._induction(rule)
             case rules.cases():
                 splits = [[own for own in each.supposed if own not in self.step.supposed] for each in rule.premises]
-                return Given(self.claim, self._cases(self.place, splits))
+                return Proved(self.claim, self._cases(self.place, splits))
             case rules.independence():
                 return self._independence(rule)
             case rules.moments():
@@ -91,29 +91,29 @@ class Derivation:
     def _function(self, term: Term, index: Term) -> Node:
         return proposition(self.place.at(bound(proposition(self.write(index)), self.write(term))))
 
-    def _summing(self, rule: rules.summing) -> Given:
+    def _summing(self, rule: rules.summing) -> Proved:
         claim, x = self.claim, unused()
         sides = [each.arguments[1] for each in parts_of(claim)]
         each = self._for_each(self.place, rule.index, bound(x, node(claim.head, *(opened(side, x) for side in sides))))
-        return Given(
+        return Proved(
             claim,
             applied("summing" + _VARIANTS[claim.head], *sides, self._size(rule.index) * (claim.head == "<"), each),
         )
 
-    def _one_term(self, rule: rules.one_term) -> Given:
+    def _one_term(self, rule: rules.one_term) -> Proved:
         body, x = self._function(rule.body, rule.index), unused()
         signs = self._for_each(self.place, rule.index, bound(x, node("<=", 0, opened(body, x))))
         value = self.place.values[proposition(self.write(rule.index))]
-        return Given(self.claim, applied("one_term", body, f"(proj1 {self._size(rule.index)})", signs, *value))
+        return Proved(self.claim, applied("one_term", body, f"(proj1 {self._size(rule.index)})", signs, *value))
 
-    def _averaging(self) -> Given:
+    def _averaging(self) -> Proved:
         claim = self.claim
         sides = [each.arguments[1] for each in parts_of(claim)]
         inner = self.place.with_outcome(parts_of(claim)[0].arguments[0])
         each = self.goals.prove(inner, node(claim.head, *(opened(side, inner.context.variable) for side in sides)))
-        return Given(claim, applied("averaging" + _VARIANTS[claim.head], *sides, inner.context.last.over(each)))
+        return Proved(claim, applied("averaging" + _VARIANTS[claim.head], *sides, inner.context.last.over(each)))
 
-    def _union_bound(self, rule: rules.union_bound) -> Given:
+    def _union_bound(self, rule: rules.union_bound) -> Proved:
         chance, most = rule.relation().args
         bound_of = [self.here(most)]
         for index in rule.indices:
@@ -137,21 +137,21 @@ class Derivation:
             return applied("union_bound", bound(x, bound(b, good)), bound_of[depth - 1], self._size(index), each)
 
         claim = node("<=", self.claim.arguments[0], bound_of[-1])
-        return Given(claim, prove(self.place, claim, len(rule.indices)))
+        return Proved(claim, prove(self.place, claim, len(rule.indices)))
 
-    def _at(self, rule: rules.at) -> Given:
+    def _at(self, rule: rules.at) -> Proved:
         function, value = self._function(rule.premise, rule.index), self.here(rule.value)
         proof = applied(
             "at_value", function, self._for_each(self.place, rule.index, function), self._within(value, rule.index)
         )
-        return Given(proposition(opened(function, value)), proof)
+        return Proved(proposition(opened(function, value)), proof)
 
-    def _substituting(self, rule: rules.substituting) -> Given:
+    def _substituting(self, rule: rules.substituting) -> Proved:
         function, ends = self._function(rule.body, rule.index), (self.here(rule.index), self.here(rule.value))
         proof = applied("substituting", function, self.goals.prove(self.place, node("=", *ends)))
-        return Given(node("=", *(opened(function, each) for each in ends)), proof)
+        return Proved(node("=", *(opened(function, each) for each in ends)), proof)
 
-    def _induction(self, rule: rules.induction) -> Given:
+    def _induction(self, rule: rules.induction) -> Proved:
         """All that it gives, at once."""
         function, x, index = self._function(rule.invariant, rule.index), unused(), self.here(rule.index)
         base = self.goals.prove(self.place, proposition(opened(function, Fraction(0))))
@@ -160,7 +160,7 @@ class Derivation:
         values = node("-", index, 1), index, self.here(rule.index.size)
         first, second, third = (applied(each, value, self._within(value, rule.index, 0)) for value in values)
         before, now, last = (opened(function, value) for value in values)
-        return Given(node(AND, before, node(AND, now, last)), f"(conj {first} (conj {second} {third}))")
+        return Proved(node(AND, before, node(AND, now, last)), f"(conj {first} (conj {second} {third}))")
 
     def _cases(self, place: Place, splits: Sequence[Sequence[Term]]) -> str:
         if not splits:
@@ -174,16 +174,16 @@ class Derivation:
             self.goals.supposing(place, node("~", case), lambda inner: self._cases(inner, splits[1:])),
         )
 
-    def _independence(self, rule: rules.independence) -> Given:
+    def _independence(self, rule: rules.independence) -> Proved:
         law, x, outcome = proposition(self.here(rule.law)), unused(), self.place.values[OUTCOME].term
         variable, earlier, later, _ = law.arguments
         body = replaced(node("", self.here(rule.function)), proposition(opened(variable, outcome)), x).arguments[0]
         b = unused()
         function = bound(b, substituted(body, {x.head: opened(variable, b)}))
         claim = node("=", *(node("Mean", time, function, outcome) for time in (later, earlier)))
-        return Given(claim, applied("independence", bound(x, body), self.goals.prove(self.place, law)))
+        return Proved(claim, applied("independence", bound(x, body), self.goals.prove(self.place, law)))
 
-    def _moments(self, rule: rules.moments) -> Given:
+    def _moments(self, rule: rules.moments) -> Proved:
         law, tilt, b = proposition(self.here(rule.law)), self.here(rule.tilt), unused()
         share, n, p, time, outcome = law.arguments
         within = [node(AND, node("<=", 0, each), node("<=", each, 1)) for each in (opened(share, outcome), p)]
@@ -194,4 +194,4 @@ class Derivation:
         proof = applied(
             "moments", tilt, self.goals.prove(self.place, law), self.goals.prove(self.place, node("<=", 1, n))
         )
-        return Given(node(AND, first, second), proof)
+        return Proved(node(AND, first, second), proof)

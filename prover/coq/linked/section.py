@@ -25,7 +25,7 @@ def conjoined(proofs: Sequence[str]) -> str:
     return reduce(lambda right, left: applied("conj", left, right), reversed(rest), last)
 
 
-class Binder(NamedTuple):
+class Local(NamedTuple):
     """A variable, a hypothesis, or a variable with a hypothesis about it."""
 
     variable: Node | None
@@ -45,13 +45,13 @@ class Binder(NamedTuple):
         return f"(fun {self} => {proof})"
 
 
-class Context(NamedTuple):
+class Locals(NamedTuple):
     """The indices, outcomes and suppositions at one place in a proof, outermost first."""
 
-    binders: tuple[Binder, ...] = ()
+    binders: tuple[Local, ...] = ()
 
     @property
-    def last(self) -> Binder:
+    def last(self) -> Local:
         return self.binders[-1]
 
     @property
@@ -59,31 +59,31 @@ class Context(NamedTuple):
         assert self.last.variable
         return self.last.variable
 
-    def _with(self, variable: Node | None, kind: str, guard: Callable[[Node], Node | None]) -> Context:
+    def _with(self, variable: Node | None, kind: str, guard: Callable[[Node], Node | None]) -> Locals:
         depths = (int(name[1:]) for each in self.binders for name in each.names if re.fullmatch(r"b\d+", name))
         variable = variable or Node(f"b{max(depths, default=0) + 1}")
-        return Context((*self.binders, Binder(variable, kind, guard(variable), f"of_{variable}")))
+        return Locals((*self.binders, Local(variable, kind, guard(variable), f"of_{variable}")))
 
-    def with_index(self, ends: Sequence[Expr], variable: Node | None = None) -> Context:
+    def with_index(self, ends: Sequence[Expr], variable: Node | None = None) -> Locals:
         return self._with(variable, "R", lambda x: node("among", x, *ends) if ends else None)
 
-    def with_outcome(self, *agreeing: Expr) -> Context:
+    def with_outcome(self, *agreeing: Expr) -> Locals:
         """`agreeing` is a time and an outcome that it cannot be told from then."""
         return self._with(None, "Ω", lambda b: node("same", *agreeing, b) if agreeing else None)
 
-    def supposing(self, condition: Node) -> Context:
-        return Context((*self.binders, Binder(None, "", condition, f"if_{len(self.binders)}")))
+    def supposing(self, condition: Node) -> Locals:
+        return Locals((*self.binders, Local(None, "", condition, f"if_{len(self.binders)}")))
 
-    def up_to(self, size: Expr) -> Context:
+    def up_to(self, size: Expr) -> Locals:
         return self.with_index((ONE, size))
 
-    def closed(self, proof: str, outer: Context) -> str:
+    def closed(self, proof: str, outer: Locals) -> str:
         """A proof in this context, as one in a context that it extends."""
         for binder in reversed(self.binders[len(outer.binders) :]):
             proof = binder.over(proof)
         return proof
 
-    def binder_of(self, variable: Expr) -> Binder | None:
+    def binder_of(self, variable: Expr) -> Local | None:
         """Only if something is known of it."""
         return next((each for each in self.binders if each.variable == variable and each.guard), None)
 
@@ -92,14 +92,14 @@ class Context(NamedTuple):
         binder = self.binder_of(term)
         return binder.name if binder and binder.guard and binder.guard.arguments[:2] == (term, ONE) else None
 
-    def about(self, term: Expr) -> Context:
+    def about(self, term: Expr) -> Locals:
         """The variables on which a term depends. What holds with these alone can be shared."""
         needed, kept = set(names_in(term)), []
         for each in reversed(self.binders):
             if each.variable and each.variable.head in needed:
                 kept.append(each)
                 needed |= names_in(each.guard or each.variable)
-        return Context(tuple(reversed(kept)))
+        return Locals(tuple(reversed(kept)))
 
 
 class Section:
@@ -110,7 +110,7 @@ class Section:
         self._taken: set[str] = set()
         self._numbers = count(1)
 
-    def lemma(self, context: Context, statement: Node, tactic: str, note: str = "") -> str:
+    def lemma(self, context: Locals, statement: Node, tactic: str, note: str = "") -> str:
         """Its name."""
         if (context, statement) not in self._stated:
             self._stated[context, statement] = name = f"fact_{next(self._numbers)}"
@@ -118,7 +118,7 @@ class Section:
             self._facts[name] = f"(* {note} *)\n" * bool(note) + f"{heading}.\nProof. {tactic}. Qed.\n"
         return self._stated[context, statement]
 
-    def have(self, context: Context, statement: Node, tactic: str) -> str:
+    def have(self, context: Locals, statement: Node, tactic: str) -> str:
         """The proof, in this context."""
         return applied(self.lemma(context, statement, tactic), *(n for each in context.binders for n in each.names))
 

@@ -6,9 +6,9 @@ from functools import cache
 
 from sympy import Symbol
 
-from pacproof.prover.coq.linked.binders import Function, proposition, substituted
+from pacproof.prover.coq.linked.binders import Lambda, proposition, substituted
 from pacproof.prover.coq.linked.citing import Cited
-from pacproof.prover.coq.linked.facts import Fact, Given, Place
+from pacproof.prover.coq.linked.facts import Fact, Place, Proved
 from pacproof.prover.coq.linked.general_forms import GeneralForms
 from pacproof.prover.coq.linked.goals import Goals
 from pacproof.prover.coq.linked.inequalities import Inequalities
@@ -16,25 +16,25 @@ from pacproof.prover.coq.linked.normal_forms import NormalForms
 from pacproof.prover.coq.linked.notation import OUTCOME, START, key_of
 from pacproof.prover.coq.linked.polynomials import Equal
 from pacproof.prover.coq.linked.ranges import Declaration
-from pacproof.prover.coq.linked.section import Context, applied, conjoined
-from pacproof.prover.coq.linked.statements import Clause, Range, Statement, sources
+from pacproof.prover.coq.linked.section import Locals, applied, conjoined
+from pacproof.prover.coq.linked.statements import IndexRange, LemmaStatement, Quantified, sources
 from pacproof.prover.coq.syntax import AND, ONE, Expr, Lacking, Node, joined, node, parts_of, show
 from pacproof.prover.lemma import Lemma
 from pacproof.prover.terms import Quantity, Term
 
 
-class Setting:
+class LemmaSection:
     """Its `place` is at any outcome and any values of the indices, so that what is proved there holds at all."""
 
-    def __init__(self, statement: Statement, general: GeneralForms, inequalities: Inequalities) -> None:
+    def __init__(self, statement: LemmaStatement, general: GeneralForms, inequalities: Inequalities) -> None:
         self.statement, self.write, self.general = statement, statement.write, general
         self.section, self.goals, self.sources = inequalities.section, Goals(inequalities), sources(statement.lemma)
         self.ranges = [statement.range(each) for each in statement.indices]
         assumed = cache(lambda claim: self.goals.prove(fixed, claim))
         self.forms = NormalForms(self.section, list(dict.fromkeys(each.ends[1] for each in self.ranges)), assumed)
         hypotheses = tuple(fact for each in enumerate(statement.hypotheses) for fact in self._assumed(*each))
-        fixed = Place(self.forms, Context(), {}, background=tuple(each for each in hypotheses if not each.variables))
-        context, values = Context(), dict[Node, Equal]()
+        fixed = Place(self.forms, Locals(), {}, background=tuple(each for each in hypotheses if not each.variables))
+        context, values = Locals(), dict[Node, Equal]()
         if statement.general and statement.timed:
             context = context.with_outcome(START, OUTCOME)
             values[OUTCOME] = Equal(context.variable, context.last.name)
@@ -44,7 +44,7 @@ class Setting:
         context, start = _with_indices(context, self.ranges, values), START if statement.general else None
         self.place = Place(self.forms, context, values, start, background=hypotheses)
 
-    def _assumed(self, number: int, clause: Clause) -> Iterator[Fact]:
+    def _assumed(self, number: int, clause: Quantified) -> Iterator[Fact]:
         """A declaration goes to the normal forms instead."""
         name, body = f"given_{number}", parts_of(clause.body)[1] if clause.body.head == "forall" else clause.body
         if body.head == "known":
@@ -56,7 +56,7 @@ class Setting:
             everywhere = clause.random and (self.statement.timed or not self.statement.general)
             yield Fact(body, (OUTCOME,) * everywhere + tuple(each.variable for each in clause.ranges), name)
 
-    def fact(self, place: Place, supposed: Sequence[Term], prove: Callable[[Place], Given]) -> Fact:
+    def fact(self, place: Place, supposed: Sequence[Term], prove: Callable[[Place], Proved]) -> Fact:
         """What can be proved under some suppositions."""
         inner, premises = place, [proposition(place.at(self.write(each))) for each in supposed]
         for each in premises:
@@ -64,13 +64,13 @@ class Setting:
         statement, proof = prove(inner)
         for each in reversed(premises):
             statement = node("->", each, statement)
-        return self.generalised(Given(statement, inner.context.closed(proof, place.context)))
+        return self.generalised(Proved(statement, inner.context.closed(proof, place.context)))
 
-    def proved(self, place: Place, clause: Clause, note: str = "") -> Fact:
+    def proved(self, place: Place, clause: Quantified, note: str = "") -> Fact:
         goal = proposition(place.at(clause.body))
-        return self.generalised(Given(goal, self.goals.prove(place, goal)), note)
+        return self.generalised(Proved(goal, self.goals.prove(place, goal)), note)
 
-    def generalised(self, given: Given, note: str = "") -> Fact:
+    def generalised(self, given: Proved, note: str = "") -> Fact:
         name = self.section.lemma(self.place.context, given.statement, f"exact {given.proof}", note)
         back = {str(each.term): x for x, each in self.place.values.items()}
         return Fact(proposition(substituted(given.statement, back)), tuple(self.place.values), name)
@@ -78,7 +78,7 @@ class Setting:
     def cited(self, lemma: Lemma, values: Mapping[Term, Term], indices: Mapping[Term, Term], time: Expr) -> Cited:
         """`values` are by the cited lemma's own names. What has none stands for itself, or for a number."""
         theirs, mine = self.general[lemma], self.statement
-        variables: dict[str, Expr | Function] = {START.head: time} if theirs.timed else {}
+        variables: dict[str, Expr | Lambda] = {START.head: time} if theirs.timed else {}
         variables |= {OUTCOME.head: self.place.at(OUTCOME)} if theirs.random else {}
         own = {key_of(each) for each in (*mine.parameters, *mine.quantities)}
         for each in (*theirs.parameters, *theirs.quantities):
@@ -87,7 +87,7 @@ class Setting:
                 written = Fraction(-1 if isinstance(each, Symbol) and each.is_nonpositive else 1)
             if isinstance(each, Quantity):
                 parameters = (self.write.name(indices[index] if each in values else index) for index in each.indices)
-                variables[name] = Function((*parameters, OUTCOME), written)
+                variables[name] = Lambda((*parameters, OUTCOME), written)
             else:
                 variables[name] = self.place.at(written)
         renamed = {theirs.write.name(each): self.write.name(indices.get(each, each)) for each in theirs.indices}
@@ -100,9 +100,9 @@ class Setting:
         name = "general" if lemma is self.statement.lemma else f"{self.general.modules[lemma]}.general"
         return " ".join([name, *self.general[lemma].setting, *map(self._theorem, sources(lemma))])
 
-    def closed(self, clause: Clause, fact: Fact) -> str:
+    def closed(self, clause: Quantified, fact: Fact) -> str:
         """The proof of a conclusion. The indices that it does not mention are 1."""
-        context, values = Context(), dict[Node, Equal]()
+        context, values = Locals(), dict[Node, Equal]()
         if OUTCOME in self.place.values and self.statement.general:
             values[OUTCOME] = Equal(OUTCOME, applied("same_self", START, OUTCOME))
         elif OUTCOME in self.place.values:
@@ -110,10 +110,10 @@ class Setting:
             values[OUTCOME] = Equal(context.variable, "")
         context = _with_indices(context, clause.ranges, values)
         for each in self.ranges:
-            if not (within := self.forms.ranges.among(Context(), ONE, *each.ends)):
+            if not (within := self.forms.ranges.among(Locals(), ONE, *each.ends)):
                 raise Lacking(f"a proof that {each.index} takes some value")
             values.setdefault(each.variable, Equal(ONE, within))
-        proof = context.closed(Place(self.forms, context, values).instance(fact).proof, Context())
+        proof = context.closed(Place(self.forms, context, values).instance(fact).proof, Locals())
         needless = OUTCOME in values and not self.statement.general and not clause.random
         return applied("on_some_outcome", proof) if needless else proof
 
@@ -131,7 +131,7 @@ class Setting:
         return "\n".join([*before, f"Section Of_{theorem}.", *opening, "", *within, closing])
 
 
-def _with_indices(context: Context, ranges: Sequence[Range], values: dict[Node, Equal]) -> Context:
+def _with_indices(context: Locals, ranges: Sequence[IndexRange], values: dict[Node, Equal]) -> Locals:
     """Each stands for itself, which goes into `values`."""
     for each in ranges:
         context = context.with_index(each.ends, each.variable)

@@ -21,7 +21,7 @@ from pacproof.prover.printing import names_in
 from pacproof.prover.terms import Constant, Defined, FromClass, Index, Law, Mean, Quantity, Term, free_indices, parts
 
 
-class Range(NamedTuple):
+class IndexRange(NamedTuple):
     """The values that an index takes. Without ends, it is any real number."""
 
     index: Term
@@ -33,10 +33,10 @@ class Range(NamedTuple):
         return node("forall", self.variable, guarded)
 
 
-class Clause(NamedTuple):
+class Quantified(NamedTuple):
     """What holds at every value of some indices."""
 
-    ranges: tuple[Range, ...]
+    ranges: tuple[IndexRange, ...]
     body: Node
     random: bool = False  # whether it speaks of the outcome `o`
     note: str = ""
@@ -54,7 +54,7 @@ def sources(lemma: Lemma) -> list[Lemma]:
     return [] if lemma.source else [each for each in lemmas_in([lemma]) if each.source]
 
 
-class Statement:
+class LemmaStatement:
     """With a `write` that is shifted, the statement is in general form: it holds given what an outcome `o` has shown
     by any time `start`, if the hypotheses hold on all outcomes that agree with `o` until then. Without `timed` it says
     nothing of chance, and they need hold at `o` alone.
@@ -62,7 +62,7 @@ class Statement:
     `terms` are all that the lemma's names are taken from, and `cited` the statements that it may use.
     """
 
-    def __init__(self, lemma: Lemma, write: Writer, terms: Sequence[Term], cited: Sequence["Statement"]) -> None:
+    def __init__(self, lemma: Lemma, write: Writer, terms: Sequence[Term], cited: Sequence["LemmaStatement"]) -> None:
         self.lemma, self.write, self.general = lemma, write, write.shifted
         self._inside = {part for each in terms for part in parts(each)}
         self.timed: bool = self._has(Mean | Law) or any(each.timed for each in cited)
@@ -89,29 +89,33 @@ class Statement:
     def _has(self, kind: type | UnionType) -> bool:
         return any(isinstance(part, kind) for part in self._inside)
 
-    def clause(self, goal: Goal, note: str = "") -> Clause:
+    def clause(self, goal: Goal, note: str = "") -> Quantified:
         body = self.write.event(goal.claim)
         for supposed in reversed(goal.supposed):
             body = node("->", self.write.event(supposed), body)
         free = free_indices(goal.statement)
-        return Clause(tuple(self.range(each) for each in self.indices if each in free), body, _is_random(body), note)
+        return Quantified(
+            tuple(self.range(each) for each in self.indices if each in free), body, _is_random(body), note
+        )
 
-    def range(self, index: Index, low: int = 1) -> Range:
-        return Range(index, self.write.name(index), (Fraction(low), self.write(index.size)))
+    def range(self, index: Index, low: int = 1) -> IndexRange:
+        return IndexRange(index, self.write.name(index), (Fraction(low), self.write(index.size)))
 
-    def _declarations(self) -> Iterator[Clause]:
+    def _declarations(self) -> Iterator[Quantified]:
         for symbol in self.parameters:
             if symbol.is_integer:
-                yield Clause((), node("whole", self.write(symbol)))
+                yield Quantified((), node("whole", self.write(symbol)))
             yield from (self.clause(Goal(condition)) for condition in sign_conditions(symbol))
         for each in self.quantities:
             ranges = tuple(self._mentioned(each, place) for place in range(len(each.indices)))
             if each.known is not S.Infinity and (self.timed or not self.general):
-                yield Clause(ranges, node("known", self.write.time(each.known), node("fun", OUTCOME, self.write(each))))
+                yield Quantified(
+                    ranges, node("known", self.write.time(each.known), node("fun", OUTCOME, self.write(each)))
+                )
             if each.is_integer:
-                yield Clause(ranges, node("forall", OUTCOME, node("whole", self.write(each))))
+                yield Quantified(ranges, node("forall", OUTCOME, node("whole", self.write(each))))
 
-    def _mentioned(self, quantity: Quantity, place: int) -> Range:
+    def _mentioned(self, quantity: Quantity, place: int) -> IndexRange:
         """In general form, a declaration speaks only of the entries that are mentioned, which is easier to meet."""
         index = quantity.indices[place]
         values = {part.args[place] for part in self._inside if key_of(part) is type(quantity)}
@@ -119,19 +123,19 @@ class Statement:
             within = {each for each in self.indices if each.size == index.size} | {S.One, index.size}
             if values <= within | {each - 1 + low for each in within}:
                 return self.range(index, low)
-        return Range(index, self.write.name(index))
+        return IndexRange(index, self.write.name(index))
 
-    def _concluded(self, step: Step) -> Iterator[Clause]:
+    def _concluded(self, step: Step) -> Iterator[Quantified]:
         conditions = () if self.lemma.source else domain(step.statement)
         yield from dict.fromkeys(self.clause(each, "defined") for each in conditions)
         yield self.clause(Goal(step.claim, step.supposed), step.label or "")
 
-    def assumed(self, clause: Clause) -> Node:
+    def assumed(self, clause: Quantified) -> Node:
         if self.general and self.timed and clause.random:
             return node("Given", START, OUTCOME, node("fun", OUTCOME, clause.at_one_outcome))
         return self.concluded(clause)
 
-    def concluded(self, clause: Clause) -> Node:
+    def concluded(self, clause: Quantified) -> Node:
         everywhere = clause.random and not self.general
         return node("forall", Node(f"{OUTCOME} : Ω"), clause.at_one_outcome) if everywhere else clause.at_one_outcome
 
@@ -158,23 +162,23 @@ def _in_order(definitions: Sequence[Term]) -> list[Term]:
     return sorted(definitions, key=lambda each: len({type(p) for p in parts(each) if isinstance(p, Defined)}))
 
 
-class Statements:
+class LemmaStatements:
     """The statements of a proof's lemmas, for a reader. A cited theorem is in general form."""
 
     def __init__(self, lemmas: Sequence[Lemma], values: Mapping[Term, Term]) -> None:
         titles = Names()
         self.titles = {lemma: titles(lemma, lemma.name) for lemma in lemmas}
         self.values = values
-        self._stated: dict[Lemma, Statement] = {}
+        self._stated: dict[Lemma, LemmaStatement] = {}
 
-    def __getitem__(self, lemma: Lemma) -> Statement:
+    def __getitem__(self, lemma: Lemma) -> LemmaStatement:
         if lemma not in self._stated:
             names = Names(self.titles[each] for each in sources(lemma))
             self._stated[lemma] = self.written(lemma, Writer(names, self.values, shifted=bool(lemma.source)))
         return self._stated[lemma]
 
-    def written(self, lemma: Lemma, write: Writer) -> Statement:
-        return Statement(lemma, write, lemma.stated, [] if lemma.source else [self[each] for each in lemma.cites])
+    def written(self, lemma: Lemma, write: Writer) -> LemmaStatement:
+        return LemmaStatement(lemma, write, lemma.stated, [] if lemma.source else [self[each] for each in lemma.cites])
 
     def cited(self, source: Lemma) -> str:
         return " ".join([self.titles[source], *self[source].setting])

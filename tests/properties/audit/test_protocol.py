@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from pacproof.errors import InputError
 from pacproof.properties.audit import Kind, Subject, audit
 from pacproof.properties.audit.remote import MAX_LINE_BYTES, decode
-from pacproof.properties.audit.trial import Misuse
+from pacproof.errors import TaskMisuse
 from pacproof.properties.collaborative.audit.protocol import Request
 
 JAVASCRIPT = Path(__file__).parents[3] / "examples" / "audit" / "learner.js"
@@ -110,5 +110,5 @@ MESSAGES = st.fixed_dictionaries(
 def test_any_line_is_a_message_or_is_refused(line):
     try:
         assert type(decode(line, msgspec.json.Decoder(Request))).__name__.lower() == json.loads(line)["type"]
-    except Misuse as error:
+    except TaskMisuse as error:
         assert "which is no message" in str(error)

@@ -16,7 +16,7 @@ from pacproof import verify
 from pacproof.errors import InputError
 from pacproof.prover.coq import checking
 from pacproof.prover.coq.linked import project as linked
-from pacproof.prover.coq.linked.project import Project
+from pacproof.prover.coq.linked.project import LinkedProject
 from pacproof.prover.language import Constant, Index, Lemma, Mean, Pr, Total, averaging, le, markov, quantity, summing
 from pacproof.prover.proof import Proof, Standing
 
@@ -50,7 +50,7 @@ def tail():
 @pytest.fixture(scope="module")
 def files(coq):
     lemma = tail()
-    outcomes, files = Project(Proof([lemma]), [lemma]).certify(coq)
+    outcomes, files = LinkedProject(Proof([lemma]), [lemma]).certify(coq)
     assert outcomes[lemma].certified
     return files
 
@@ -73,7 +73,7 @@ def test_coq_rejects_a_changed_certificate(coq, files, file, old, new):
 def test_an_admitted_proof_is_not_certified(coq, monkeypatch):
     monkeypatch.setattr(linked, "proof_of", lambda *_: "Lemma stated : Statements.Tail. Admitted.")
     lemma = tail()
-    outcome = Project(Proof([lemma]), [lemma]).certify(coq)[0][lemma]
+    outcome = LinkedProject(Proof([lemma]), [lemma]).certify(coq)[0][lemma]
     assert not outcome.certified and not outcome.file and "assumes Proof1.stated" in outcome.why_not
 
 
@@ -119,7 +119,7 @@ def generated(rule):
 @slow
 def test_every_rule_is_certified(coq):
     lemmas = {rule.__name__: generated(rule) for rule in (*RULES, in_steps) if "looking back" not in rule.__name__}
-    outcomes, _ = Project(Proof(lemmas.values()).checked(), []).certify(coq)
+    outcomes, _ = LinkedProject(Proof(lemmas.values()).checked(), []).certify(coq)
     assert {name: outcomes[each].why_not for name, each in lemmas.items() if not outcomes[each].certified} == {}
 
 

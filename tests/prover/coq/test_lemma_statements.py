@@ -11,7 +11,7 @@ from worlds import SIZES, Undefined, World, a, event, i, k, r, t, w, z
 
 from pacproof.errors import InputError
 from pacproof.prover.coq.linked.notation import RESERVED, Names, identifier
-from pacproof.prover.coq.linked.statements import Statements
+from pacproof.prover.coq.linked.statements import LemmaStatements
 from pacproof.prover.language import Assumption, Constant, Ge, Gt, Lemma, Mean, define, log, quantity
 from pacproof.prover.lemma import lemmas_in
 
@@ -147,7 +147,7 @@ class Reader:
 
 
 def printed(lemma, values=None):
-    statements = Statements(lemmas_in([lemma]), values or {})
+    statements = LemmaStatements(lemmas_in([lemma]), values or {})
     return statements.text(lemma), statements[lemma]
 
 
