@@ -34,5 +34,5 @@ def measure() -> Iterator[Figure]:
             times.append(usage.seconds)
             saving = plan["paper_total_samples"] / plan["total_samples"]
             yield Figure(f"tuned {name} at {where}: saving in samples", saving, "×", at_least=least)
-        yield Figure(f"a tuned and certified schedule at {where}, the slowest of six", max(times), "s", at_most=5)
+        yield Figure(f"a tuned and proved schedule at {where}, the slowest of six", max(times), "s", at_most=5)
     yield Figure("all six tuned schedules", command("plan", *STANDARD, "--schedule", "tuned").seconds, "s")

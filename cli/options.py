@@ -14,7 +14,8 @@ Epsilon = Annotated[str, Option("--epsilon", metavar="E", help="The accuracy ε.
 Delta = Annotated[str, Option("--delta", metavar="D", help="The chance δ that the guarantee may fail.")]
 Alpha = Annotated[str | None, Option("--alpha", metavar="A", help="The slack α on OPT; not for R1 and R2.")]
 ScheduleOption = Annotated[
-    ScheduleKind, Option("--schedule", case_sensitive=False, help="The paper's constants, or tuned and certified ones.")
+    ScheduleKind,
+    Option("--schedule", case_sensitive=False, help="The paper's constants, or tuned ones that it proves."),
 ]
 Changes = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a constant of the proof.")]
 Seed = Annotated[int | None, Option("--seed", min=0, help="The seed of all randomness.")]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain
 
 from sympy import Ge, Implies, Not, NumberSymbol, S, Symbol
 
@@ -25,6 +26,7 @@ from pacproof.prover.printing import show
 from pacproof.prover.terms import (
     Binder,
     Constant,
+    FromClass,
     Ind,
     Index,
     Law,
@@ -37,6 +39,8 @@ from pacproof.prover.verdict import STEP_SECONDS, Verdict
 
 # To tell a false claim from one that does not follow. Either way the step is not proved.
 SECONDS_TO_CONFIRM = 4.0
+# To look for a run on which a cited result is false. Each true one costs this much.
+SECONDS_TO_DOUBT = 2.0
 
 
 @dataclass(frozen=True)
@@ -104,7 +108,7 @@ def counterexample(
                     return refuted.witness
         for runs in (certain_runs, random_runs):
             if (found := check.run_with(runs(hypotheses, {}, denied))) is not None:
-                return {key: value for key, value in found.items() if not isinstance(key, Ind)}
+                return {key: value for key, value in in_terms(found).items() if not isinstance(key, Ind)}
     return None
 
 
@@ -216,7 +220,7 @@ class _Check(GoalProver):
             raise Misuse("no run was found that meets the hypotheses: suggest values with Lemma(..., example={...})")
 
     def check_trusted(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
-        """A cited result is believed, unless it is about numbers alone and the prover has a counterexample."""
+        """A cited result is believed, unless the prover has a counterexample, in numbers or on a small run."""
         if not (_may_wait(goal.statement) and any(map(_may_wait, hypotheses_of(self.lemma)))):
             self.check_defined(goal, facts, background)
         statements = [goal.statement, *(each.statement for each in self.lemma.assumptions)]
@@ -230,6 +234,13 @@ class _Check(GoalProver):
             except Failure as failure:
                 if failure.verdict is Verdict.REFUTED:
                     raise
+        elif not any(isinstance(part, FromClass) for each in statements for part in parts(each)):  # we know no class
+            search, found = GoalProver(self.step, self.values, True, SECONDS_TO_DOUBT), None
+            runs = (each(hypotheses_of(self.lemma), {}, Not(goal.statement)) for each in (certain_runs, random_runs))
+            with suppress(Misuse, InputError, Failure):
+                found = search.run_with(chain.from_iterable(runs))
+            if found is not None:
+                raise Failure(Verdict.REFUTED, goal, "its source must assume more than these hypotheses", found)
 
     def check_not_vacuous(self, background: Background) -> None:
         statement, premises = self.step.statement, []

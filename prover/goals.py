@@ -74,12 +74,12 @@ class GoalProver:
 
         return all(map(holds, domain(statement)))
 
-    def run_with(self, runs: Iterable[Sequence[Term]]) -> dict[Term, object] | None:
+    def run_with(self, runs: Iterable[Sequence[Term]]) -> Mapping[str, object] | None:
         """The values of the first of these runs whose formulas can all hold."""
         for run in runs:
             facts = self.filled_in(problem(Goal(S.false), run, {}, Reach.BOUNDS).facts)
             if (found := self.ask(facts, S.false, quick=False)).verdict is Verdict.REFUTED:
-                return in_terms(found.witness)
+                return found.witness
         return None
 
     def establish(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:

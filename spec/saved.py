@@ -66,7 +66,7 @@ def encode_schedules(schedules: Iterable[Schedule]) -> bytes:
 
 
 def read_schedules(path: Path) -> list[Schedule]:
-    """Each is worked out again from its parameters and constants, so that an edited number cannot pass as certified."""
+    """Each is worked out again from its parameters and constants, so that an edited number cannot pass as proved."""
     if not (saved := read(path, _File, FORMAT).schedules):
         raise InputError(f"{path} holds no schedule")
     return [_worked_out(each, path) for each in saved]

@@ -7,6 +7,7 @@ from pacproof.outputs import Output
 from pacproof.prover.coq.checking import FOR_LEMMAS, installed_coq, library
 from pacproof.prover.coq.folder import Certification, Folder
 from pacproof.prover.coq.linked.project import LinkedProject
+from pacproof.prover.coq.linked.statements import sources
 from pacproof.prover.lemma import Lemma
 from pacproof.results import Report, Status
 
@@ -28,7 +29,15 @@ def with_certificates(report: Report, subjects: Sequence[tuple[LinkedProject, Le
     notes = [f"{result.name}: proved but not certified: {each.why_not}" for result, each in proved if not each.file]
     certified, statements = sum(each.certified for _, each in proved), folder.path / f"{projects[0].main}.v"
     summary = f"{certified:,} of {len(proved):,} proved results certified by Coq: read the statements in {statements}"
-    notes.append(summary + " and its like" * (len(projects) > 1) if coq else folder.unchecked)
+    assumed = {
+        result.name: [each.name for each in sources(lemma)]
+        for result, (_, lemma) in zip(report.results, subjects, strict=True)
+    }
+    if names := dict.fromkeys(name for result, each in proved if each.certified for name in assumed[result.name]):
+        summary += f". They assume what is cited: {'; '.join(names)}"
+    notes += [summary if coq else folder.unchecked] * any(each.file for _, each in proved)
     return replace(
-        report, results=[replace(each, data=outcome.data) for each, outcome in pairs], notes=[*report.notes, *notes]
+        report,
+        results=[replace(each, data=outcome.data | {"assumes": assumed[each.name]}) for each, outcome in pairs],
+        notes=[*report.notes, *notes],
     )

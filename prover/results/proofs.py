@@ -106,7 +106,9 @@ def proof_items(proof: Proof) -> list[Result]:
 
 def lemma_item(proof: Proof, lemma: Lemma) -> Result:
     standing, own = proof.standing(lemma), _failed_steps(proof, [lemma])
-    if own:
+    if own and lemma.source:
+        summary = "it cannot be taken on trust as it is stated"
+    elif own:
         summary = f"{counted(len(own), 'step')} of its proof {'is' if len(own) == 1 else 'are'} not proved"
     elif failures := proof.failures(*lemma.steps):
         summary = f"falls with {failures[0].name}"

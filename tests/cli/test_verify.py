@@ -176,8 +176,8 @@ def test_tighten_needs_the_whole_proof_to_stand(on_file):
 
 def test_a_cited_constant_cannot_be_moved(on_file):
     body = (
-        "X = quantity('X')\ncited = Lemma('A', source='a book').conclude(Mean(X) <= Constant('c', 8))\n"
-        "Lemma('L').conclude(Mean(X) <= 9, cited)"
+        "X = quantity('X')\ncited = Lemma('A', given=[X <= 8], source='a book').conclude(Mean(X) <= Constant('c', 8))\n"
+        "Lemma('L', given=[X <= 8]).conclude(Mean(X) <= 9, cited)"
     )
     assert on_file(body).status == 0 and on_file(body, "verify", "FILE", "--set", "c=1").status == 3
 

@@ -330,3 +330,13 @@ def test_checking_on_all_cores_gives_the_same_outcomes():
         assert (one.verdict, one.uses, one.trusts, one.constants) == (
             other.verdict, other.uses, other.trusts, other.constants,
         )  # fmt: skip
+
+
+def test_a_cited_result_that_a_small_run_breaks_is_not_trusted():
+    gap, level = quantity("gap"), Symbol("level", real=True)
+    bare = Lemma("Without its hypotheses", given=[level > 0], source="a book")
+    bare.conclude(Pr(gap >= Mean(gap) + level) <= exp(-2 * level**2))
+    whole = Lemma("With them", given=[level > 0, gap >= 0], source="a book")
+    whole.conclude(Pr(gap >= level) <= Mean(gap) / level)
+    proof = Proof([bare, whole])
+    assert (proof.standing(bare), proof.standing(whole)) == (Standing.BROKEN, Standing.TRUSTED)

@@ -44,7 +44,9 @@ class Goals:
             place = replace(place, given=(*place.given, *alike))
             proof = self._decided(place, goal, QUICK_TRIES)
         if not (proof := proof or self._decided(place, goal, FULL_TRIES)):
-            raise Unproved(self.inequalities.lacking or "the link from a step's reasons to its claim")
+            raise Unproved(
+                self.inequalities.lacking or "the link from a step's reasons to its claim (split it, or name more)"
+            )
         return place.forms.section.have(place.context, goal, f"exact {proof}")
 
     @staticmethod

@@ -1,6 +1,7 @@
 """The terms of a lemma in Coq's syntax. This is what a certificate certifies, so nothing here simplifies."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import partial, reduce
@@ -26,6 +27,7 @@ from pacproof.prover.terms import (
     substitute,
     with_numbers,
 )  # fmt: skip
+from pacproof.text import one_line
 
 OUTCOME, START = Node("o"), Node("start")
 # Coq's keywords, and every name that a statement may use.
@@ -100,9 +102,20 @@ _COMPARISONS = {"<": "<", "<=": "<=", ">": "<", ">=": "<=", "==": "=", "!=": "<>
 
 
 def identifier(text: str) -> str:
-    """Latin and Greek letters, digits and primes. Nothing else of a user's text enters a file."""
-    name = re.sub(r"[^A-Za-z0-9'Α-ΡΣ-Ωα-ω]+", "_", text.replace("′", "'")).strip("_")
+    """Latin and Greek letters, digits and primes. A mark or a sign is spelled: θ̂ is θ_circumflex, and x⁺ is x_plus."""
+
+    def spelled(found: re.Match[str]) -> str:
+        words = [word for word in unicodedata.name(found[0], "").split() if word != "COMBINING"]
+        return "_" + words[0].lower() * (unicodedata.category(found[0])[0] in "MS") if words else "_"
+
+    plain = unicodedata.normalize("NFKD", text.replace("′", "'"))
+    name = re.sub("_+", "_", re.sub(r"[^A-Za-z0-9'Α-ΡΣ-Ωα-ω]", spelled, plain).replace("-", "_")).strip("_")
     return name if name[:1].isalpha() else f"x{name}"
+
+
+def comment(text: str) -> str:
+    """Without a star or a quotation mark, which could end it, or anything unseen."""
+    return f"(* {' '.join(one_line(text).replace('*', '∗').replace(chr(34), chr(39)).split())} *)"
 
 
 class Names:

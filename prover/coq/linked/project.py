@@ -37,9 +37,13 @@ class LinkedProject:
         stated, outcomes = self._stated()
         lemmas = [each for each in reversed(stated) if not each.source]  # the longest should not be left to the end
         outcomes |= zip(lemmas, on_every_core(lambda number: self._found(lemmas[number]), len(lemmas)), strict=True)
-        outcomes, files = self._linked(outcomes), self._statement_files(stated)
+        outcomes = self._linked(outcomes)
         if coq:
-            outcomes = self._audited(coq, self._compiled(coq, files, outcomes))
+            outcomes = self._audited(coq, self._compiled(coq, self._statement_files(stated), outcomes))
+        # A reader must not find a statement there that has no proof. No other statement mentions one.
+        files = self._statement_files(
+            {each: text for each, text in stated.items() if each.source or outcomes[each].file}
+        )
         files |= {each.file: each.text for each in outcomes.values() if each.file}
         return outcomes, files | {f"{self.summary}.v": self._summary(outcomes)}
 
@@ -106,7 +110,7 @@ class LinkedProject:
         return f"{self._module_of(lemma)}.{self.statements.titles[lemma]}"
 
     def _statement_files(self, stated: Mapping[Lemma, str]) -> dict[str, str]:
-        order = dict.fromkeys([*(each for each in stated if each.source), *self.results, *stated])
+        order = dict.fromkeys([*(each for each in stated if each.source), *stated])
         openings = {
             self.main: "(* The main results, after the cited theorems, which are their hypotheses. *)\n"
             "From Pacproof Require Import Spaces.\n",

@@ -10,7 +10,6 @@ from pacproof.prover.coq.linked.citing import Application
 from pacproof.prover.coq.linked.facts import Fact, Place, Proved
 from pacproof.prover.coq.linked.general_forms import GeneralForms, Unfolding
 from pacproof.prover.coq.linked.inequalities import Inequalities
-from pacproof.prover.coq.linked.notation import identifier
 from pacproof.prover.coq.linked.rules import Derivation
 from pacproof.prover.coq.linked.section import Section
 from pacproof.prover.coq.linked.setting import LemmaSection
@@ -52,7 +51,7 @@ class _Steps:
 
     def _concluded(self, step: Step, place: Place) -> Iterator[str]:
         setting, stated = self.setting, self.setting.statement
-        self.facts[step] = setting.proved(place, stated.clause(Goal(step.claim, step.supposed)), identifier(step.name))
+        self.facts[step] = setting.proved(place, stated.clause(Goal(step.claim, step.supposed)), step.name)
         if step in stated.conclusions:
             *conditions, conclusion = stated.conclusions[step]
             yield from (setting.closed(each, setting.proved(place, each)) for each in conditions)

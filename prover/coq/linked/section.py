@@ -10,6 +10,7 @@ from itertools import count
 from typing import NamedTuple
 
 from pacproof.prover.coq.linked.binders import names_in
+from pacproof.prover.coq.linked.notation import comment
 from pacproof.prover.coq.syntax import ONE, Expr, Node, node, show
 
 _NAME = re.compile(r"\b(?:fact|identity|step)_\d+\b")
@@ -115,7 +116,7 @@ class Section:
         if (context, statement) not in self._stated:
             self._stated[context, statement] = name = f"fact_{next(self._numbers)}"
             heading = " ".join(["Lemma", name, *map(str, context.binders), ":", show(statement, 99)])
-            self._facts[name] = f"(* {note} *)\n" * bool(note) + f"{heading}.\nProof. {tactic}. Qed.\n"
+            self._facts[name] = f"{comment(note)}\n" * bool(note) + f"{heading}.\nProof. {tactic}. Qed.\n"
         return self._stated[context, statement]
 
     def have(self, context: Locals, statement: Node, tactic: str) -> str:
@@ -137,7 +138,7 @@ class Section:
         while pending:
             if (name := pending.pop()) not in found and name not in self._taken:
                 found.add(name)
-                pending += _NAME.findall(texts[name])
+                pending += _NAME.findall(texts.get(name, ""))  # a comment may look like a name
         before, within = (
             [text for name, text in each.items() if name in found] for each in (self.general, self._facts)
         )

@@ -4,14 +4,17 @@ What is concluded comes with the conditions for its terms to be defined. What is
 makes the theorem stronger.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import groupby
 from types import UnionType
 from typing import NamedTuple
 
 from sympy import S, Symbol
 
-from pacproof.prover.coq.linked.notation import OUTCOME, START, Names, Writer, identifier, key_of
+from pacproof.prover.assumption import Assumption
+from pacproof.prover.coq.linked.notation import OUTCOME, START, Names, Writer, comment, key_of
 from pacproof.prover.coq.syntax import AND, Expr, Node, node, show, subterms
 from pacproof.prover.domain import domain
 from pacproof.prover.flatten import sign_conditions
@@ -19,6 +22,10 @@ from pacproof.prover.inference import Goal
 from pacproof.prover.lemma import Lemma, Step, lemmas_in
 from pacproof.prover.printing import names_in
 from pacproof.prover.terms import Constant, Defined, FromClass, Index, Law, Mean, Quantity, Term, free_indices, parts
+
+WIDTH = 120
+# A line that is too long is broken after a connective, or between two groups of variables.
+_BREAKS = re.compile(r"(?<=->|/\\) (?=[^RΩ])|(?<= R\)) (?=\()")
 
 
 class IndexRange(NamedTuple):
@@ -78,13 +85,18 @@ class LemmaStatement:
         self.hypotheses = [
             *self._declarations(),
             *(
-                self.clause(Goal(each.statement), each.label)
+                self.clause(Goal(each.statement), self._note(each))
                 for each in lemma.assumptions
                 if each.statement is not S.true
             ),
         ]
         self.conclusions = {step: list(self._concluded(step)) for step in lemma.conclusions}
         self.concluding = [each for clauses in self.conclusions.values() for each in clauses]
+
+    def _note(self, assumption: Assumption) -> str:
+        """Its author's words were written for the constants as they stand."""
+        changed = any(getattr(key, "value", None) != value for key, value in self.write.values.items())
+        return ": ".join(filter(None, [assumption.label, assumption.meaning * (not changed)]))
 
     def _has(self, kind: type | UnionType) -> bool:
         return any(isinstance(part, kind) for part in self._inside)
@@ -127,8 +139,8 @@ class LemmaStatement:
 
     def _concluded(self, step: Step) -> Iterator[Quantified]:
         conditions = () if self.lemma.source else domain(step.statement)
-        yield from dict.fromkeys(self.clause(each, "defined") for each in conditions)
-        yield self.clause(Goal(step.claim, step.supposed), step.label or "")
+        yield from dict.fromkeys(self.clause(each, "a term of the next conclusion is defined") for each in conditions)
+        yield self.clause(Goal(step.claim, step.supposed), f"conclusion {step.label}")
 
     def assumed(self, clause: Quantified) -> Node:
         if self.general and self.timed and clause.random:
@@ -184,24 +196,39 @@ class LemmaStatements:
         return " ".join([self.titles[source], *self[source].setting])
 
     def text(self, lemma: Lemma) -> str:
-        stated, write = self[lemma], self[lemma].write
+        stated = self[lemma]
         setting = _binders(stated.setting)
-        lines = [] if lemma.source else [f"forall {setting},"] * bool(setting)
-        lines += [f"{self.cited(each)} ->" for each in sources(lemma)]
-        lines += [f"forall {_binders(stated.variables)},"] * bool(stated.variables)
+        # A cited theorem is about the space of the lemma that assumes it.
+        parameters, own = ([setting], []) if lemma.source else ([], [f"forall {setting},"])
+        title = " ".join(filter(None, ["Definition", self.titles[lemma], *parameters, ": Prop :="]))
+        opening = [*own * bool(setting), *(f"{self.cited(each)} ->" for each in sources(lemma))]
+        lines = [*(f"  {each}" for each in opening), *map(_filled, self._body(stated))]
+        origin = f"{lemma.name}. ASSUMED, from: {lemma.source}" if lemma.source else lemma.name
+        return "\n".join([comment(origin), title, *lines]) + "\n"
+
+    def _body(self, stated: LemmaStatement) -> Iterator[list[str]]:
+        """Each paragraph, as its sentences."""
+        write = stated.write
+        yield from [[f"forall {_binders(stated.variables)},"]] * bool(stated.variables)
         for each in stated.definitions:
-            arguments = [f"({write.name(index)} : R)" for index in each.indices]
-            name = " ".join([write.name(each).head, *arguments, "(o : Ω)"])
-            lines.append(f"let {name} := {show(_readable(write(each.body)), 99)} in")
-        lines += [_line(stated.assumed(each), 98, " ->", each.note) for each in stated.hypotheses]
-        clauses = stated.concluding
-        joints = [f" {AND}"] * (len(clauses) - 1) + ["."]
-        lines += [
-            "",
-            *(_line(stated.concluded(c), 79, joint, c.note) for c, joint in zip(clauses, joints, strict=True)),
-        ]
-        heading = " ".join(["Definition", self.titles[lemma], *[setting] * bool(lemma.source and setting), ": Prop :="])
-        return "\n".join([heading, *(line and f"  {line}" for line in lines)]) + "\n"
+            name = " ".join([write.name(each).head, *(f"({write.name(x)} : R)" for x in each.indices), "(o : Ω)"])
+            yield [f"let {name} := {show(_readable(write(each.body)), 99)} in"]
+        for note, clauses in groupby(stated.hypotheses, lambda each: each.note):
+            yield [*[comment(note)] * bool(note), *(f"{show(_readable(stated.assumed(c)), 98)} ->" for c in clauses)]
+        yield []
+        for number, each in enumerate(stated.concluding, 1):
+            joint = f" {AND}" if number < len(stated.concluding) else "."
+            yield [comment(each.note), show(_readable(stated.concluded(each)), 79) + joint]
+
+
+def _filled(sentences: Sequence[str]) -> str:
+    lines = [" "]
+    for sentence in sentences:
+        for number, piece in enumerate(_BREAKS.split(sentence)):
+            if lines[-1].strip() and len(lines[-1]) + len(piece if number else sentence) >= WIDTH:
+                lines.append("   " if number else " ")
+            lines[-1] += f" {piece}"
+    return "\n".join(lines).rstrip()
 
 
 def _binders(typed: Mapping[str, str]) -> str:
@@ -212,10 +239,6 @@ def _binders(typed: Mapping[str, str]) -> str:
             groups.append(([], kind))
         groups[-1][0].append(name)
     return " ".join(f"({' '.join(names)} : {kind})" for names, kind in groups)
-
-
-def _line(proposition: Node, level: int, joint: str, note: str) -> str:
-    return (f"(* {identifier(note)} *) " if note else "") + show(_readable(proposition), level) + joint
 
 
 def _readable(term: Expr) -> Expr:

@@ -96,9 +96,13 @@ def test_each_item_says_whether_it_is_certified(pacproof, tmp_path, monkeypatch)
         "Cites the sine": (False, None, "it rests on Sine, which has no certificate"),
         "False": (False, None, "it is not proved"),
     }
+    assert {each["name"]: each["assumes"] for each in outcome.json["items"] if each["assumes"]} == {
+        "Cites": ["Trusted"]
+    }
     assert "cd out && coq_makefile" in outcome.json["notes"][-1]
     statements = Path("out/Statements.v").read_text()
-    assert re.search(r"Definition Cites : Prop :=\s+Trusted ->", statements) and "Definition False" not in statements
+    assert re.search(r"Definition Cites : Prop :=\s+Trusted ->", statements) and "ASSUMED, from: a book" in statements
+    assert re.findall(r"Definition (\w+)", statements) == ["Trusted", "Cites"]
     Path("out/Proof2.v").write_text("(* mine *)")
     assert pacproof("verify", "proof.py", "--coq", "out").status == 2
     assert Path("out/Proof2.v").read_text() == "(* mine *)"

@@ -31,7 +31,7 @@ def inverse(value):
 
 # Coq's own levels of precedence, and its own meanings, which are total.
 INFIX = {
-    "->": (99, 99, None),
+    "->": (99, 200, None),
     "\\/": (85, 85, lambda a, b: a or b),
     "/\\": (80, 80, lambda a, b: a and b),
     "<": (70, 69, compared(lambda gap: gap > 0)),
@@ -83,7 +83,7 @@ class Reader:
     """Coq's text as a function from the values of names to the value of the text."""
 
     def __init__(self, text, outcomes):
-        self.tokens = re.findall(r"[\w']+|/\\|\\/|->|=>|<=|<>|:=|\S", re.sub(r"\(\*.*?\*\)", "", text))[::-1]
+        self.tokens = re.findall(r"[\w']+|/\\|\\/|->|=>|<=|<>|:=|\S", text)[::-1]
         self.outcomes = outcomes
 
     def until(self, end):
@@ -160,7 +160,7 @@ def is_true(lemma, world):
 
     for each in stated.quantities:
         at[str(stated.write.name(each))] = curried(entry, len(each.args) + 2)(type(each))
-    reader = Reader(text.partition(":=")[2], list(world.weights))
+    reader = Reader(re.sub(r"(?s)\(\*.*?\*\)", "", text).partition(":=")[2], list(world.weights))
     truth = reader.read()(at)
     assert reader.tokens == ["."]
     return bool(truth)
@@ -207,16 +207,19 @@ def test_constants_and_pinned_parameters_are_numbers():
 
 
 def test_a_users_text_is_never_code():
-    hostile = "x*). Axiom oops : False. (*\n"
+    hostile = 'x*). Axiom oops : False. " (*\n'
     X = quantity(hostile)
     lemma = Lemma(hostile, hostile, given=[Assumption(hostile, X >= 0), Ge(sympy.Symbol("exp", real=True), 0)])
     lemma.conclude(X >= 0, label=hostile)
     text, _ = printed(lemma)
-    assert text.count(".") == 1 and "Axiom oops" not in text and "0 <= exp_ ->" in text
+    code = re.sub(r"(?s)\(\*.*?\*\)", "", text)
+    assert code.count(".") == 1 and "Axiom oops" not in code and "*" not in code and "0 <= exp_ ->" in code
+    assert '"' not in text and text.count("(*") == text.count("*)")
 
 
 def test_different_things_have_different_names():
     names, spellings = Names(), ["ε′", "ε'", "a b", "a_b", "a b", "", "中", "1", *RESERVED]
     given = [names(number, each) for number, each in enumerate(spellings)]
     assert len(set(given)) == len(given) and RESERVED.isdisjoint(given) and given[0] == "ε'"
-    assert all(re.fullmatch(r"[^\W\d][\w']*", each) for each in given) and identifier("Lemma A.1") == "Lemma_A_1"
+    assert all(re.fullmatch(r"[^\W\d][\w']*", each) for each in given)
+    assert list(map(identifier, ["Lemma A.1", "θ̂", "x⁺", "ℓ"])) == ["Lemma_A_1", "θ_circumflex", "x_plus", "l"]
