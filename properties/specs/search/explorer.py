@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import cycle, pairwise, product
+from itertools import cycle, islice, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +40,7 @@ EFFORTS = {
 }
 # The scale and the offset of what the hypotheses leave unbounded, in turn. A sum of squares cancels at such an offset.
 SPANS = ((1, 0), (4, 0), (2**10, 0), (1, 2**20), (1, 0), (2**-10, 0), (2**33, 0))
+MOST_CORNERS = 16
 PILOT_ROUNDS = 16
 
 
@@ -156,6 +157,14 @@ class Explorer:
         for name, extreme in product(points[0], (min, max)):
             value = extreme(point[name] for point in points)
             yield self.any_of([point for point in points if point[name] == value])
+
+    def corners(self, points: Sequence[Point]) -> Iterator[Point]:
+        """Every real parameter at one of its extremes. A huge gradient, say, shows only at a tiny rate."""
+        reals = [each.name for each in self.model.parameters if not self.parameters.is_whole(each)]
+        ends = [[extreme(point[name] for point in points) for extreme in (max, min)] for name in reals]
+        for corner in islice(product(*ends), MOST_CORNERS if reals[1:] else 0):
+            if self.parameters.allows(point := self.everyday(points) | dict(zip(reals, corner, strict=True))):
+                yield point
 
     def everyday(self, points: Sequence[Point]) -> Point:
         """Away from the edges, where most algorithms do nothing or ignore their inputs."""

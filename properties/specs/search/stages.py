@@ -103,6 +103,7 @@ def _short_points(explorer: Explorer) -> Iterator[Point]:
             yield explorer.everyday(points) if number % 3 == 2 else explorer.any_of(points)
     for _ in range(1 if explorer.has_failed else 3):
         yield from explorer.extremes(points)
+    yield from () if explorer.has_failed else explorer.corners(points)
     for premises in dict.fromkeys(each.conjunct.premises for each in explorer.model.demands):
         narrower = explorer.parameters.meeting(premises)
         if narrower and (meeting := narrower.points(explorer.rng, tries=512)):
