@@ -59,6 +59,7 @@ class Proof:
                 raise InputError(f"{key} is an integer, and cannot be {value}")
         self._store: Store | None = None
         self._outcomes: dict[Step, Outcome] = {}
+        self._statements: dict[tuple[Lemma, int], Statement] = {}
         self._counterexamples: dict[Step, Mapping[Term, object] | None] = {}
 
     def checked(self, stored_in: Path | None = None) -> Proof:
@@ -154,7 +155,9 @@ class Proof:
 
     def statement(self, lemma: Lemma) -> Statement:
         """What the lemma says formally, at the values that are checked."""
-        return statement_of(lemma, self.values)
+        if (key := (lemma, len(lemma.steps))) not in self._statements:  # in a notebook, a lemma may grow
+            self._statements[key] = statement_of(lemma, self.values)
+        return self._statements[key]
 
     def prose(self, lemma: Lemma) -> str:
         """The author's words, unless they were written for other constants."""
