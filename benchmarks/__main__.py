@@ -6,7 +6,19 @@ from importlib import import_module
 from benchmarks.harness import Figure
 
 # Campaigns come last: starting a Dask cluster changes this process's environment, which later commands would inherit.
-TOPICS = ("proofs", "runs", "audit", "specs", "claims", "data", "reports", "false_alarms", "campaign")
+TOPICS = (
+    "release",
+    "proofs",
+    "certificates",
+    "runs",
+    "audit",
+    "specs",
+    "claims",
+    "data",
+    "reports",
+    "false_alarms",
+    "campaign",
+)
 
 
 def row(figure: Figure) -> str:

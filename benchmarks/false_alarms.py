@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import Figure
+from pacproof.library.catalog import ALGORITHMS as ALGORITHM_PAGES
+from pacproof.library.catalog import page
 from pacproof.parallel import on_every_core
 from pacproof.properties.audit import audit
 from pacproof.properties.audit.session import Options
@@ -31,6 +33,16 @@ def measure() -> Iterator[Figure]:
         return bool(result.findings), not result.passed
 
     yield from _figures("audits of sound learners", on_every_core(audited, SEEDS))
+    yield from _figures("audits of the library's references", on_every_core(_library, SEEDS))
+
+
+def _library(seed: int) -> tuple[bool, bool]:
+    """Each seed takes the next algorithm."""
+    name = ALGORITHM_PAGES[seed % len(ALGORITHM_PAGES)]
+    result = audit(page(name).module.spec.reference, name, seed=seed, profile="quick", save_in=None)
+    if not result.passed:
+        print(f"<!-- seed {seed}: {result.headline} -->", flush=True)
+    return bool(result.findings), not result.passed
 
 
 def _check(seed: int) -> tuple[bool, bool]:
