@@ -1,5 +1,7 @@
 """The library's proofs lean on what they assume: the checker does not accept them whatever they say."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -33,3 +35,11 @@ def test_no_proof_gives_a_bound_that_is_lower_by_one(name):
     for step in page(name).conclusions.values():
         if isinstance(claim := step.claim, Le):
             assert not is_proved(replace(step, claim=Le(claim.lhs, claim.rhs - 1, evaluate=False))), step.name
+
+
+def test_a_count_of_unbounded_whole_numbers_needs_no_luck():
+    """In a new process, since z3 finds it or not by what it was asked before."""
+    code = (
+        "import pacproof; from pacproof.library.counting import lemma; print(pacproof.verify(lemma, store=None).status)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "holds"

@@ -34,6 +34,8 @@ class Problem:
     def _formula(self, formula: Formula) -> str:
         if isinstance(formula, Literal):
             comparison = {"==": "=", "!=": "distinct"}.get(formula.comparison, formula.comparison)
+            if self.linear and formula.poly.is_integer:  # as reals, z3 may branch on unbounded integers for ever
+                return f"({comparison} {self._whole_sum(formula.poly)} 0)"
             return f"({comparison} {self._poly(formula.poly)} 0.0)"
         operator, empty = ("and", "true") if isinstance(formula, All) else ("or", "false")
         return _applied(operator, [self._formula(part) for part in formula.parts], empty)
@@ -55,6 +57,10 @@ class Problem:
                 factors += [name for atom, exponent in monomial for name in self._factors(atom, exponent)]
             summands.append(_applied("*", factors, "1.0"))
         return _applied("+", summands, "0.0")
+
+    def _whole_sum(self, poly: Poly) -> str:
+        terms = ((_number(c, point=""), monomial) for monomial, c in poly.terms.items())
+        return _applied("+", [f"(* {c} {self._unknown(monomial)})" if monomial else c for c, monomial in terms], "0")
 
     def _unknown(self, monomial: Monomial) -> str:
         if monomial not in self.names:
@@ -110,10 +116,9 @@ def _applied(operator: str, operands: list[str], empty: str) -> str:
     return f"({operator} {' '.join(operands)})" if len(operands) > 1 else operands[0] if operands else empty
 
 
-def _number(value: Rational) -> str:
+def _number(value: Rational, point: str = ".0") -> str:
     if bits(value) > MAX_BITS:
         raise Intractable("a number is too long for z3")
-    size = (
-        f"{abs(value.numerator)}.0" if value.denominator == 1 else f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
-    )
+    top = f"{abs(value.numerator)}{point}"
+    size = top if value.denominator == 1 else f"(/ {top} {value.denominator}.0)"
     return f"(- {size})" if value < 0 else size
