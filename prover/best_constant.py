@@ -117,7 +117,7 @@ class _Question:
             bad, _ = self._narrowed(bad, edge, Verdict.REFUTED)
         if bad is None:
             return BestConstant(*self.about, _text(good), reason=f"at {_text(edge)}, {self.at(edge).reason}")
-        return self._certified(good, bad)
+        return self._confirmed(good, bad)
 
     def _first(self, values: list[Fraction], wanted: Verdict) -> Fraction | None:
         timeouts = 0
@@ -154,7 +154,7 @@ class _Question:
             unit /= 10
         return None
 
-    def _certified(self, good: Fraction, bad: Fraction) -> BestConstant:
+    def _confirmed(self, good: Fraction, bad: Fraction) -> BestConstant:
         """The bracket or, if a closed form in it is proved and all beyond that is refuted, the exact value."""
         values = self._values(self.at(bad))
         witness, from_bad = _terms(values), self._beyond(bad, strictly=False)

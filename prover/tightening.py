@@ -41,7 +41,7 @@ def tighten_all(proof: Proof, constants: Sequence[Constant]) -> list[Bracket]:
 
 
 def tighten(proof: Proof, constant: Constant) -> Bracket:
-    """Each end is certified on its own, so the answer does not rely on the proof being monotone in the constant."""
+    """Each end is checked on its own, so the answer does not rely on the proof being monotone in the constant."""
     if any(proof.standing(lemma) not in (Standing.PROVED, Standing.TRUSTED) for lemma in proof.lemmas):
         raise InputError(f"the proof does not stand as it is, so there is no value of {constant} to start from")
     start = proof.values.get(constant, constant.value)

@@ -4,13 +4,13 @@ import threading
 from collections.abc import Mapping
 from functools import lru_cache
 
-from pacproof.prover.verdict import STEP_SECONDS
 from pacproof.prover.proof import Proof, Standing
+from pacproof.prover.values import Number, constant_values
+from pacproof.prover.verdict import STEP_SECONDS
+from pacproof.spec.constants import CONSTANTS
 from pacproof.spec.paper import LEMMAS, THEOREMS
 from pacproof.spec.schedule import Schedule
 from pacproof.spec.setting import t
-from pacproof.spec.constants import CONSTANTS
-from pacproof.prover.values import Number, constant_values
 
 
 def verify_paper(changes: Mapping[str, Number] | None = None, seconds: float = STEP_SECONDS) -> Proof:

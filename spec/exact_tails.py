@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil, floor, log
+from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import ctx
 
 from pacproof.errors import InputError
+from pacproof.prover.decide.kernel.balls import ball
 from pacproof.spec import constants as c
 from pacproof.spec.rigorous import GUARD_BITS
 
@@ -39,10 +41,10 @@ def exact_test(test: c.TestConstants, eps1: Fraction, chance: Fraction) -> Exact
         # Sizes that allow the same number of mistakes form a block. In it, (a) gets easier and (b) harder with size.
         for allowed in range(floor(chernoff_size * per_example), -1, -1):
             first, last = max(1, ceil(allowed / per_example)), ceil((allowed + 1) / per_example) - 1
-            if not 1 - _at_most(allowed, last, low) <= _ball(chance):
+            if not 1 - _at_most(allowed, last, low) <= ball(chance):
                 least = last + 1
                 break
-            if not _at_most(allowed, first, eps1) <= _ball(chance):
+            if not _at_most(allowed, first, eps1) <= ball(chance):
                 least = _first_safe(allowed, first, last + 1, eps1, chance)
                 break
     return ExactTest(test.samples.name, eps1, chance, chernoff_size, least, float(least / unit))
@@ -51,19 +53,15 @@ def exact_test(test: c.TestConstants, eps1: Fraction, chance: Fraction) -> Exact
 def _first_safe(allowed: int, unsafe: int, safe: int, eps1: Fraction, chance: Fraction) -> int:
     while safe - unsafe > 1:
         middle = (safe + unsafe) // 2
-        unsafe, safe = (unsafe, middle) if _at_most(allowed, middle, eps1) <= _ball(chance) else (middle, safe)
+        unsafe, safe = (unsafe, middle) if _at_most(allowed, middle, eps1) <= ball(chance) else (middle, safe)
     return safe
 
 
-def _at_most(mistakes: int, size: int, error: Fraction) -> arb:
+def _at_most(mistakes: int, size: int, error: Fraction) -> Any:
     """Pr[Binomial(size, error) ≤ mistakes]."""
-    odds = _ball(error / (1 - error))
-    total = mass = _ball(1 - error) ** size
+    odds = ball(error / (1 - error))
+    total = mass = ball(1 - error) ** size
     for count in range(min(mistakes, size)):
         mass *= odds * (size - count) / (count + 1)
         total += mass
     return total
-
-
-def _ball(value: Fraction) -> arb:
-    return arb(fmpq(value.numerator, value.denominator))

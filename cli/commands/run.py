@@ -69,7 +69,8 @@ def run(
     from pacproof.properties.collaborative.audit.trace import trace_writer
     from pacproof.properties.collaborative.check.scenario import Case
     from pacproof.properties.collaborative.pace import warn_if_long
-    from pacproof.properties.collaborative.run_results import run_report, watched_run
+    from pacproof.properties.collaborative.run_results import run_report, watching
+    from pacproof.properties.runs import checked_run
     from pacproof.spec.results.coverage import chosen_schedule
     from pacproof.spec.schedule import Parameters
 
@@ -80,17 +81,14 @@ def run(
     require_fit(problem, chosen)
     announce(seed, as_json)
     warn_if_long(problem, chosen)
-    with trace_writer(trace, chosen) if trace else nullcontext() as writer:
-        write = writer.write if writer else None
+    with trace_writer(trace, chosen) if trace else nullcontext() as writer, watching(chosen, writer) as watch:
         if isinstance(problem, Instance):
-            report = run_report(watched_run(problem, chosen, seed, write=write), case=Case(chosen, problem, seed))
+            report = run_report(checked_run(problem, chosen, seed, watch=watch), case=Case(chosen, problem, seed))
         else:
-            from pacproof.properties.collaborative.table_results import (
-                table_report,
-                watched_table_run,
-            )  # polars is slow to import
+            from pacproof.properties.collaborative.table_results import table_report  # polars is slow to import
+            from pacproof.properties.tables import run_on_table
 
-            result = watched_table_run(problem, chosen, seed, write)
+            result = run_on_table(problem, chosen, seed, watch)
             report = table_report(result)
     if save:
         save.write(result.classifier.to_json())

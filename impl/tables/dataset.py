@@ -18,6 +18,7 @@ from pacproof.impl.tables.delimited import Layout
 from pacproof.impl.tables.numbers import Digits, Mark, decimal_mark, plain_numbers, refuse_amounts
 from pacproof.impl.tables.reading import as_cells, read_sheet
 from pacproof.impl.tables.sheet import Sheet, listed
+from pacproof.parallel import available_cores
 from pacproof.text import counted
 
 # Every round tests each group, and records a few numbers for it.
@@ -121,7 +122,7 @@ def read_dataset(
 
 
 def _in_threads(job: Callable[[Item], Done], items: Sequence[Item]) -> list[Done]:
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:  # polars and NumPy work outside Python's lock
+    with ThreadPoolExecutor(available_cores()) as pool:  # polars and NumPy work outside Python's lock
         return list(pool.map(job, items))
 
 

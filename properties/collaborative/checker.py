@@ -111,9 +111,9 @@ def _weights(record: Rounds, row: int) -> ExtendedFloat:
 def by_player(findings: Iterable[Observation]) -> list[Observation]:
     """Rounds are counted from 1 and players from 0, as they are everywhere that a user meets them."""
 
-    def counted(violation: Violation) -> Violation:
+    def renumbered(violation: Violation) -> Violation:
         names = {setting.r.name: ("round", 0), setting.i.name: ("player", 1)}
         where = {names[index][0]: at - names[index][1] for index, at in violation.where.items()}
         return replace(violation, where=where)
 
-    return [replace(each, violation=each.violation and counted(each.violation)) for each in findings]
+    return [replace(each, violation=each.violation and renumbered(each.violation)) for each in findings]

@@ -1,35 +1,32 @@
-"""A run, or a saved failure made again, as a report."""
+"""A run, as a report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
-from pacproof.impl.problem import Problem
 from pacproof.impl.rounds import Rounds
 from pacproof.progress import progress
+from pacproof.properties.collaborative.audit.trace import TraceWriter
 from pacproof.properties.collaborative.check.driver import replay_command
 from pacproof.properties.collaborative.check.scenario import Case
 from pacproof.properties.observations import Observation
-from pacproof.properties.runs import Run, checked_run
+from pacproof.properties.runs import Run
 from pacproof.results import Report, Result, Status, Table
 from pacproof.spec.results.coverage import coverage_items
 from pacproof.spec.schedule import Schedule
 
 
-def watched_run(
-    problem: Problem,
-    schedule: Schedule,
-    seed: int,
-    *,
-    write: Callable[[Rounds], object] | None = None,
-) -> Run:
+@contextmanager
+def watching(schedule: Schedule, writer: TraceWriter | None) -> Iterator[Callable[[Rounds], None]]:
+    """What to do with each stretch of a run: show its progress, and add it to the trace."""
     with progress(f"{schedule.name} rounds", schedule.rounds) as advance:
 
         def watch(record: Rounds) -> None:
-            if write:
-                write(record)
+            if writer:
+                writer.write(record)
             advance(len(record.chosen))
 
-        return checked_run(problem, schedule, seed, watch=watch)
+        yield watch
 
 
 def finding_item(group: str, finding: Observation, *, idle: Status = Status.UNDECIDED, detail: str = "") -> Result:

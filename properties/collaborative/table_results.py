@@ -1,26 +1,12 @@
 """A run on a table, as a report."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
-from pacproof.impl.rounds import Rounds
 from pacproof.impl.tables.estimator import FittedTable
-from pacproof.impl.tables.table import Table
-from pacproof.progress import progress
 from pacproof.properties.collaborative.run_results import run_report
-from pacproof.properties.tables import TableRun, run_on_table
+from pacproof.properties.tables import TableRun
 from pacproof.results import Report, Result, Status
 from pacproof.results import Table as Grid
-from pacproof.spec.schedule import Schedule
-
-
-def watched_table_run(
-    table: Table, schedule: Schedule, seed: int, write: Callable[[Rounds], object] | None
-) -> TableRun:
-    with progress(f"{schedule.name} rounds", schedule.rounds) as advance:
-        return run_on_table(
-            table, schedule, seed, lambda record: (write and write(record), advance(len(record.chosen)))
-        )
 
 
 def table_report(result: TableRun) -> Report:

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from pacproof.text import counted
+
 # The moves that the world can make in one case. `candidates` says what each is.
 POOL = 64
 MAX_ROUNDS = 2**24
@@ -34,7 +36,7 @@ class Phase(msgspec.Struct, frozen=True):
 
     def __str__(self) -> str:
         moves = _WORDS[self.play].format(self.row, self.row ^ 1) + f" in the last {self.memory}" * (self.memory > 1)
-        return f"{self.rounds:,} round{'s' * (self.rounds > 1)} {moves}"
+        return f"{counted(self.rounds, 'round')} {moves}"
 
 
 class Case(msgspec.Struct, frozen=True):
@@ -48,6 +50,11 @@ class Case(msgspec.Struct, frozen=True):
     repeats: Count = 1  # with fresh coins each time
     seed: Annotated[int, msgspec.Meta(ge=0)] = 0
     smooth: bool = False  # whether the world draws from a uniform law where it may, and not from two points
+
+    @property
+    def needs_state(self) -> bool:
+        """Whether its moves depend on how the run stands."""
+        return self.careful or any(phase.play == "steer" for phase in self.phases)
 
     def __str__(self) -> str:
         numbers = ", ".join(f"{name} = {value:.10g}" for name, value in self.parameters.items())

@@ -96,7 +96,7 @@ class Run:
         self.sent = [
             [inbox for own in self.inboxes[: place + 1] for inbox in own] for place in range(len(self.inboxes))
         ]
-        careful = case.careful or model.replies_need_state or any(phase.play == "steer" for phase in case.phases)
+        careful = case.needs_state or model.replies_need_state
         self.moves = (CarefulMoves if careful else Moves)(self.world, self.bindings, self.seed, self.sent[-1])
         self.record.inboxes = self.sent[-1]
         self.rounds = None if model.chooses_rounds else int(solver.real(model.time.size))

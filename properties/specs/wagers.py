@@ -23,6 +23,7 @@ from pacproof.properties.specs.record import FAINT
 from pacproof.properties.specs.solver import Solver
 from pacproof.properties.specs.staleness import AGES, earlier, stale_gains
 from pacproof.prover.terms import Term, free_indices
+from pacproof.text import counted
 
 # One test is one claim in one case. An invocation makes at most this many, and they share its budget equally.
 MAX_TESTS = 2**20
@@ -249,7 +250,7 @@ class Wager:
         chance = f"chance gives such draws with probability below 1e-{min(evidence / log(10), 999):.0f}"
         if self.stale.max() > self.wealth.max():
             age, _, cell = map(int, np.unravel_index(self.stale.argmax(), self.stale.shape))
-            old = f"the means of about {AGES[age]} round{'s' * (AGES[age] > 1)} before"
+            old = f"the means of about {counted(AGES[age], 'round')} before"
             return Refuted(
                 f"{self.totals[0, 0, cell]:,.0f} draws that follow {old} ({chance})", "those of their own round"
             )

@@ -7,18 +7,18 @@ from fractions import Fraction
 from math import ceil
 from pathlib import Path
 
-from pacproof.settings import unapplied_settings
-from pacproof.prover.results.proofs import main_results, proof_report
-from pacproof.results import Result, Report, Status, Table
-from pacproof.prover.results.statements import statement_blocks, statement_data
 from pacproof.errors import InputError
 from pacproof.prover.loading import load_file
 from pacproof.prover.proof import Proof
+from pacproof.prover.results.proofs import main_results, proof_report
+from pacproof.prover.results.statements import statement_blocks, statement_data
 from pacproof.prover.terms import Term
 from pacproof.prover.tightening import FARTHEST, Bracket, bearing_on, tighten_all
+from pacproof.prover.values import constant_named, constant_values, exact, read_changes
+from pacproof.results import Report, Result, Status, Table
+from pacproof.settings import unapplied_settings
 from pacproof.spec import constants as c
 from pacproof.spec.exact_tails import ExactTest, exact_test
-from pacproof.prover.values import constant_named, constant_values, exact, read_changes
 
 
 def tighten_report(

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from pacproof.settings import ScheduleKind
-from pacproof.results import Result, Status
-from pacproof.prover.verdict import STEP_SECONDS
-from pacproof.spec.schedule import Parameters, Schedule, schedule_for
-from pacproof.spec.constants import CONSTANTS
 from pacproof.prover.values import changes_in_force
+from pacproof.prover.verdict import STEP_SECONDS
+from pacproof.results import Result, Status
+from pacproof.settings import ScheduleKind
+from pacproof.spec.constants import CONSTANTS
+from pacproof.spec.schedule import Parameters, Schedule, schedule_for
 
 
 def chosen_schedule(

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from textwrap import indent
 
-from pacproof.prover.results.proofs import witness_text
-from pacproof.results import Result, Report, Status
-from pacproof.prover.results.statements import statement_text
 from pacproof.prover.proof import Proof, Standing
+from pacproof.prover.results.proofs import witness_text
+from pacproof.prover.results.statements import statement_text
+from pacproof.results import Report, Result, Status
 from pacproof.spec.as_printed import CheckedErratum, Evidence
 from pacproof.spec.errata import Kind
 

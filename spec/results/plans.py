@@ -6,14 +6,14 @@ from fractions import Fraction
 
 import msgspec
 
-from pacproof.settings import ScheduleKind
-from pacproof.prover.values import changes_in_force
-from pacproof.spec.constants import CONSTANTS
-from pacproof.results import Report, Status, Table
-from pacproof.spec.results.coverage import chosen_schedule, coverage_items
 from pacproof.errors import InputError
 from pacproof.outputs import Output
+from pacproof.prover.values import changes_in_force
+from pacproof.results import Report, Status, Table
+from pacproof.settings import ScheduleKind
 from pacproof.spec.algorithms import ALGORITHMS, Algorithm, algorithm_named
+from pacproof.spec.constants import CONSTANTS
+from pacproof.spec.results.coverage import chosen_schedule, coverage_items
 from pacproof.spec.saved import described, encode_schedules
 from pacproof.spec.schedule import Parameters, Schedule, schedule_for
 

@@ -5,17 +5,17 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from pacproof.settings import unapplied_settings
-from pacproof.prover.results.proofs import Checking, main_results
-from pacproof.results import Result, Report, Status
 from pacproof.errors import InputError
 from pacproof.outputs import COQ_PROJECT, STORE, Output
 from pacproof.prover.lemma import Lemma, lemmas_in
-from pacproof.prover.verdict import STEP_SECONDS
 from pacproof.prover.loading import load_file
 from pacproof.prover.proof import Proof
-from pacproof.spec.constants import CONSTANTS
+from pacproof.prover.results.proofs import Checking, main_results
 from pacproof.prover.values import Number, constant_values, read_changes
+from pacproof.prover.verdict import STEP_SECONDS
+from pacproof.results import Report, Result, Status
+from pacproof.settings import unapplied_settings
+from pacproof.spec.constants import CONSTANTS
 
 
 def verify(
@@ -77,9 +77,9 @@ def _of_lemmas(lemmas: list[Lemma], name: str, assignments: Sequence[str], how: 
 
 
 def printed_appendix(page: Output | None, seconds: float) -> Report:
-    from pacproof.spec.results.errata import errata_page, errata_report
     from pacproof.spec.as_printed import check_errata
     from pacproof.spec.certify import verify_paper
+    from pacproof.spec.results.errata import errata_page, errata_report
 
     proof = verify_paper(seconds=seconds).checked()
     errata = check_errata(proof)

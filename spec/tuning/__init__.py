@@ -14,8 +14,8 @@ from scipy.optimize import minimize
 
 from pacproof.spec.algorithms import Algorithm
 from pacproof.spec.certify import covers
-from pacproof.spec.tuning.designs import Design, family_of
 from pacproof.spec.schedule import Parameters, Schedule, schedule_for
+from pacproof.spec.tuning.designs import Design, family_of
 
 # Constants are rounded up to this many digits, so the search keeps every condition this far from its limit.
 DIGITS = 6
@@ -26,7 +26,7 @@ REACH = 12
 
 @lru_cache(maxsize=64)
 def tuned_schedule(algorithm: str | Algorithm, parameters: Parameters) -> Schedule:
-    """The cheapest schedule found that the proof certifies, or the paper's if none is cheaper."""
+    """The cheapest schedule found that the proof covers, or the paper's if none is cheaper."""
     paper = schedule_for(algorithm, parameters)
     cheaper = (found for found in _candidates(paper) if found.total_samples < paper.total_samples)
     return next(filter(covers, sorted(cheaper, key=lambda found: found.total_samples)), paper)

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 from pacproof.errors import InputError
-from pacproof.impl import compiled, loop, learners
+from pacproof.impl import compiled, learners, loop
 from pacproof.impl.builtin import built_in
 from pacproof.impl.counts import Counts
 from pacproof.impl.instance import Instance

@@ -25,7 +25,7 @@ from pacproof.spec.algorithms import algorithm_named
 from pacproof.spec.results.coverage import coverage_items
 from pacproof.spec.schedule import Parameters, Schedule
 
-# Each tuned schedule has to be searched for and certified, so a tuned audit keeps to these (k, d, ε, δ, α).
+# Each tuned schedule has to be searched for and proved, so a tuned audit keeps to these (k, d, ε, δ, α).
 TUNED_POINTS = ((2, 1, 0.4, 0.9, 0.99), (8, 4, 0.1, 0.1, 0.5), (40, 2, 0.3, 0.01, 0.8))
 # The logarithm of the ratio at which a normalised double is lost.
 LEAST_DOUBLE = -log(ulp(0))

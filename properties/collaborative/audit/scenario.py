@@ -42,7 +42,7 @@ class Setting(Struct, frozen=True, kw_only=True):
     delta: float | str
     alpha: float | str | None = None
     constants: dict[str, int | float | str] = {}  # those that differ from the paper's; msgspec copies it
-    tuned: bool = False  # whether they were chosen, and certified, for these parameters alone
+    tuned: bool = False  # whether they were chosen, and proved, for these parameters alone
 
     @staticmethod
     def of(schedule: Schedule) -> "Setting":

@@ -35,7 +35,7 @@ class Costs:
 
     def per_round(self, case: Case) -> int:
         model = self.model
-        careful = case.careful or model.replies_need_state or any(phase.play == "steer" for phase in case.phases)
+        careful = case.needs_state or model.replies_need_state
         cells: int = self._sizes(tuple(case.parameters.items()))[1] * (8 if careful else 1)
         return (
             self.ROUND

@@ -9,10 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pacproof.errors import InputError
+from pacproof.errors import InputError, TaskMisuse
 from pacproof.properties.audit import Kind, Subject, audit
 from pacproof.properties.audit.remote import MAX_LINE_BYTES, decode
-from pacproof.errors import TaskMisuse
 from pacproof.properties.collaborative.audit.protocol import Request
 
 JAVASCRIPT = Path(__file__).parents[3] / "examples" / "audit" / "learner.js"
