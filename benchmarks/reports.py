@@ -22,7 +22,7 @@ from pacproof.report.html.page import page
 from pacproof.report.junit import junit_xml
 from pacproof.report.terminal import Screen, terminal_text
 from pacproof.results import Report, Result, Status, Table
-from pacproof.spec.certify import verify_paper
+from pacproof.spec.checking import verify_paper
 
 PAGE_LIMIT = 2.0  # megabytes
 

@@ -30,7 +30,7 @@ def coverage_items(schedule: Schedule, seconds: float = STEP_SECONDS) -> list[Re
         return []
     from pacproof.prover.results.proofs import failure_detail
     from pacproof.prover.results.statements import statement_text
-    from pacproof.spec.certify import covers, proof_of
+    from pacproof.spec.checking import covers, proof_of
     from pacproof.spec.paper import THEOREMS
 
     name, theorem = f"{schedule.name} constants", THEOREMS[schedule.name]

@@ -45,7 +45,7 @@ def verify(
 def paper(assignments: Sequence[str], how: Checking) -> Report:
     changes = read_changes(assignments, CONSTANTS)
     from pacproof.spec.algorithms import ALGORITHMS
-    from pacproof.spec.certify import verify_paper
+    from pacproof.spec.checking import verify_paper
     from pacproof.spec.paper import THEOREMS
 
     proof = verify_paper(changes, how.seconds)
@@ -78,7 +78,7 @@ def _of_lemmas(lemmas: list[Lemma], name: str, assignments: Sequence[str], how: 
 
 def printed_appendix(page: Output | None, seconds: float) -> Report:
     from pacproof.spec.as_printed import check_errata
-    from pacproof.spec.certify import verify_paper
+    from pacproof.spec.checking import verify_paper
     from pacproof.spec.results.errata import errata_page, errata_report
 
     proof = verify_paper(seconds=seconds).checked()
@@ -105,7 +105,7 @@ def saved_schedules(path: Path, how: Checking) -> Report:
         return report
     from pacproof.prover.coq.linked.project import LinkedProject
     from pacproof.prover.results.linked_certificates import with_certificates
-    from pacproof.spec.certify import proof_of
+    from pacproof.spec.checking import proof_of
     from pacproof.spec.paper import THEOREMS
 
     subjects = []

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from pacproof.spec.algorithms import Algorithm
-from pacproof.spec.certify import covers
+from pacproof.spec.checking import covers
 from pacproof.spec.schedule import Parameters, Schedule, schedule_for
 from pacproof.spec.tuning.designs import Design, family_of
 

@@ -9,7 +9,7 @@ from pacproof.prover.checker import check_step
 from pacproof.prover.proof import Proof, Standing
 from pacproof.prover.verdict import Verdict
 from pacproof.spec import chernoff, lemma_b1, screening, theorem_1
-from pacproof.spec.certify import verify_paper
+from pacproof.spec.checking import verify_paper
 from pacproof.spec.constants import CONSTANTS
 from pacproof.spec.paper import THEOREMS, lemmas_behind
 

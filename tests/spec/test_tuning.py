@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from pacproof.spec import tuning
-from pacproof.spec.certify import covers
+from pacproof.spec.checking import covers
 from pacproof.spec.schedule import Parameters, schedule_for
 
 pytestmark = pytest.mark.xdist_group("tuning")  # they share one process's caches
@@ -29,14 +29,14 @@ def test_savings_far_from_it(name, point):
 
 
 @pytest.mark.parametrize("name", ["R2", "NR1", "NR2-AVG"])
-def test_a_tenth_fewer_rounds_is_not_certified(name):
+def test_a_tenth_fewer_rounds_is_not_covered(name):
     tuned = tuning.tuned_schedule(name, STANDARD)
     changes = {key: value * 9 / 10 if key.endswith(".rounds") else value for key, value in tuned.changes}
     assert covers(tuned)
     assert not covers(replace(schedule_for(name, STANDARD, changes), tuned=True))
 
 
-def test_constants_tuned_for_one_point_are_not_certified_for_all():
+def test_constants_tuned_for_one_point_are_not_covered_for_all():
     assert not covers(replace(tuning.tuned_schedule("R1", STANDARD), tuned=False))
 
 

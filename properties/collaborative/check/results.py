@@ -19,7 +19,7 @@ from pacproof.properties.observations import FALSE_ALARM, Observation
 from pacproof.prover.results.proofs import NOT_A_DISPROOF, proof_items
 from pacproof.results import Report, Result, Status, Table
 from pacproof.spec.algorithms import ALGORITHMS
-from pacproof.spec.certify import verify_paper
+from pacproof.spec.checking import verify_paper
 
 
 class Group(NamedTuple):
