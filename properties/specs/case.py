@@ -14,7 +14,7 @@ MAX_ROUNDS = 2**24
 
 Row = Annotated[int, msgspec.Meta(ge=0, lt=POOL)]
 Count = Annotated[int, msgspec.Meta(ge=1, le=MAX_ROUNDS)]
-Play = Literal["repeat", "alternate", "random", "edges", "fresh", "chase", "flee", "steer"]
+Play = Literal["repeat", "alternate", "random", "edges", "fresh", "chase", "flee", "steer", "sink", "lift"]
 
 _WORDS = {
     "repeat": "of move {0}",
@@ -25,7 +25,11 @@ _WORDS = {
     "chase": "of the move most like what the code sent",
     "flee": "of the move least like what the code sent",
     "steer": "of the move that comes nearest to the bound",
+    "sink": "of the move that puts entry 0 furthest behind",
+    "lift": "of moves that bring it back by degrees",
 }
+# These try each move on the run as it stands.
+AIMED = ("steer", "sink", "lift")
 
 
 class Phase(msgspec.Struct, frozen=True):
@@ -54,7 +58,7 @@ class Case(msgspec.Struct, frozen=True):
     @property
     def needs_state(self) -> bool:
         """Whether its moves depend on how the run stands."""
-        return self.careful or any(phase.play == "steer" for phase in self.phases)
+        return self.careful or any(phase.play in AIMED for phase in self.phases)
 
     def __str__(self) -> str:
         numbers = ", ".join(f"{name} = {value:.10g}" for name, value in self.parameters.items())

@@ -50,7 +50,7 @@ class Tally:
             coverage.undecided[COMPLETES.name] = stuck or total.unfinished
         if self.depth > 64:
             coverage.summaries[NUMBER_RANGE.name] = (
-                f"its numbers stayed right while the theorem's went 2^{self.depth:,.0f} apart"
+                f"its numbers stayed right while the theorem's spanned 2^{self.depth:,.0f}"
             )
         unsent = {channel.atom for channel in self.model.sent if channel.optional}
         optional = {each.name for each in self.model.demands if unsent & set(atoms_in(each.conjunct.claim))}

@@ -142,6 +142,8 @@ class SpecDriver(Driver):
         if departure.round and case.repeats == 1 and not (model.judged_late or model.needs_whole_run):
             whole, rounds = self.costs.rounds(replace(case, rounds=None)), min(departure.round, rounds)
             case = replace(case, rounds=rounds if rounds < whole else None)
+        elif rounds == self.costs.rounds(replace(case, rounds=None)):
+            case = replace(case, rounds=None)
         phases: list[Phase] = []
         for number, phase in enumerate(case.phases, 1):
             if (left := rounds - sum(each.rounds for each in phases)) > 0:

@@ -14,7 +14,7 @@ from pacproof.properties.extended_float import Array
 from pacproof.properties.specs.model import Model
 from pacproof.properties.specs.solver import Solver
 from pacproof.prover.functions import exp
-from pacproof.prover.terms import Quantity, Term, free_indices, parts
+from pacproof.prover.terms import Index, Quantity, Term, free_indices, parts, substitute
 
 # Doubles end at 2^±1024, and singles at 2^±128. Code may multiply what it keeps by a little.
 DOUBLE, SINGLE = 1000, 115
@@ -36,6 +36,29 @@ def growing(model: Model) -> list[Term]:
     ]
     powers = (part for term in terms for part in parts(term) if isinstance(part, exp | Pow))
     return list(dict.fromkeys([*found, *(part for part in powers if part.args[-1].has(Quantity, model.time))]))
+
+
+def weights_of(model: Model) -> tuple[Term, Term] | None:
+    """An array that may grow, as it stands before a round's move and after it."""
+    time = model.time
+    for term in (each for each in growing(model) if len(free_indices(each) - {time}) == 1):
+        states = [part for part in parts(term) if model.is_timed(type(part))]
+        rounds = {part.args[0] for part in states}
+        if rounds in ({time - 1}, {time}) and all((type(part), 0) in model.pins for part in states):
+            before = term if rounds == {time - 1} else substitute(term, {time: time - 1})
+            return before, substitute(before, {time: time + 1})
+    return None
+
+
+def lag_of_first(solver: Solver, term: Term) -> Array:
+    """For each outcome, how far the array's first entry is behind its greatest."""
+    bits = _bits(solver, term, list(free_indices(term) - {solver.model.time}))
+    return np.fmax.reduce(bits) - bits[0]
+
+
+def _bits(solver: Solver, term: Term, axes: list[Index], rows: Array = slice(None)) -> Array:
+    mantissa, exponent = (solver.along(part, axes)[rows] for part in wide.widened(solver.value(term)))
+    return np.where(np.isfinite(mantissa) & (mantissa != 0), np.log2(abs(mantissa)) + exponent, np.nan)
 
 
 class Strain:
@@ -64,10 +87,7 @@ class Strain:
         axes = [time, *(each for each in self._indices[term] if each != time)]
         count = min(len(solver.rounds), 2 + SAMPLES // prod(solver.lengths(axes[1:])))
         rows = np.linspace(0, len(solver.rounds) - 1, count).astype(int)
-        mantissa, exponent = (
-            solver.along(part, axes)[rows].reshape(len(rows), -1) for part in wide.widened(solver.value(term))
-        )
-        bits = np.where(np.isfinite(mantissa) & (mantissa != 0), np.log2(abs(mantissa)) + exponent, np.nan)
+        bits = _bits(solver, term, axes, rows).reshape(len(rows), -1)
         most, least = np.fmax.reduce(bits, 1), np.fmin.reduce(bits, 1)
         depth = np.nan_to_num(np.maximum(most, 0) - np.minimum(least, 0))
         lead = np.nan_to_num(bits[:, 0] - (bits[:, -1] if bits.shape[1] > 1 else 0))

@@ -255,7 +255,8 @@ class Wager:
                 f"{self.totals[0, 0, cell]:,.0f} draws that follow {old} ({chance})", "those of their own round"
             )
         if self.claim.trials is None:
-            which = " that follow a like past" * (part > LEVELS + ERAS)
+            which = ", picked by the draws before them" * (part > LEVELS + ERAS)
+            which += ", of a set of the values together" * (cell >= self.cells and not self.is_pooled)
             which += ", averaged over all entries" * (self.is_pooled and cell == self.cells)
             seen = f"a mean of {drawn / draws:.4g} in {draws:,.0f} draws{which} ({chance})"
             return Refuted(seen, f"{self.claim.sign} {bound / draws:.4g}", self._where(cell, self.sides[bet // 2]))

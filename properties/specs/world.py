@@ -16,7 +16,7 @@ from pacproof.properties import extended_float as wide
 from pacproof.properties.evaluator import Table, Unbound
 from pacproof.properties.extended_float import Array
 from pacproof.properties.specs.candidates import EDGES, FINE, Coins, Unbuilt, Values, candidates, drawn, to_edges
-from pacproof.properties.specs.case import POOL, Case, Phase
+from pacproof.properties.specs.case import AIMED, POOL, Case, Phase
 from pacproof.properties.specs.equations import reachable
 from pacproof.properties.specs.model import Channel, Demand, Model
 from pacproof.properties.specs.parameters import MAX_CELLS, bindings_at
@@ -32,6 +32,7 @@ from pacproof.properties.specs.solver import (
     outcome_in,
     table_of,
 )
+from pacproof.properties.specs.strain import lag_of_first, weights_of
 from pacproof.properties.specs.timeline import Kind, atoms_in
 from pacproof.prover.terms import Index
 
@@ -41,6 +42,8 @@ STARTS = 8
 DRAWN_CELLS = 2**12
 # A fresh move that breaks a hypothesis gives way to another. A few are tried first, since that is cheaper.
 SPARES = 6
+# Binary digits a round. An entry that came back in one leap would have had a share that no double can send.
+LIFT = 8
 _FIXED, _MOVES, _ORDER, _DRAWS = range(4)
 
 
@@ -207,7 +210,7 @@ class Moves:
             columns = islice(self._columns(self.phase, place), rounds)
             if self.laws:
                 yield from self._with_draws(columns)
-            elif self.phase.play == "fresh":
+            elif self.phase.play in ("fresh", "lift"):
                 decks = map(self.world.fresh, repeat(self.bindings), repeat(Coins(self.case.seed, _DRAWS + place)))
                 yield from islice(((deck, column) for deck in decks for column in range(POOL)), rounds)
             else:
@@ -277,6 +280,7 @@ class CarefulMoves(Moves):
         self.limits, self.bounds = self.model.limits_on("move", "run"), bounds_to_steer_at(self.model)
         self.rows: dict[Kind, Table] = {}
         self.lengths: list[int] = []
+        self.weights = weights_of(self.model)
         self.cyclic = [kind for kind, own in self.model.definitions.items() if own.cycle]
         self.known: dict[Kind, Table] = {}  # of those, for the move in hand
         self.states: list[Rows] = []  # as each round that has not been taken began
@@ -303,7 +307,7 @@ class CarefulMoves(Moves):
         }
         if model.length and model.length[0] in given:
             self._set_length(float(given[model.length[0]].values.item()), model.length[1])
-        if self.case.careful or self.phase.play == "steer":
+        if self.case.careful or self.phase.play in AIMED:
             self._choose(given)
         for law in self.own_laws:
             if (kind := type(law.target)) not in self.move and (is_last or kind in self.shows[call]):
@@ -348,7 +352,7 @@ class CarefulMoves(Moves):
         if not (open_ := [kind for kind in self.pool.values if kind not in self.shown]):
             return
         fresh = [(self.deck, SPARES), (self.deck, POOL)] * (self.deck is not self.pool)
-        for deck, spares in (*fresh, (self.pool, POOL)):
+        for deck, spares in (*fresh[self.phase.play in AIMED :], (self.pool, POOL)):
             order = (self.column + np.arange(spares)) % POOL
             values = self.move | {
                 kind: np.concatenate([self.move[kind], deck.values[kind][..., order]], -1) for kind in open_
@@ -363,14 +367,21 @@ class CarefulMoves(Moves):
         if not legal.any():
             raise Unbuilt(next(each.name for each in reversed(self.limits) if each.each_round))
         score = np.zeros(len(legal))
-        if self.phase.play == "steer" and self.bounds:
-            with suppress(Unbound):
-                score = score + np.nan_to_num(
-                    _excess(solver, self.bounds[self.phase.row % len(self.bounds)]), nan=-1e300
-                )
+        with suppress(Unbound):
+            score = score + np.nan_to_num(self._merit(solver), nan=-1e300)
         best = int(np.where(on_course if on_course.any() else legal, np.maximum(score, -1e300), -np.inf).argmax())
         self.move |= {kind: values[kind][..., best, None] for kind in open_}
         self.known = {kind: outcome_in(solver.bindings[kind], best) for kind in self.cyclic if kind in solver.bindings}
+
+    def _merit(self, solver: Solver) -> Array:
+        """How well each outcome serves the phase."""
+        play = self.phase.play
+        if play == "steer" and self.bounds:
+            return _excess(solver, self.bounds[self.phase.row % len(self.bounds)])
+        if play in ("sink", "lift") and self.weights:
+            before, after = (lag_of_first(solver, each) for each in self.weights)
+            return after if play == "sink" else -abs(after - np.maximum(before - LIFT, 0))
+        return 0
 
 
 def _excess(solver: Solver, bound: Demand) -> Array:

@@ -13,7 +13,7 @@ from pacproof.properties.specs.model import NUMBER_RANGE
 from pacproof.properties.specs.monitor import SpecEvidence
 from pacproof.properties.specs.parameters import Point
 from pacproof.properties.specs.search.explorer import PILOT_ROUNDS, Explorer, Tried, edges_of
-from pacproof.properties.specs.strain import DOUBLE, growing
+from pacproof.properties.specs.strain import DOUBLE, growing, weights_of
 from pacproof.properties.specs.world import bounds_to_steer_at
 
 # Pairs of moves that may first let one entry pull ahead, and then let another catch up.
@@ -27,6 +27,11 @@ EVERYDAY_RATE = 4
 # Digits that grow by a lower power of the rounds than this are taken never to leave the range.
 LEAST_POWER = 0.3
 PILOTS_FOLLOWED = 4
+# In binary digits: the least double is 2^-1074, and an aimed run should take an entry at least this far each round.
+BEYOND_SUBNORMALS, SLOWEST_SINKING = 1150, 0.25
+# Among this few entries, some random move brings one back fast. It gets these shares of the rounds that it fell for.
+AIMED_WIDTH, LIFTING_SHARES = 7, (0.5, 2)
+NO_WAY_BACK = "no moves were found that bring back an entry from that far behind: bound the rounds with `only`"
 
 
 def steered(explorer: Explorer, bound: int, rounds: int, width: int) -> Iterator[Case]:
@@ -40,6 +45,8 @@ def strain(explorer: Explorer) -> None:
     if not (explorer.model.has_rounds and growing(explorer.model)):
         return
     can_steer = explorer.careful and bounds_to_steer_at(explorer.model)  # where no move can be repeated at will
+    if can_steer and _sunk_and_lifted(explorer):
+        return
     for tried in islice(_steered_pilots(explorer) if can_steer else _pilots(explorer), PILOTS_FOLLOWED):
         for depth in DEPTHS[-1:] if can_steer else DEPTHS:
             tried, explorer.unstrained = _deepen(explorer, tried, depth)
@@ -51,6 +58,33 @@ def strain(explorer: Explorer) -> None:
         first, second = tried.case.phases  # the other way round, since code may treat its first entry apart
         turned = replace(first, row=second.row), replace(second, row=first.row)
         explorer.attempt(replace(tried.case, phases=turned), 4 * explorer.work)
+
+
+def _sunk_and_lifted(explorer: Explorer) -> bool:
+    """Aim moves at one entry of the weights. Whether that settles the clause."""
+    if not weights_of(explorer.model) or explorer.has_failed:
+        return False
+    rounds = 3 * PILOT_ROUNDS
+    point = next(steered(explorer, 0, rounds, AIMED_WIDTH)).parameters
+
+    def run(sinking: int, lifting: int, seed: int) -> SpecEvidence:
+        phases = Phase("sink", sinking), Phase("lift", lifting)
+        case = explorer.case(explorer.lasting(point, sinking + lifting), *phases)
+        return explorer.attempt(replace(case, start=seed, seed=seed), STRAIN_WORK * explorer.work)
+
+    for seed in range(PILOTS_FOLLOWED):
+        if (fall := run(rounds, 1, seed).spread) < rounds * SLOWEST_SINKING:
+            continue
+        sinking = ceil(rounds * BEYOND_SUBNORMALS / fall)
+        for share in LIFTING_SHARES:
+            evidence = run(sinking, ceil(sinking * share), seed)
+            if NUMBER_RANGE.name in evidence.departures or explorer.has_failed or evidence.returned > DOUBLE:
+                return True
+            if evidence.spread < DOUBLE:
+                return False
+        explorer.unstrained = NO_WAY_BACK
+        return True
+    return False
 
 
 def _steered_pilots(explorer: Explorer) -> Iterator[Tried]:

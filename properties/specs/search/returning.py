@@ -9,12 +9,11 @@ from msgspec.structs import replace
 from pacproof.properties.specs.candidates import PATTERNS
 from pacproof.properties.specs.case import Case, Phase
 from pacproof.properties.specs.search.explorer import Explorer, Tried
-from pacproof.properties.specs.search.lopsided import DEPTHS, STRAIN_WORK
+from pacproof.properties.specs.search.lopsided import DEPTHS, NO_WAY_BACK, STRAIN_WORK
 from pacproof.properties.specs.strain import DOUBLE
 
 # In binary digits. An entry that has fallen this far behind is followed further.
 ADRIFT = 40
-NO_WAY_BACK = "no moves were found that bring back an entry from that far behind: bound the rounds with `only`"
 
 
 def bring_back(explorer: Explorer) -> None:

@@ -101,6 +101,16 @@ def booster(task, fault):
     return sum(kept)
 
 
+def normaliser(task, fault):
+    vote, weights = np.zeros(len(task.y)), np.ones(len(task.y))
+    for _ in range(task.T):
+        weights = weights / weights.sum()
+        right = (guesses := task.weak_learner(weights)) == task.y
+        step = guesses * math.log(weights[right].sum() / weights[~right].sum()) / 2
+        vote, weights = vote + step, weights * np.exp(-task.y * step)
+    return vote
+
+
 def descender(task, fault):
     point = np.zeros(task.d)
     for _ in range(task.T):
@@ -146,6 +156,7 @@ HARD = [
     ("exp3", bandit, "600 tickets", "draw"),
     ("ucb1", optimist, "arm in a byte", "choice"),
     ("adaboost", booster, "ring buffer", "vote"),
+    ("adaboost", normaliser, "underflow", "number-range"),
     ("ogd", descender, "leak", "update"),
     ("ogd", descender, "sends it rounded", None),
     ("ogd", descender, "single inside", None),
