@@ -11,6 +11,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from sympy import Eq, Ge, Gt, Le, Lt, Ne, S, Symbol
+from sympy.printing.pretty.pretty_symbology import greek_unicode
 
 from pacproof.prover.building import real, rebuild
 from pacproof.prover.history import is_fixed, known_by, no_later
@@ -102,6 +103,7 @@ class Instance:
         values: dict[Term, Term] = {}
         for key, value in given.items():
             matches = [name for name in names if key == (_spelling(name) if isinstance(key, str) else name)]
+            matches = matches or [name for name in names if _spelling(name) == greek_unicode.get(key)]
             if len(matches) != 1:
                 listed = ", ".join(sorted(map(_spelling, names)))
                 raise Misuse(f"{_spelling(key)} does not name one symbol of {self.name}, which has {listed}")

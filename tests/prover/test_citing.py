@@ -1,7 +1,7 @@
 """Citing a lemma at other quantities, indices and times. Each near miss would prove something false."""
 
 import pytest
-from sympy import S
+from sympy import S, Symbol
 from worlds import SIZES, X, a, arm, early, i, j, k, n, r, t, u, w, x, z
 
 from pacproof.library.hoeffding import hoeffding_upper
@@ -163,3 +163,11 @@ def test_a_variable_that_is_already_known_is_independent_only_if_it_is_constant(
 def test_an_example_cannot_make_an_integer_a_half():
     lemma = Lemma("L", given=[t >= 1, Eq(2 * arm(r), 1)], example={arm: S.Half})
     assert check_step(lemma.hypotheses, {}).verdict == "unknown"
+
+
+def test_a_greek_symbol_may_be_spelled_out():
+    mu = Symbol("μ", real=True)
+    square = Lemma("Square").conclude(Ge(mu**2, 0))
+    for reason in (square(mu=a), square(μ=a)):
+        lemma = Lemma("Use")
+        assert check_step(lemma.conclude(Ge(a**2, 0), reason), {}, seconds=5).verdict == "proved"
