@@ -80,7 +80,11 @@ def _plain_laws(explorer: Explorer) -> None:
     for point, law in product(_plain_points(explorer) if explorer.model.laws else (), range(LAW_STYLES)):
         if not explorer.has_failed:
             case = replace(explorer.case(point), start=law, scale=1.0, offset=0.0, repeats=PILOT_REPEATS, smooth=False)
-            explorer.attempt(case, explorer.work // (2 if explorer.model.chooses_rounds else 8))
+            first = explorer.attempt(case, explorer.work // (2 if explorer.model.chooses_rounds else 8))
+            # A run whose length the code chooses is taken to be long, and so is seldom repeated. Even odds tie most.
+            if explorer.model.chooses_rounds and not law and 1 < first.rounds <= PILOT_ROUNDS:
+                case = replace(case, careful=explorer.careful)
+                explorer.attempt(case, explorer.costs.of(case))
 
 
 def _plain_points(explorer: Explorer) -> list[Point]:
