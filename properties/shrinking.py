@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import TypeVar
 
 import hypothesis
@@ -47,10 +48,16 @@ def smallest_failure(
 
 
 def choice(options: Sequence[Example]) -> st.SearchStrategy[Example]:
-    """One of the options, shrinking towards the first.
+    """One of the options, shrinking towards the first."""
+    return position(len(options)).map(lambda place: options[place])
+
+
+@cache
+def position(count: int) -> st.SearchStrategy[int]:
+    """One of 0, ..., count − 1, shrinking towards 0.
 
     Unlike `sampled_from`, it depends on the seed alone: Hypothesis mixes literals from whichever modules happen to be
     loaded into its integers, but not into its booleans.
     """
-    bits = st.tuples(*[st.booleans()] * (len(options) - 1).bit_length())
-    return bits.map(lambda drawn: options[sum(bit << place for place, bit in enumerate(drawn[::-1])) % len(options)])
+    bits = st.tuples(*[st.booleans()] * (count - 1).bit_length())
+    return bits.map(lambda drawn: sum(bit << place for place, bit in enumerate(drawn[::-1])) % count)

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count
 from math import ceil, log2
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 from hypothesis import strategies as st
@@ -16,7 +16,7 @@ from pacproof.errors import InputError
 from pacproof.properties.collaborative.audit.demands import Demands
 from pacproof.properties.collaborative.audit.judge import LOPSIDED
 from pacproof.properties.collaborative.audit.scenario import Answers, Case, Move, Setting
-from pacproof.properties.shrinking import choice
+from pacproof.properties.shrinking import choice, position
 from pacproof.prover.building import evaluating
 from pacproof.prover.functions import ceiling
 from pacproof.spec.algorithms import Algorithm
@@ -143,23 +143,29 @@ class CaseGenerator:
     def random(self) -> st.SearchStrategy[Case]:
         """Each choice shrinks towards the cheapest and the plainest."""
 
+        @cache  # Hypothesis takes longer to build a strategy than to draw from it
+        def scripts(k: int, errors: tuple[float, ...], training: float) -> st.SearchStrategy[list[Move]]:
+            tests = st.lists(choice(errors), min_size=1, max_size=k).map(tuple)
+            return st.lists(st.builds(Move, tests, st.just(training), choice(range(1, 5))), min_size=1, max_size=4)
+
+        setting_at = cache(self.setting)
+
         @st.composite
         def cases(draw: st.DrawFn) -> Case:
-            setting = self.setting(
-                draw(choice(range(2, 13))),
-                draw(choice((1, 2, 3, 5, 10))),
-                draw(choice((0.75, 0.6, 0.5, 0.37, 0.3, 0.2, 0.1))),
-                draw(choice((0.9, 0.5, 0.3, 0.1, 0.05, 0.01, 1e-3, 1e-6))),
-                draw(choice((0.99, 0.9, 0.8, 0.65, 0.5, 0.3))) if not self.algorithm.realizable else 0,
+            def one_of(*options: Any) -> Any:
+                return options[draw(position(len(options)))]
+
+            setting = setting_at(
+                one_of(*range(2, 13)),
+                one_of(1, 2, 3, 5, 10),
+                one_of(0.75, 0.6, 0.5, 0.37, 0.3, 0.2, 0.1),
+                one_of(0.9, 0.5, 0.3, 0.1, 0.05, 0.01, 1e-3, 1e-6),
+                one_of(0.99, 0.9, 0.8, 0.65, 0.5, 0.3) if not self.algorithm.realizable else 0,
             )
-            training = draw(choice(self._training_errors))
-            errors = choice(_test_errors(setting, training))
-            tests = st.lists(errors, min_size=1, max_size=setting.k).map(tuple)
-            script = draw(
-                st.lists(st.builds(Move, tests, st.just(training), choice(range(1, 5))), min_size=1, max_size=4)
-            )
-            answers: Answers = draw(choice(get_args(Answers)))
-            return self.case(setting, script, draw(choice(range(1, 25))), answers)
+            training = one_of(*self._training_errors)
+            script = draw(scripts(setting.k, _test_errors(setting, training), training))
+            answers = one_of(*get_args(Answers))
+            return self.case(setting, script, one_of(*range(1, 25)), answers)
 
         return cases()
 
