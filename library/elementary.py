@@ -1,9 +1,9 @@
 """Facts of one line, proved once and cited wherever they serve."""
 
-from sympy import Eq, symbols
+from sympy import symbols
 
 from pacproof.prover.functions import exp, log
-from pacproof.prover.language import Lemma
+from pacproof.prover.language import Eq, Lemma
 
 x, y, u = symbols("x y u", real=True)
 

@@ -195,7 +195,7 @@ class _Question:
         *assumptions, claim = (substituted(each, {self.unknown: best}) for each in self._statements)
         if isinstance(claim, Relation) and claim.comparison == ">=":
             with time_limit(self.seconds):
-                found = entailment(assumptions, replace(claim, comparison=">"), Search())
+                found = entailment(assumptions, Relation(claim.left, ">", claim.right), Search())
             yield from [_terms(self._values(found))] if found.verdict is Verdict.REFUTED else []
 
     def _beyond(self, value: Term, strictly: bool) -> Statement:

@@ -13,7 +13,27 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, ClassVar
 
-from sympy import Add, And, Basic, Expr, Float, Implies, Mul, Not, Or, Pow, Rational, S, Symbol, log, sympify
+from sympy import (
+    Add,
+    And,
+    Basic,
+    Expr,
+    Float,
+    Ge,
+    Gt,
+    Implies,
+    Le,
+    Lt,
+    Mul,
+    Not,
+    Or,
+    Pow,
+    Rational,
+    S,
+    Symbol,
+    log,
+    sympify,
+)
 from sympy.core.function import Application
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanAtom
@@ -64,10 +84,17 @@ def _asked_by_a_user() -> bool:
     return sys._getframe(2).f_globals.get("__name__", "").partition(".")[0] not in ("sympy", "pacproof")
 
 
+def _unsettled(relation: Any) -> Any:
+    return lambda left, right: relation(left, right, evaluate=False)
+
+
 class Real(Node, Expr):  # type: ignore[misc]
     is_real = True
     is_commutative = True
     is_number = False  # so SymPy never looks at its floating-point value
+
+    # SymPy would try to settle these, which takes longer than all else in stating a proof.
+    __le__, __lt__, __ge__, __gt__ = map(_unsettled, (Le, Lt, Ge, Gt))
 
 
 class Truth(Node, Boolean):  # type: ignore[misc]

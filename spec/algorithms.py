@@ -7,11 +7,12 @@ appendix does not print it.
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sympy import And, E, Eq
+from sympy import And, E
 
 from pacproof.prover.assumption import Assumption
 from pacproof.errors import InputError
 from pacproof.prover.functions import Min, ceiling, exp, log, sqrt
+from pacproof.prover.inert import Eq
 from pacproof.prover.terms import Ind, Term, define
 from pacproof.spec import constants as c
 from pacproof.spec.setting import (

@@ -1,10 +1,10 @@
 """Lemma A.1 and its Corollary, from a moment bound. X is the average of n independent 0/1 variables of mean μ."""
 
-from sympy import And, Eq, symbols
+from sympy import And, symbols
 
 from pacproof.library.chernoff_method import lower_tail, upper_tail
 from pacproof.prover.functions import exp, log
-from pacproof.prover.language import Binomial, Lemma, Mean, Pr, cases, eq, inclusion, le, markov, moments, quantity
+from pacproof.prover.language import Binomial, Eq, Lemma, Mean, Pr, cases, eq, inclusion, le, markov, moments, quantity
 from pacproof.spec.setting import alpha1, eps1, n
 
 X = quantity("X")

@@ -6,10 +6,10 @@ parameters shows that no constant does without it.
 
 from typing import NamedTuple
 
-from sympy import And, Eq, Rational, symbols
+from sympy import And, Rational, symbols
 
 from pacproof.prover.functions import log, sqrt
-from pacproof.prover.language import Lemma, Step, Term, ge, le
+from pacproof.prover.language import Eq, Lemma, Step, Term, ge, le
 from pacproof.prover.inference import Rule
 from pacproof.prover.terms import substitute
 from pacproof.spec import constants as c

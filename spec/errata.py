@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sympy import E, Eq, Implies, Ne, Rational, symbols
+from sympy import E, Implies, Ne, Rational, symbols
 
 from pacproof.prover.functions import exp, floor, log
-from pacproof.prover.language import Lemma, Step, Term
+from pacproof.prover.language import Eq, Lemma, Step, Term
 from pacproof.spec import chernoff, control, sample_sizes, screening, theorem_1, theorems_3_to_6
 from pacproof.spec.algorithms import NR1, NR1_AVG, R1, Algorithm
 from pacproof.spec.chernoff import mu

@@ -1,10 +1,10 @@
 """What Theorems 1 and 2 share: few players are served badly in a round, and few bad rounds make a good majority."""
 
-from sympy import Eq, Rational
+from sympy import Rational
 
 from pacproof.prover.functions import log
 from pacproof.prover.language import (
-    Assumption, Count, ForAll, Ind, Lemma, Pr, Step, Term, Total, le, lt, summing, union_bound,
+    Assumption, Count, Eq, ForAll, Ind, Lemma, Pr, Step, Term, Total, le, lt, summing, union_bound,
 )  # fmt: skip
 from pacproof.spec import constants as c
 from pacproof.spec.algorithms import R1, VC_FAILURE, Algorithm, fails

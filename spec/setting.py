@@ -3,9 +3,10 @@
 A trailing 1 is the paper's prime: `eps1` is ε′. `log` is natural here, as in SymPy.
 """
 
-from sympy import And, Eq, Rational, symbols
+from sympy import And, Rational, symbols
 
 from pacproof.prover.assumption import Assumption
+from pacproof.prover.inert import Eq
 from pacproof.prover.terms import Binomial, FromClass, Index, Mean, Pr, Term, Total, define, quantity
 
 # The problem: players, VC dimension, accuracy, confidence, the slack on OPT, and the best classifier's worst error.

@@ -1,10 +1,10 @@
 """Theorem 2: R2 learns, to error ε, with probability at least 1 − δ. The appendix has no proof; this one is ours."""
 
-from sympy import And, Eq
+from sympy import And
 
 from pacproof.prover.functions import log
 from pacproof.prover.language import (
-    Count, ForAll, Ind, Lemma, Mean, Pr, Total, averaging, every, gt, inclusion, le, lt, summing, union_bound,
+    Count, Eq, ForAll, Ind, Lemma, Mean, Pr, Total, averaging, every, gt, inclusion, le, lt, summing, union_bound,
 )  # fmt: skip
 from pacproof.spec import constants as c
 from pacproof.spec.algorithms import R2, fails

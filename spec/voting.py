@@ -1,8 +1,6 @@
 """The error of a majority vote, from the errors of its good rounds."""
 
-from sympy import Eq
-
-from pacproof.prover.language import Count, Ind, Lemma, Mean, Pr, Step, Term, Total, averaging, eq, le, summing
+from pacproof.prover.language import Count, Eq, Ind, Lemma, Mean, Pr, Step, Term, Total, averaging, eq, le, summing
 from pacproof.spec.setting import ERRORS, MAJORITY, SIZES, TRUE_ERROR, err, final_error, i, r, t, wrong
 
 VOTING = [SIZES, ERRORS, TRUE_ERROR, MAJORITY]

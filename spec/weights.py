@@ -1,11 +1,11 @@
 """What every multiplicative update does to the weights and the potential Φ, and three arguments built on that."""
 
-from sympy import And, Eq
+from sympy import And
 
 from pacproof.prover.functions import exp, log
 from pacproof.prover.language import (
-    Assumption, Count, ForAll, Ind, Lemma, Mean, Pr, Step, Term, Total, averaging, define, eq, ge, inclusion, induction,
-    le, markov, one_term, summing,
+    Assumption, Count, Eq, ForAll, Ind, Lemma, Mean, Pr, Step, Term, Total, averaging, define, eq, ge, inclusion,
+    induction, le, markov, one_term, summing,
 )  # fmt: skip
 from pacproof.library.elementary import doubled, exp_above_line, out_of_logs
 from pacproof.spec.setting import SIZES, START, UPDATE, Phi, i, k, r, s, t, trained, w

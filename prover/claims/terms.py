@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 Operator = Literal[
     "add", "mul", "pow", "exp", "log", "max", "ceil", "factorial", "pi", "sin", "cos", "atan", "erfc", "lambertw",
@@ -31,8 +32,7 @@ class Call(NamedTuple):
 Term = Fraction | Variable | Call
 
 
-@dataclass(frozen=True)
-class Relation:
+class Relation(Struct, frozen=True, cache_hash=True):
     """True at a point where both sides are defined and compare as stated."""
 
     left: Term
@@ -40,8 +40,7 @@ class Relation:
     right: Term
 
 
-@dataclass(frozen=True)
-class Junction:
+class Junction(Struct, frozen=True, cache_hash=True):
     connective: Connective
     parts: tuple[Statement, ...]
 

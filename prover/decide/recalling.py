@@ -16,6 +16,8 @@ from pacproof.prover.verdict import Verdict
 
 def recalled(facts: Iterable[Any], claim: Any, *, seconds: float, quick: bool, store: Store) -> Decision | None:
     """What `entails` found before, if the kernel accepts it again."""
+    if store.is_empty:
+        return None
     with time_limit(seconds), suppress(OutOfTime, Intractable):
         question = from_sympy(claim, facts)
         found = store.proposal(*question, quick)

@@ -10,6 +10,8 @@ from functools import cached_property, lru_cache
 from inspect import CO_VARARGS
 from types import CodeType
 
+from msgspec import Struct
+
 from pacproof.prover.decide.kernel.factors import cancelled, content
 from pacproof.prover.decide.kernel.forms import Bound, cleared, growth, logged, solve
 from pacproof.prover.decide.kernel.functions import Rewriter
@@ -72,8 +74,7 @@ def _signs(formulas: Iterable[Formula]) -> Signs:
 _signs_of = lru_cache(CACHED_FACTS)(Signs)
 
 
-@dataclass(frozen=True)
-class Facts:
+class Facts(Struct, frozen=True, cache_hash=True, dict=True):
     """Formulas that all hold. Build them with `Facts.of`, which keeps only consequences of what it is given."""
 
     formulas: tuple[Formula, ...]
@@ -84,13 +85,6 @@ class Facts:
 
     def plus(self, *formulas: Formula) -> Facts:
         return Facts.of((*self.formulas, *formulas))
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash(self.formulas)
-
-    def __hash__(self) -> int:
-        return self._hash
 
     @cached_property
     def forms(self) -> dict[Literal, tuple[Literal, ...]]:
@@ -168,8 +162,7 @@ def _needed(fact: Formula, box: Signs) -> bool:
     return box.settle(fact) != TRUE
 
 
-@dataclass(frozen=True)
-class Goal:
+class Goal(Struct, frozen=True, cache_hash=True):
     """That there is no point at which the facts and the negation of the claim all hold."""
 
     facts: Facts

@@ -7,9 +7,10 @@ its negation holds.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from math import floor
+
+from msgspec import Struct
 
 from pacproof.prover.claims.terms import Comparison
 from pacproof.prover.decide.kernel.balls import constant_sign
@@ -17,8 +18,7 @@ from pacproof.prover.decide.kernel.factors import CACHED, content
 from pacproof.prover.decide.kernel.poly import ONE, Atom, Kind, Poly, is_integer_monomial
 
 
-@dataclass(frozen=True)
-class Literal:
+class Literal(Struct, frozen=True, cache_hash=True):
     """`poly` compared with 0."""
 
     poly: Poly
@@ -33,13 +33,11 @@ class Literal:
         return self.comparison in (">", ">=")
 
 
-@dataclass(frozen=True)
-class All:
+class All(Struct, frozen=True, cache_hash=True):
     parts: tuple[Formula, ...]
 
 
-@dataclass(frozen=True)
-class Some:
+class Some(Struct, frozen=True, cache_hash=True):
     parts: tuple[Formula, ...]
 
 

@@ -1,6 +1,6 @@
 """Steps that are taken without weighing alternatives, since they lose nothing or next to nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import combinations, islice
@@ -65,6 +65,15 @@ def focus(goal: Goal) -> Step | None:
     if not pending or not linked:
         return None
     return rules.forget(goal, [fact for fact in goal.facts.formulas if fact not in pending])
+
+
+def by_values(goal: Goal) -> Iterator[Step]:
+    """The cases of each variable in the claim that takes only listed values, as a loss of 0 or 1 does."""
+    for fact in goal.facts.formulas:
+        if isinstance(fact, Some) and all(isinstance(part, Literal) and part.comparison == "==" for part in fact.parts):
+            variables = variables_of(fact)
+            if len(variables) == 1 and variables <= variables_of(goal.claim) and (step := rules.cases(goal, fact)):
+                yield step
 
 
 def leaner(goal: Goal) -> Step | None:

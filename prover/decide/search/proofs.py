@@ -25,6 +25,7 @@ from pacproof.prover.decide.search.moves import moves, moves_beside
 from pacproof.prover.decide.search.numeric import SURE
 from pacproof.prover.decide.search.position import Chain, Move, Position, chain, hardness, points_of, radicals
 from pacproof.prover.decide.search.preparation import (
+    by_values,
     focus,
     is_algebraic,
     leaner,
@@ -152,6 +153,9 @@ class Search:
         self._patience -= 1
         if self._patience < 0:
             raise _Impatient
+        for cases in by_values(goal):
+            if proof := self._close((cases,), 0):
+                return proof
         algebraic = is_algebraic(goal)
         if algebraic and self._suits_z3(goal) and (proof := self._algebra(goal, FULL_EFFORT)):
             return proof

@@ -74,7 +74,8 @@ def exact_point(
             continue
         for x in (draw.x for draw in plan.draws if not draw.fixed):
             plainer = [Aim(arb(1), -1), *(Aim(aims[x].value, fewer) for fewer in DIGITS[:level])]
-            aims[x] = next(filter(partial(works, aims, x), plainer), aims[x])
+            if level or aims[x].value != 1:  # or else it is as plain as can be
+                aims[x] = next(filter(partial(works, aims, x), plainer), aims[x])
             aims[x] = _least_extreme(aims[x], partial(works, aims, x))
         return attempt(aims)
     return None
