@@ -46,6 +46,7 @@ Term = Any  # a SymPy expression or Boolean, or a Python number; SymPy ships no 
 
 # Python prints no longer integer. A power of numbers that would be longer is left as it is.
 MAX_BITS = 14_000
+NOT_REAL = frozenset({S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity, S.ImaginaryUnit})
 _CACHED = 2**16
 _SIMPLIFIED = (Add, Mul, Pow, And, Or, Not, Implies)
 
@@ -281,14 +282,8 @@ def conditions(statement: Term) -> frozenset[Term]:
         return own | statement.conditions()
     if isinstance(statement, Pow):
         own = _of_power(*statement.args)
-    elif (isinstance(statement, Application) and not isinstance(statement, Boolean)) or statement in (
-        S.ComplexInfinity,
-        S.NaN,
-        S.Infinity,
-        S.NegativeInfinity,
-        S.ImaginaryUnit,
-    ):  # a function that we do not know
-        own = frozenset({statement})
+    elif (isinstance(statement, Application) and not isinstance(statement, Boolean)) or statement in NOT_REAL:
+        own = frozenset({statement})  # a function that we do not know
     return own.union(*map(conditions, statement.args))
 
 

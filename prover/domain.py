@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import cache
 
-from sympy import Add, And, Eq, Ge, Gt, Implies, Lt, Mul, Ne, Not, NumberSymbol, Or, Pow, Rational, S, Symbol
+from sympy import Add, And, Eq, Ge, Gt, Implies, Lt, Mul, Ne, Not, NumberSymbol, Or, Pow, Rational, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
-from pacproof.prover.building import Node, build
+from pacproof.prover.building import NOT_REAL, Node, build
 from pacproof.prover.functions import LambertW, binomial, ceiling, cos, exp, factorial, gamma, log, tan
 from pacproof.prover.history import known_by
 from pacproof.prover.inference import Goal, Misuse
@@ -25,7 +25,7 @@ def domain(statement: Term) -> tuple[Goal, ...]:
 
 
 def _conditions(statement: Term, supposed: tuple[Term, ...]) -> Iterator[Goal]:
-    if statement in (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity, S.ImaginaryUnit):
+    if statement in NOT_REAL:
         raise Misuse(f"a term is {statement}, which is not a real number")
     if not isinstance(statement, _KNOWN):
         raise Misuse(f"{statement} is outside the language of proofs: write it with exp, log, powers, Total and Ind")
@@ -46,7 +46,7 @@ def _conditions(statement: Term, supposed: tuple[Term, ...]) -> Iterator[Goal]:
             supposed = tuple(kept for kept in supposed if statement.index not in kept.free_symbols)
         elif isinstance(statement, Mean | Law):
             supposed = tuple(kept for kept in supposed if known_by(kept, statement.given))
-        for arg in statement.args:
+        for arg in filter(domain, statement.args):  # most have none, as the cache knows
             yield from _conditions(arg, supposed)
         if (condition := _own_condition(statement)) is not None:
             yield Goal(condition, supposed, f"{show(statement)} is defined")

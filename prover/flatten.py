@@ -3,10 +3,10 @@
 Each quantity, sum and expectation in normal form becomes a variable about which only the facts at hand are known.
 """
 
-from dataclasses import dataclass
 from functools import cache
 from itertools import count
 
+from msgspec import Struct
 from sympy import And, Eq, Ge, Gt, Implies, Le, Mul, Not, Symbol
 
 from pacproof.prover.binders import canonical
@@ -20,8 +20,7 @@ _explained: dict[Term, tuple["Flat", ...]] = {}
 _spellings: dict[Term, Term] = {}  # of terms with one canonical spelling, the first that was met
 
 
-@dataclass(frozen=True)
-class Flat:
+class Flat(Struct, frozen=True, cache_hash=True):
     formula: Term
     variables: frozenset[Term]  # not the constants
     meanings: tuple["Flat", ...]  # what holds of its variables by definition

@@ -53,7 +53,7 @@ def problem(goal: Goal, named: Sequence[Term], background: Background, reach: Re
     claims = flatten(claim)
     core = [flat for statement in (*supposed, *named) for flat in flatten(statement)]
     facts, chosen = selected(claims, core, background, reach)
-    claim = And(*(flat.formula for flat in claims))
+    claim = claims[0].formula if len(claims) == 1 else And(*(flat.formula for flat in claims))  # And is slow
     return Problem(_detached(facts), claim, frozenset(background[fact] for fact in chosen))
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
-from itertools import islice
 from typing import Any
 
 import sympy
@@ -62,7 +61,13 @@ def _signs(booleans: list[Any]) -> Iterator[tuple[Any, str]]:
     for symbol in sorted({symbol for boolean in booleans for symbol in _symbols(boolean)}, key=_name):
         if by_name.setdefault(_name(symbol), symbol) != symbol:
             raise InputError(f"two different symbols are named {symbol}: create it once, with one set of assumptions")
-        yield from islice(((symbol, sign) for name, sign in _SIGNS.items() if symbol.assumptions0.get(name)), 1)
+        if sign := _sign(symbol):
+            yield symbol, sign
+
+
+@lru_cache(_CACHED)
+def _sign(symbol: Any) -> str:
+    return next((sign for name, sign in _SIGNS.items() if symbol.assumptions0.get(name)), "")
 
 
 def names(booleans: list[Any]) -> frozenset[str]:
