@@ -3,7 +3,7 @@
 import os
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from math import ceil
@@ -112,6 +112,15 @@ def _serve(work: Callable[[Job], Made], line: Line) -> None:
             line.send(error)
         except Exception:
             line.send(RuntimeError(traceback.format_exc()))
+
+
+def dwindling(jobs: Sequence[Job]) -> Iterator[Sequence[Job]]:
+    """Batches of neighbours, which share a worker's caches. They get shorter, so that the workers end together."""
+    shares = 3 * min(available_cores(), MAX_FORKS)
+    while jobs:
+        size = max(1, len(jobs) // shares)
+        yield jobs[:size]
+        jobs = jobs[size:]
 
 
 def on_every_core(

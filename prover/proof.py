@@ -10,7 +10,7 @@ from pathlib import Path
 from sympy import Symbol
 
 from pacproof.errors import InputError
-from pacproof.parallel import on_every_core
+from pacproof.parallel import dwindling, on_every_core
 from pacproof.prover import linearity
 from pacproof.prover.building import real
 from pacproof.prover.checker import Outcome, check_step, counterexample
@@ -68,10 +68,11 @@ class Proof:
         number = {step: position for position, step in enumerate(steps)}
         waiting = [lemma for lemma in self.lemmas if lemma.hypotheses not in self._outcomes]
         store = self._store = Store(stored_in) if stored_in and waiting else None
+        # Neighbours ask many of the same questions. The last are the longest, and should not be left to the end.
+        batches = list(dwindling(waiting[::-1]))
 
         def proved_steps(position: int) -> tuple[list[_Proved], dict[str, bytes]]:
-            lemma = waiting[-1 - position]  # the last are the longest, and should not be left to the end
-            outcomes = {step: self.outcome(step) for step in lemma.checks}
+            outcomes = {step: self.outcome(step) for lemma in batches[position] for step in lemma.checks}
             proved = [
                 (number[step], [number[used] for used in each.uses], each.trusts, each.constants)
                 for step, each in outcomes.items()
@@ -79,7 +80,7 @@ class Proof:
             ]
             return proved, store.take_new() if store else {}
 
-        results = on_every_core(proved_steps, len(waiting))
+        results = on_every_core(proved_steps, len(batches))
         # A step that fails is left out here, and checked again when asked about, with its goal and its witness.
         for position, uses, trusts, constants in (each for proved, _ in results for each in proved):
             found = frozenset(steps[used] for used in uses), trusts, constants
