@@ -106,18 +106,19 @@ def tail_bounds(examples: int, seed: int) -> list[Observation]:
     values = {
         "n": choice((1, 2, 7, 24, 100, 1480, 5000, 343_281)),
         "μ": fractions("0 1 1/2 1/10 1/60 1/1000 9/10 1/3"),
-        "X": fractions("0 1"),
         "s": fractions("1/4 1 1/100 1/2 999/1000 2 3/2 10"),
         "λ": fractions("0 1/1000 -1/1000 1/100"),
         "level": fractions("1 1/100"),
         "α′": fractions("1 1/12 1/35 1/1000"),
         "ε′": fractions("1/25 1/600 1/2 1/100000"),
     }
+    # A share that the law cannot give would be a failure, and end the search.
+    runs = st.fixed_dictionaries(values).map(lambda run: run | {"X": int(run["μ"] == 1)})
     far_tail = {"n": 1, "μ": 0, "X": 0, "s": 1, "λ": 0, "level": 1, "α′": 1, "ε′": 1}  # s ≥ 1, whatever the seed
     findings: list[Observation] = []
     for lemma in tail_lemmas():
         with warnings.catch_warnings(action="ignore"):  # many of these values are meant to be left out
-            searched = check_runs(lemma, st.fixed_dictionaries(values), examples=examples, seed=seed)
+            searched = check_runs(lemma, runs, examples=examples, seed=seed)
         concluded = {step.name for step in lemma.conclusions}  # they are summed over the law, and X is not drawn
         findings += [
             each for each in (*searched.findings, *check_run(lemma, far_tail).findings) if each.name in concluded
