@@ -8,9 +8,6 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar
 
-from numba import njit, types
-from numba.extending import overload_method, register_jitable
-
 from pacproof.impl.rules import Rule
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -18,11 +15,21 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Without Numba's runtime nothing can be allocated, and no time goes on counting references to arrays.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "forceinline": True}
 
+_unregistered: list[Callable[..., Any]] = []
+
 
 def compilable(function: Function) -> Function:
     """Let a world's compiled methods call this function. Called from Python, it stays as it is."""
-    register_jitable(**OPTIONS)(function)
+    _unregistered.append(function)
     return function
+
+
+def register() -> None:
+    """Tell Numba of the compilable functions. It is imported only now, since a brief run does without it."""
+    from numba.extending import register_jitable
+
+    while _unregistered:
+        register_jitable(**OPTIONS)(_unregistered.pop())
 
 
 def compiled_loop(play: Callable[..., None], world: tuple[Any, ...]) -> Callable[..., None]:
@@ -31,6 +38,9 @@ def compiled_loop(play: Callable[..., None], world: tuple[Any, ...]) -> Callable
 
 @cache
 def _compiled(play: Callable[..., None], world: type, *inner: type) -> Callable[..., None]:
+    from numba import njit
+
+    register()
     for kind in (Rule, world, *inner):
         for name, member in vars(kind).items():
             if isinstance(member, FunctionType) and not name.startswith("_"):
@@ -49,9 +59,12 @@ def _compiled(play: Callable[..., None], world: type, *inner: type) -> Callable[
 @cache
 def _expose_method(name: str) -> None:
     """Numba knows a NamedTuple's fields but not its methods."""
+    from numba import types
+    from numba.extending import overload_method
 
     def method_of(self: Any, *args: Any) -> Any:
         method = _compilable_once(getattr(self.instance_class, name))
+        register()
         return lambda self, *args: method(self, *args)
 
     method_of.__annotations__ = {}  # Numba compares this signature with the lambda's

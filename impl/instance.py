@@ -5,17 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pacproof.errors import InputError
+from pacproof.impl.counts import Counts
 from pacproof.impl.dimension import dimension_for
 from pacproof.impl.rounds import Floats
-
-if TYPE_CHECKING:
-    from pacproof.impl.counts import Counts
 
 # Probabilities typed to six places, such as three of 0.333333, sum to 1 within this. They are then rescaled.
 SUM_TOLERANCE = 1e-4
@@ -90,8 +87,6 @@ class Instance:
 
     def world(self, rng: np.random.Generator) -> Counts:
         """The players and an exact oracle, for the compiled loop."""
-        from pacproof.impl.counts import Counts  # Numba is slow to import, and an audit may never need it
-
         return Counts.of(self, rng)
 
 

@@ -10,6 +10,8 @@ from typing import Protocol
 import numpy as np
 
 from pacproof.errors import InputError
+from pacproof.impl.compiled import compiled_loop
+from pacproof.impl.counts import Counts
 from pacproof.impl.rounds import Floats, Rounds
 from pacproof.impl.rules import Rule
 from pacproof.spec.schedule import Schedule
@@ -18,6 +20,8 @@ from pacproof.spec.schedule import Schedule
 CHUNK_CELLS = 2**16
 # Rounds times the size of a compiled world's arrays: a record takes at most about a second, however large the class.
 CHUNK_WORK = 2**28
+# Python gets through this much of it before Numba has loaded. A player's test counts for this many entries.
+BRIEF_WORK, CALL_WORK = 2**18, 16
 # Weights are rescaled between records. Within one they move by at most this many doublings, so a player whose share
 # has underflowed to 0 could not have regained a share that any sample would show.
 CHUNK_DOUBLINGS = 400
@@ -60,16 +64,21 @@ def play(world: World, rule: Rule, m: int, n: int, record: Rounds, scale: Floats
         record.chosen[r], record.err_S[r], record.best_S[r] = f, err_S, best_S
 
 
-def rounds_of(schedule: Schedule, world: World, chunk: int | None = None) -> Generator[Rounds, None, None]:
-    """Run the algorithm, `chunk` rounds at a time at most. Memory does not grow with the number of rounds."""
+def rounds_of(
+    schedule: Schedule, world: World, chunk: int | None = None, *, once: bool = False
+) -> Generator[Rounds, None, None]:
+    """Run the algorithm, `chunk` rounds at a time at most. Memory does not grow with the number of rounds.
+
+    A brief run on counts that is made only `once` is not compiled. Its rounds are the same.
+    """
     rule, k, t = Rule.of(schedule), schedule.parameters.k, schedule.rounds
     fill, wanted = play, chunk or CHUNK_CELLS // k
     if isinstance(world, tuple):
-        from pacproof.impl.compiled import compiled_loop
-
         require_drawable(schedule)
-        fill = compiled_loop(play, world)
-        wanted = min(wanted, CHUNK_WORK // max(1, sum(getattr(field, "size", 0) for field in world)))
+        size = max(1, sum(getattr(field, "size", 0) for field in world))
+        if not (once and isinstance(world, Counts) and t * (size + CALL_WORK * k) <= BRIEF_WORK):
+            fill = compiled_loop(play, world)
+        wanted = min(wanted, CHUNK_WORK // size)
     length = _chunk_length(rule, wanted)
     weights, exponents = np.ones(k), np.zeros(k, np.int64)
     for first in range(1, t + 1, length):

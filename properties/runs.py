@@ -70,7 +70,7 @@ def checked_run(
         schedule, problem.best_errors, statements_of(schedule.name, frozenset(without)), chances=chances
     )
     history, votes = RunHistory(schedule), Counter[int]()
-    records = rounds_of(schedule, problem.world(np.random.default_rng(seed)), chunk)
+    records = rounds_of(schedule, problem.world(np.random.default_rng(seed)), chunk, once=True)
     with closing(_ahead(records) if overlap else records) as stream:
         for record in stream:
             checker.feed(record)

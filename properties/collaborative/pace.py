@@ -33,11 +33,11 @@ def warn_if_long(problem: Problem, schedule: Schedule) -> None:
 
 def _expected_seconds(problem: Problem, schedule: Schedule) -> float:
     world = problem.world(np.random.default_rng(0))
-    next(rounds_of(schedule, world, chunk=1))  # the first round loads the compiled loop
+    next(rounds_of(schedule, world, chunk=1, once=True))  # the first round loads the compiled loop
     wanted = 1
     while True:
         start = perf_counter()
-        played = len(next(rounds_of(schedule, world, chunk=wanted)).chosen)
+        played = len(next(rounds_of(schedule, world, chunk=wanted, once=True)).chosen)
         if (seconds := perf_counter() - start) > PROBE_SECONDS or played < wanted:
             return seconds / played * schedule.rounds
         wanted *= 4

@@ -37,6 +37,16 @@ def test_the_compiled_loop_and_the_python_loop_agree_on_a_seed(name):
         assert np.array_equal(mine, theirs)
 
 
+@pytest.mark.parametrize("name", ["thresholds", "intervals"])
+def test_a_brief_run_is_not_compiled_and_has_the_same_rounds(name, monkeypatch):
+    def rounds(**how):
+        return next(rounds_of(schedule("R1"), built_in(name, 3).world(np.random.default_rng(5)), **how))
+
+    fast = rounds()
+    monkeypatch.delattr(loop, "compiled_loop")
+    assert all(map(np.array_equal, fast, rounds(once=True)))
+
+
 def test_the_length_of_a_record_does_not_change_the_run():
     def run(chunk):
         records = rounds_of(schedule("R2"), built_in("conflict", 3).world(np.random.default_rng(0)), chunk)

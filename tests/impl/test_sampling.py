@@ -4,10 +4,13 @@ import pytest
 from numba import njit
 from scipy import stats
 
+from pacproof.impl.compiled import register
 from pacproof.impl.sampling import binomial, log_ratio, multinomial
 
 DRAWS = 400_000
 LEVEL = 1e-6
+
+register()
 
 
 @njit(error_model="numpy")
