@@ -173,8 +173,14 @@ class CaseGenerator:
     def _training_errors(self) -> tuple[float, ...]:
         return (0.0,) if self.algorithm.realizable else (0.0, 0.3, 0.1, 0.02, 0.45)
 
+    def branches(self) -> Iterator[Case]:
+        """For each branch of the rule, a case that needs no shrinking."""
+        for training in self._training_errors[:2]:
+            for error in _test_errors(self.cheapest, training)[1:]:
+                yield self.case(self.cheapest, [Move((error, 0.0), training), Move((0.0, error), training, 3)], 4)
+
     def directed(self) -> Iterator[Case]:
-        """Short cases for each branch of the rule, each corner of the parameters and each way of voting."""
+        """Short cases for each corner of the parameters and each way of voting."""
         rng, short = np.random.default_rng(self.seed), self.cheapest.schedule.rounds <= SHORT_RUN
 
         orders = count(1)
@@ -182,9 +188,6 @@ class CaseGenerator:
         def mixed(setting: Setting, rounds: int | None, answers: Answers = "distinct") -> Case:
             return self.case(setting, self._rotations(setting, rng), rounds, answers, next(orders))
 
-        for training in self._training_errors[:2]:
-            for error in _test_errors(self.cheapest, training)[1:]:
-                yield self.case(self.cheapest, [Move((error, 0.0), training), Move((0.0, error), training, 3)], 4)
         yield self._retests()
         for answers in ("distinct", "recurring"):
             yield mixed(self.cheapest, None if short else 60, answers)

@@ -65,8 +65,11 @@ class Search:
         if opening.unfinished and not self.session.stuck:
             self.session.stuck = f"even at the cheapest parameters, {opening.unfinished}"
         self._measure()
-        directed = list(self.generator.directed())
-        with progress("short runs", self.generator.profile.random_cases + len(directed)) as self._advance:
+        branches, directed = list(self.generator.branches()), list(self.generator.directed())
+        count = len(branches) + self.generator.profile.random_cases + len(directed)
+        with progress("short runs", count) as self._advance:
+            for case in branches:
+                self._try_directed(case)
             self._random()
             for case in self.generator.essential():
                 self._try_long(case, 4 * SHORT_WORK)
