@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: check test planted certify lint wheel benchmark compiled
+.PHONY: check test slow planted certify lint wheel benchmark compiled
 
 check: .venv/has-core compiled
 	$(BIN)/pacproof check
@@ -9,11 +9,14 @@ check: .venv/has-core compiled
 test: .venv/has-test compiled
 	$(BIN)/pytest -q -n auto
 
+slow: .venv/has-test compiled
+	$(BIN)/pytest -q -n auto -m slow
+
 planted: .venv/has-test compiled
-	PACPROOF_PLANTED=all $(BIN)/pytest -q -n auto tests/properties/audit/test_collection.py tests/properties/specs/test_zoo.py
+	PACPROOF_PLANTED=all $(BIN)/pytest -q -n auto -m '' tests/properties/audit/test_collection.py
 
 certify: .venv/has-test compiled
-	PACPROOF_CERTIFY=all $(BIN)/pytest -q tests/prover/coq/test_lemma_certificates.py
+	$(BIN)/pytest -q -m '' tests/prover/coq/test_lemma_certificates.py
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
@@ -24,7 +27,7 @@ wheel:
 	PYTHON=$(PYTHON) .ci/wheel
 
 benchmark: .venv/has-benchmarks compiled
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(TOPICS)
 
 # As pip does for a wheel. Under PYTHONDONTWRITEBYTECODE, every child process would otherwise compile the source again.
 compiled: | $(BIN)/python

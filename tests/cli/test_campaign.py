@@ -129,6 +129,7 @@ def test_a_stopped_campaign_leaves_no_process_and_resumes(pacproof, start, stop)
     assert resumed["failed_runs"] == afresh["failed_runs"] != []
 
 
+@pytest.mark.slow
 def test_dask_gives_the_same_results_though_a_worker_is_killed(pacproof, start, tmp_path):
     elsewhere, loopback = tmp_path / "elsewhere", ("--host", "127.0.0.1", "--no-dashboard")
     elsewhere.mkdir()

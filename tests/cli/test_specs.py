@@ -48,6 +48,7 @@ def test_a_faulty_reference_replays_as_printed_and_from_another_folder(pacproof,
     assert pacproof("replay", Path("..", command[1])).status == 0
 
 
+@pytest.mark.slow
 def test_a_constant_reaches_the_proof_and_the_clauses(pacproof):
     code = "audit", "poll/proof.py:simulate", "--spec", "poll/proof.py", *QUICK, "--json"
     assert [each["clause"] for each in pacproof(*code, "--set", "samples=9").json["findings"]] == ["enough"]
@@ -63,6 +64,7 @@ def test_a_spec_without_a_reference_is_undecided():
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
+@pytest.mark.slow
 def test_a_command_in_another_language(pacproof):
     assert pacproof("audit", "--exec", "node hedge/hedge.js", "--algorithm", "hedge", *QUICK).status == 0
     edit("hedge/hedge.js", "score - top", "score")

@@ -25,6 +25,7 @@ def test_a_what_if_names_the_step_its_witness_and_what_falls(pacproof):
 
 
 @on_the_paper
+@pytest.mark.slow
 def test_the_errata_are_checked_and_their_page_is_current(pacproof, tmp_path):
     outcome = pacproof("verify", "--as-printed", "--json", "--markdown", tmp_path / "errata.md")
     errata = outcome.json["errata"]
@@ -37,6 +38,7 @@ def test_the_errata_are_checked_and_their_page_is_current(pacproof, tmp_path):
 
 
 @on_the_paper
+@pytest.mark.slow
 def test_the_least_values_in_the_docs_are_those_that_tighten_finds():
     from pacproof.prover.proof import Proof
     from pacproof.prover.tightening import tighten

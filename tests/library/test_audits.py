@@ -34,6 +34,7 @@ def test_every_algorithm_can_be_asked_for_by_name():
 
 
 @pytest.mark.parametrize("name", LIBRARY)
+@pytest.mark.slow
 def test_the_reference_passes(name):
     report = audit(page(name).module.spec.reference, name, profile="quick", save_in=None)
     assert report.passed, str(report)

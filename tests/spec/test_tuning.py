@@ -24,6 +24,7 @@ def test_savings_at_the_standard_point(name):
 
 @pytest.mark.parametrize("name", SAVINGS)
 @pytest.mark.parametrize("point", [(10_000, 100, 0.001, 1e-9, 0.01), (2, 1, 0.7, 0.9, 0.99)], ids=str)
+@pytest.mark.slow
 def test_savings_far_from_it(name, point):
     assert saving(name, Parameters.of(*point)) > (6 if name.startswith("R") else 50)
 

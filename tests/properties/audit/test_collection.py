@@ -1,8 +1,7 @@
 """Every sound learner passes and every faulty one is caught.
 
-Each that is quick runs once here, on its cheapest algorithm and a lean profile. PACPROOF_PLANTED=all, which
-`make planted` sets, runs the slow ones too, at the real profiles. PACPROOF_PLANTED=every runs all of them on every
-algorithm, with default options, which takes hours.
+Each runs once here, on its cheapest algorithm and a lean profile. PACPROOF_PLANTED=all, which `make planted` sets, uses
+the real profiles. PACPROOF_PLANTED=every runs each on every algorithm, with default options, which takes hours.
 """
 
 import os
@@ -52,9 +51,9 @@ def lean(monkeypatch):
 
 def cases(kind):
     for variant in COLLECTION[kind]:
-        if ALL or variant.name not in SLOW:
-            for algorithm in variant.algorithms if EVERY else [min(variant.algorithms, key=CHEAPEST_FIRST.index)]:
-                yield pytest.param(variant, algorithm, id=f"{algorithm}: {variant.name}")
+        marks = [pytest.mark.slow] * (variant.name in SLOW or variant.name in BEYOND_QUICK)
+        for algorithm in variant.algorithms if EVERY else [min(variant.algorithms, key=CHEAPEST_FIRST.index)]:
+            yield pytest.param(variant, algorithm, id=f"{algorithm}: {variant.name}", marks=marks)
 
 
 def audited(variant, algorithm):

@@ -66,6 +66,7 @@ def test_weights_that_underflow_do_not_pass_where_a_tie_hides_their_way_back(aud
     assert report.undecided == ["number-range"] and "rounding may decide" in report["number-range"].summary
 
 
+@pytest.mark.slow
 def test_a_weight_that_no_fixed_move_sends_behind_is_still_brought_back(audited):
     spec, advice, truth, guess = ZOO["majority"][0], zoo.advice, zoo.truth, zoo.guess
     lazy = Eq(w(t, i), w(t - 1, i) * (1 - Abs(guess(t) - truth(t)) * Abs(advice(t, i) - truth(t)) / 2))

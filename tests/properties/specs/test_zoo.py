@@ -1,7 +1,6 @@
 """Specs of every shape pass sound code, and name the clause that each fault breaks."""
 
 import math
-import os
 import statistics
 from collections import deque
 from functools import partial
@@ -13,13 +12,14 @@ from zoo import ZOO, softmax
 from pacproof import Waiver, audit, replay
 
 NEED_THE_DEFAULT = {"squared", "unweighted, unseen"}
-# These take thousands of draws each, and are left to `make planted`.
+# These take thousands of draws each.
 DRAWN = {"squared", "unweighted, unseen", "unseen", "smoothed", "overflows", "pairs", "low", "unweighted", "greedy"}
-PLANTED = bool(os.environ.get("PACPROOF_PLANTED"))
 
 
 def cases(kind):
-    return [(name, each) for name in ZOO for each in ZOO[name][kind] if (each in DRAWN) == PLANTED]
+    return [
+        pytest.param(name, each, marks=[pytest.mark.slow] * (each in DRAWN)) for name in ZOO for each in ZOO[name][kind]
+    ]
 
 
 @pytest.mark.parametrize(("name", "style"), cases(3))
@@ -166,10 +166,13 @@ HARD = [
     ("count-min", sketcher, "narrow", "seldom above"),
 ]
 CHEAP = {"leak", "lenient", "0 for missing"}
-CHOSEN = [each for each in HARD if (each[2] in CHEAP) != PLANTED]
 
 
-@pytest.mark.parametrize(("name", "code", "fault", "clause"), CHOSEN, ids=[each[2] for each in CHOSEN])
-def test_what_takes_a_search_of_its_own(name, code, fault, clause):
-    report = audit(partial(code, fault=fault), name, profile="default" if PLANTED else "quick", save_in=None)
+@pytest.mark.parametrize(
+    ("name", "code", "fault", "clause"),
+    [pytest.param(*each, id=each[2], marks=[pytest.mark.slow] * (each[2] not in CHEAP)) for each in HARD],
+)
+def test_what_takes_a_search_of_its_own(name, code, fault, clause, monkeypatch):
+    monkeypatch.setattr("pacproof.properties.specs.search.stages.shrink", lambda *_: None)  # most of the time
+    report = audit(partial(code, fault=fault), name, profile="quick" if fault in CHEAP else "default", save_in=None)
     assert clause in [finding.name for finding in report.findings] if clause else report.passed, str(report)

@@ -26,6 +26,7 @@ def claims(*entries):
 
 
 @pytest.mark.skipif(not shutil.which("coq_makefile"), reason="needs Coq")
+@pytest.mark.slow
 def test_only_what_coq_accepted_is_certified_and_the_folder_builds_alone(pacproof, monkeypatch):
     genuine = project.certificate
     monkeypatch.setattr(

@@ -1,5 +1,4 @@
 import json
-import os
 import random
 import re
 import shutil
@@ -21,7 +20,7 @@ from pacproof.prover.language import Constant, Index, Lemma, Mean, Pr, Total, av
 from pacproof.prover.proof import Proof, Standing
 
 ROOT = Path(__file__).parents[3]
-slow = pytest.mark.skipif(not os.environ.get("PACPROOF_CERTIFY"), reason="`make certify` runs it")
+pytestmark = pytest.mark.xdist_group("coq")  # so that the library is compiled once
 
 n, a = symbols("n", integer=True), symbols("a", real=True)
 i = Index("i", n)
@@ -120,15 +119,20 @@ def generated(rule):
     raise AssertionError(rule)
 
 
-@slow
+@pytest.mark.slow
 def test_every_rule_is_certified(coq):
     lemmas = {rule.__name__: generated(rule) for rule in (*RULES, in_steps) if "looking back" not in rule.__name__}
     outcomes, _ = LinkedProject(Proof(lemmas.values()).checked(), []).certify(coq)
     assert {name: outcomes[each].why_not for name, each in lemmas.items() if not outcomes[each].certified} == {}
 
 
-@slow
-@pytest.mark.parametrize("arguments", [[], ["--library"]], ids=["paper", "library"])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        pytest.param([], id="paper", marks=pytest.mark.slow),
+        pytest.param(["--library"], id="library", marks=pytest.mark.slowest),
+    ],
+)
 def test_every_result_is_certified(pacproof, coq, tmp_path, arguments):
     items = pacproof("verify", *arguments, "--coq", tmp_path, "--json").json["items"]
     assert len(items) > 40 and {each["name"]: each["not_certified"] for each in items if not each["certified"]} == {}
@@ -138,7 +142,7 @@ def test_every_result_is_certified(pacproof, coq, tmp_path, arguments):
         assert all(f"Definition Theorem_{number} :" in statements for number in range(1, 7))
 
 
-@slow
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("coq_makefile"), reason="needs Coq")
 def test_a_users_proof_builds_alone(tmp_path):
     report = verify(ROOT / "examples/weighted_majority/proof.py", store=None, coq=tmp_path)
