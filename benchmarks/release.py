@@ -11,7 +11,7 @@ from benchmarks.harness import Figure, command
 
 RELEASE = "18b31e5"
 REPEATS = 3
-# Each with its exit status and its target. The first release keeps no proofs, so neither does this one.
+# Each with its exit status and its target. The first release keeps no proofs, so this one starts with none.
 COMMANDS = {
     "verify": (["verify"], 0, 2),
     "verify, weighted majority": (["verify", "{root}/examples/weighted_majority/proof.py"], 0, 2),
@@ -35,6 +35,10 @@ def measure() -> Iterator[Figure]:
                 times.append(min(_afresh(line, status, environment) for _ in range(REPEATS if name != "check" else 2)))
             then, now = times
             yield Figure(name, then / now, "× faster", at_least=target, beside=f"{then:.2f} s then, {now:.2f} s now")
+            if name == "verify":
+                with chdir(folder):
+                    now = min(command(name).seconds for _ in range(1 + REPEATS))
+                yield Figure("verify again, with its store", then / now, "× faster", beside=f"{now:.2f} s")
 
 
 def _afresh(line: list[str], status: int, environment: dict[str, str]) -> float:
