@@ -128,7 +128,7 @@ def test_a_bad_oracle_is_refused(oracle, message):
 def test_an_estimators_warning_comes_once():
     with pytest.warns(ConvergenceWarning) as caught:
         learn_table(X, GROUPS, X[:, 0], algorithm="R1", oracle="LogisticRegression(max_iter=1)", **LOOSE)
-    assert len(caught) == 1
+    assert [warning.category for warning in caught].count(ConvergenceWarning) == 1
 
 
 def test_without_scikit_learn_the_extra_is_named(monkeypatch):
