@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
 
-from sympy import Ge, Implies, Not, NumberSymbol, S, Symbol
+from sympy import Ge, Implies, Not, S, Symbol
 
 from pacproof.errors import InputError
 from pacproof.prover import trusted
@@ -22,7 +22,7 @@ from pacproof.prover.inference import Goal, Misuse, Rule
 from pacproof.prover.lemma import Step
 from pacproof.prover.models import certain_runs, random_runs
 from pacproof.prover.premises import Background, Reach, problem
-from pacproof.prover.printing import show
+from pacproof.prover.printing import shared_name, show
 from pacproof.prover.terms import (
     Binder,
     Constant,
@@ -169,7 +169,8 @@ class _Check(GoalProver):
         return hypotheses | recalled
 
     def check_hypotheses(self) -> None:
-        self.check_names()
+        if name := shared_name(self.lemma.stated):  # a reader of the lemma must be able to tell what it says
+            raise Misuse(f"two different things are named {name}: declare it once, or give each its own name")
         statements = hypotheses_of(self.lemma)
         # A hypothesis may lean on those that are defined everywhere, and on those before it.
         background = _answered_by(self.step, (each for each in statements if not domain(each)))
@@ -186,15 +187,6 @@ class _Check(GoalProver):
             background |= _answered_by(self.step, [statement])
         self.check_not_empty(statements)
         self.check_can_be_met(statements)
-
-    def check_names(self) -> None:
-        """A reader of the lemma must be able to tell what it says."""
-        named: dict[str, Term] = {}
-        for part in (part for each in self.lemma.stated for part in parts(each)):
-            if isinstance(part, Symbol | NumberSymbol | Quantity) and not isinstance(part, Constant):
-                name, thing = (type(part).__name__, type(part)) if isinstance(part, Quantity) else (str(part), part)
-                if named.setdefault(name, thing) != thing:
-                    raise Misuse(f"two different things are named {name}: declare it once, or give each its own name")
 
     def check_not_empty(self, statements: Iterable[Term]) -> None:
         """Every rule assumes that an index takes some value. A fact about "every r" is no evidence that it does."""

@@ -105,7 +105,7 @@ class Instance:
             matches = [name for name in names if key == (_spelling(name) if isinstance(key, str) else name)]
             matches = matches or [name for name in names if _spelling(name) == greek_unicode.get(key)]
             if len(matches) != 1:
-                listed = ", ".join(sorted(map(_spelling, names)))
+                listed = ", ".join(sorted(map(_spelling, names))) or "none"
                 raise Misuse(f"{_spelling(key)} does not name one symbol of {self.name}, which has {listed}")
             if values.setdefault(name := matches[0], value) != value:
                 raise Misuse(f"{_spelling(key)} is given two values in citing {self.name}: keep one")

@@ -1,15 +1,15 @@
 """Terms and lemmas as text: what was checked, for a reader to hold against what was meant."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sympy import And, Implies, Not, Or, S, Symbol
+from sympy import And, Implies, Not, NumberSymbol, Or, S, Symbol
 from sympy.printing.str import StrPrinter
 
 from pacproof.prover.building import Term
 from pacproof.prover.lemma import Lemma
-from pacproof.prover.terms import Constant, Defined, ForAll, Index, Quantity, parts, with_numbers
+from pacproof.prover.terms import Constant, Defined, ForAll, Index, Quantity, parts, unfold, with_numbers
 
 _SIGNS = ("positive", "negative", "nonnegative", "nonpositive", "nonzero")
 
@@ -61,6 +61,34 @@ def definitions(statements: Iterable[Term]) -> list[Term]:
 def names_in(statements: Iterable[Term]) -> list[Term]:
     """Each name in the statements or in their declarations, at its own indices."""
     return list(dict.fromkeys(part for each in statements for part in _declared(each)))
+
+
+def shared_name(statements: Sequence[Term]) -> str | None:
+    """A name that two different things in the statements have, if there is one. Constants print as their values.
+
+    What holds for two variables holds when they are taken for one. That is not so of an abbreviation, so it may not
+    even have the name of something that is only in a declaration, such as the size of an index.
+    """
+    declared = names_in(statements)
+    abbreviations = {_name(part) for part in declared if isinstance(part, Defined)}
+    written = [
+        part for each in statements for part in parts(each) if isinstance(part, Symbol | NumberSymbol | Quantity)
+    ]
+    named: dict[str, object] = {}
+    for part in (*written, *(part for part in declared if _name(part) in abbreviations)):
+        if not isinstance(part, Constant) and named.setdefault(_name(part), _meaning(part)) != _meaning(part):
+            return _name(part)
+    return None
+
+
+def _name(part: Term) -> str:
+    return type(part).__name__ if isinstance(part, Quantity | Defined) else str(part)
+
+
+def _meaning(part: Term) -> object:
+    if isinstance(part, Defined):
+        return part.indices, unfold(part.body)
+    return type(part) if isinstance(part, Quantity) else part
 
 
 @lru_cache(maxsize=4096)

@@ -189,6 +189,20 @@ def test_a_cited_constant_cannot_be_moved(on_file):
     [
         ("Lemma('L', given=[x >= Constant('c', 8)]).conclude(x >= Constant('c', 4))", 2, "two constants are named c"),
         ("Lemma('L', given=[x > 0]).conclude(Symbol('x', positive=True) > -x)", 3, "two different things"),
+        ("Lemma('L').conclude(define('x', x + 1) > x)", 3, "things are named x"),
+        ("Lemma('L').conclude(define('F', x**2) < define('F', x**2 + 1))", 3, "things are named F"),
+        ("Lemma('L').conclude(define('F', x**2) <= define('F', x**2))", 0, "Proved"),
+        (
+            "X = quantity('X')\nLemma('L', given=[X >= 0]).conclude(define('X', Min(X, 1)) <= 1)",
+            3,
+            "things are named X",
+        ),
+        (
+            "t = Index('t', Symbol('T', integer=True, positive=True))\nw = quantity('w', t)\n"
+            "Lemma('L', given=[w(t) <= 1]).conclude(w(t) * define('T', 1) <= 1)",
+            3,
+            "things are named T",
+        ),
         ("X = quantity('X')\nLemma('L', given=[Eq(X**2, 1), Eq(Mean(X), 0)]).conclude(Mean(X) < 1)", 0, "Proved"),
         (
             "from pacproof.spec.cited import vc, vc_bound, err_mix, r\n"
