@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
 
-from sympy import Ge, Implies, Not, S, Symbol
+from sympy import Eq, Ge, Implies, Not, S, Symbol
 
 from pacproof.errors import InputError
 from pacproof.prover import trusted
@@ -22,7 +22,7 @@ from pacproof.prover.inference import Goal, Misuse, Rule
 from pacproof.prover.lemma import Step
 from pacproof.prover.models import certain_runs, random_runs
 from pacproof.prover.premises import Background, Reach, problem
-from pacproof.prover.printing import shared_name, show
+from pacproof.prover.printing import names_in, shared_name, show
 from pacproof.prover.terms import (
     Binder,
     Constant,
@@ -134,7 +134,9 @@ class _Check(GoalProver):
                 raise Misuse(f"{type(rule).__name__} is not one of the trusted rules")
         inferences = [rule.apply(step) for rule in rules]
         self.trusts |= {rule.trusts for rule in rules}
-        self.check_not_empty([step.statement, *(g.statement for each in inferences for g in each.needs + each.gives)])
+        self.check_declarations(
+            [step.statement, *(g.statement for each in inferences for g in each.needs + each.gives)]
+        )
         for inference in inferences:
             if pinned := inference.renames & set(self.values):
                 raise Misuse(f"the cited lemma is checked at one value of {min(pinned, key=str)} only")
@@ -185,18 +187,23 @@ class _Check(GoalProver):
                 if not _may_wait(statement) or not self.is_defined(statement, [], shown | background, ALL_TRIES):
                     raise
             background |= _answered_by(self.step, [statement])
-        self.check_not_empty(statements)
+        self.check_declarations(statements)
         self.check_can_be_met(statements)
 
-    def check_not_empty(self, statements: Iterable[Term]) -> None:
-        """Every rule assumes that an index takes some value. A fact about "every r" is no evidence that it does."""
+    def check_declarations(self, statements: Sequence[Term]) -> None:
+        """Sizes and times are defined, and an index takes some value. A fact about "every r" is no evidence of that."""
         indices = {index for statement in statements for index in _indices(statement)}
         plain = [each for each in hypotheses_of(self.lemma) if not _indices(each)]
         background = _answered_by(self.lemma.hypotheses, (each for each in plain if not _may_wait(each)))
+        for name in names_in(statements):
+            if isinstance(name, Index) or (isinstance(name, Quantity) and name.known not in (S.Infinity, -S.Infinity)):
+                declared = name.size if isinstance(name, Index) else name.known
+                self.check_defined(Goal(Eq(declared, declared, evaluate=False)), [], background)
         for index in sorted(indices, key=str):
             if not (index.size.is_integer and is_fixed(index.size)) or index.size.has(Index):
                 raise Misuse(
-                    f"the size of {index}, {index.size}, must be a whole number, or made of symbols with integer=True"
+                    f"the size of {index}, {index.size}, must be a whole number: "
+                    "make it of symbols with integer=True, or take its ceiling"
                 )
             self.decide(Goal(Ge(index.size, 1, evaluate=False), role=f"{index} takes some value"), [], background)
 

@@ -173,7 +173,7 @@ class Instance:
         for quality, holds in old._assumptions_orig.items():
             if holds and quality in _SIGNS:
                 yield _SIGNS[quality](new, 0, evaluate=False), f"the value of {old} is {quality}"
-            elif quality not in ("real", "commutative") and getattr(new, f"is_{quality}") != holds:
+            elif quality not in ("real", "commutative") and getattr(unfold(new), f"is_{quality}") != holds:
                 raise Misuse(f"{old} is declared {quality}={holds}, which {new} is not known to be")
 
     def _of_quantity(self, old: Term, new: Term) -> Iterator[tuple[Term, str]]:
@@ -185,7 +185,7 @@ class Instance:
                     f"{self.name} needs {old} to be known at time {time}, and {new} may not be: "
                     "declare its quantities with known=, or cite it with a later given="
                 )
-        if old.is_integer and not new.is_integer:
+        if old.is_integer and not unfold(new).is_integer:
             raise Misuse(f"{old} is declared integer=True, which {new} is not known to be")
         if not isinstance(new, Quantity):
             yield Eq(new, new, evaluate=False), f"the value of {old} is defined"

@@ -25,7 +25,7 @@ class Index(Symbol):  # type: ignore[misc]
 
     def __new__(cls, name: str, size: Term) -> Index:
         index: Index = Symbol.__xnew__(cls, name, integer=True)
-        index.size = real(size)
+        index.size = unfold(real(size))  # so that a citation's values reach its symbols
         return index
 
     def _hashable_content(self) -> tuple[Term, ...]:
