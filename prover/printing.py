@@ -1,17 +1,20 @@
 """Terms and lemmas as text: what was checked, for a reader to hold against what was meant."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from sympy import And, Implies, Not, NumberSymbol, Or, S, Symbol
+from sympy.printing.pretty.pretty_symbology import greek_unicode
 from sympy.printing.str import StrPrinter
 
-from pacproof.prover.building import Term
+from pacproof.prover.building import Function, Term
 from pacproof.prover.lemma import Lemma
 from pacproof.prover.terms import Constant, Defined, ForAll, Index, Quantity, parts, unfold, with_numbers
 
 _SIGNS = ("positive", "negative", "nonnegative", "nonpositive", "nonzero")
+_READS_AS_A_FORMULA = re.compile(r"^[\d.]|[-\s+*/<>=!|&~,−·×÷±≤≥≠]|\^\d")
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,8 @@ def statement_of(lemma: Lemma, values: Mapping[Term, Term]) -> Statement:
     pinned = (part for part in names_in(lemma.stated) if part in values and not isinstance(part, Constant))
     return Statement(
         variables(lemma.stated, shown),
-        [*hypotheses, *(("", f"{part} = {show(values[part])}") for part in pinned)],
-        [f"{part} := {shown(part.body)}" for part in definitions(lemma.stated)],
+        [*hypotheses, *(("", f"{show(part)} = {show(values[part])}") for part in pinned)],
+        list(dict.fromkeys(f"{show(part)} := {shown(part.body)}" for part in definitions(lemma.stated))),
         [(step.label or "", shown(step.statement)) for step in lemma.conclusions],
     )
 
@@ -70,19 +73,33 @@ def shared_name(statements: Sequence[Term]) -> str | None:
     even have the name of something that is only in a declaration, such as the size of an index.
     """
     declared = names_in(statements)
-    abbreviations = {_name(part) for part in declared if isinstance(part, Defined)}
-    written = [
-        part for each in statements for part in parts(each) if isinstance(part, Symbol | NumberSymbol | Quantity)
-    ]
+    abbreviations = {look for part in declared if isinstance(part, Defined) for look in _looks(part)}
+    inside = dict.fromkeys(part for each in statements for part in parts(each))
+    functions = {type(part).__name__ for part in inside if isinstance(part, Function)}
+    written = [part for part in inside if isinstance(part, Symbol | NumberSymbol | Quantity)]
     named: dict[str, object] = {}
-    for part in (*written, *(part for part in declared if _name(part) in abbreviations)):
-        if not isinstance(part, Constant) and named.setdefault(_name(part), _meaning(part)) != _meaning(part):
+    for part in (*written, *(part for part in declared if abbreviations.intersection(_looks(part)))):
+        if part.args and _name(part) in functions:
             return _name(part)
+        for look in () if isinstance(part, Constant) else _looks(part):
+            if named.setdefault(look, _meaning(part)) != _meaning(part):
+                return look
     return None
+
+
+def quoted(name: str) -> str:
+    """A name such as 1-δ goes in quotes, or twice it would read 2*1-δ."""
+    return f"“{name}”" if _READS_AS_A_FORMULA.search(name) else name
 
 
 def _name(part: Term) -> str:
     return type(part).__name__ if isinstance(part, Quantity | Defined) else str(part)
+
+
+def _looks(part: Term) -> list[str]:
+    """What a reader knows it by. Typeset, delta is δ."""
+    spellings = filter(None, [_name(part), getattr(part, "latex", None)])
+    return [greek_unicode.get(each.removeprefix("\\"), each) for each in spellings]
 
 
 def _meaning(part: Term) -> object:
@@ -113,6 +130,13 @@ def show(statement: Term) -> str:
 
 
 class _Printer(StrPrinter):  # type: ignore[misc]
+    def _print(self, part: Term, **options: object) -> str:
+        text = str(super()._print(part, **options))
+        if isinstance(part, Symbol | Quantity | Defined):
+            name = part.name if isinstance(part, Symbol) else _name(part)
+            return quoted(name) + text.removeprefix(name)
+        return text
+
     def _print_Relational(self, relation: Term) -> str:
         return f"{self._print(relation.lhs)} {relation.rel_op.replace('==', '=')} {self._print(relation.rhs)}"
 

@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 from latex2mathml.converter import convert_to_element
 from sympy.core.alphabets import greeks
 
+from pacproof.prover.printing import quoted
 from pacproof.report.html.markup import Markup, tag
 
 _GREEK = {name: unicodedata.lookup(f"GREEK SMALL LETTER {name.replace('lambda', 'lamda')}") for name in greeks}
@@ -28,6 +29,8 @@ def row(parts: Sequence[Markup]) -> Markup:
 @cache
 def named(name: str) -> Markup:
     """`alpha_1'` is α with a subscript and a prime."""
+    if quoted(name) != name:
+        return tag("mtext", quoted(name))
     bare = name.rstrip("′'") or name
     stem, _, index = bare.partition("_")
     if not (stem and index and min(len(stem), len(index)) <= 2) and stem not in _GREEK:
@@ -39,9 +42,19 @@ def named(name: str) -> Markup:
 
 
 def from_latex(latex: str, indices: Sequence[Markup]) -> Markup | None:
-    """`latex` is a format string with a field for each index. None if it cannot be read."""
-    tree = _converted(latex, len(indices))
-    return None if tree is None else _rebuilt(tree, {chr(_FIRST_PLACE + n): index for n, index in enumerate(indices)})
+    """`latex` is a format string with a field for each index. None if it cannot be read, or leaves an index out."""
+    tree, places = _converted(latex, len(indices)), {chr(_FIRST_PLACE + n): each for n, each in enumerate(indices)}
+    if tree is None or not {unescape(each.text or "") for each in tree.iter()}.issuperset(places):
+        return None
+    shown = _rebuilt(tree, places)
+    return row([tag("mo", "("), shown, tag("mo", ")")]) if _has_operator(tree) else shown
+
+
+def _has_operator(element: Element) -> bool:
+    """Outside its scripts and fractions, where it would mix with those of the formula."""
+    if element.tag == "mo":
+        return unescape(element.text or "") not in "()[]{}|‖,′"
+    return element.tag in ("math", "mrow", "mstyle") and any(map(_has_operator, element))
 
 
 @cache

@@ -203,6 +203,31 @@ def test_a_cited_constant_cannot_be_moved(on_file):
             3,
             "things are named T",
         ),
+        ("Lemma('L').conclude(define('δ', x + 1) > define('delta', x))", 3, "things are named δ"),
+        ("Lemma('L').conclude(define('next', x + 1, latex='x') > x)", 3, "things are named x"),
+        (
+            "i = Index('i', 3)\ng = quantity('erf', i)\nLemma('L', given=[g(i) < -1]).conclude(g(i) < erf(i))",
+            3,
+            "things are named erf",
+        ),
+        ("Lemma('L').conclude(gamma(define('gamma', x**2 + 1)) > 0)", 0, "Proved"),
+        ("Lemma('L', given=[x > 0]).conclude(2 * define('1-x', 1 - x) < 2 - x)", 0, "2*“1-x” < 2 - x"),
+        ("Lemma('L', given=[Eq(x, 0)]).conclude(Index('u', ceiling(3 * x / x)) <= 3)", 1, "1/x is defined"),
+        ("Lemma('L', given=[x > 0]).conclude(Index('u', ceiling(3 * x / x)) <= 3)", 0, "Proved"),
+        ("b = quantity('b', Index('u', ceiling(log(x))))\nLemma('L').conclude(b(1) ** 2 >= 0)", 1, "log(x) is defined"),
+        ("Lemma('L').conclude(quantity('W', known=ceiling(1 / x)) ** 2 >= 0)", 1, "1/x is defined"),
+        (
+            "n = Symbol('n', integer=True, positive=True)\nv = Index('v', define('N', 2 * n))\n"
+            "cited = Lemma('A').conclude(v <= 2 * n)\nLemma('L').conclude(v <= 2, cited(n=1))",
+            1,
+            "Not proved: L",
+        ),
+        (
+            "n = Symbol('n', integer=True)\ncited = Lemma('A').conclude(n**2 >= n)\n"
+            "N = define('N', ceiling(x))\nLemma('L').conclude(N**2 >= N, cited(n=N))",
+            0,
+            "Proved",
+        ),
         ("X = quantity('X')\nLemma('L', given=[Eq(X**2, 1), Eq(Mean(X), 0)]).conclude(Mean(X) < 1)", 0, "Proved"),
         (
             "from pacproof.spec.cited import vc, vc_bound, err_mix, r\n"

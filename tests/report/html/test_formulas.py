@@ -112,9 +112,17 @@ def test_a_name_cannot_become_markup(term):
     assert all(each.tag[0] == "m" and not {"href", "style"} & set(each.attrib) for each in tree(term).findall(".//"))
 
 
-@pytest.mark.parametrize("latex", ["w^{(", "{5}", r"\left( w", "w_1_2"])
+@pytest.mark.parametrize("latex", ["w^{(", "{5}", r"\left( w", "w_1_2", "w"])
 def test_latex_that_cannot_be_read_gives_way_to_the_name(latex):
     assert read(tree(quantity("weight", i, latex=latex)(i))) == "weight(i)"
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [(quantity("S", latex="a+b"), "2(a+b)"), (quantity("S", latex="a^*"), "2a*"), (Symbol("1-p"), "2“1-p”")],
+)
+def test_a_name_that_reads_as_a_formula_is_kept_together(name, shown):
+    assert "".join(tree(2 * name).itertext()) == shown
 
 
 def test_an_index_lands_where_its_field_stands():
