@@ -170,6 +170,19 @@ class _Check(GoalProver):
                 self.withheld.append(statement)
         return hypotheses | recalled
 
+    def check_defined(self, goal: Goal, facts: Sequence[Term], background: Background) -> None:
+        """The rules need a body to be defined past `upto` too. A witness that may lie there refutes nothing."""
+        try:
+            super().check_defined(goal, facts, background)
+        except Failure as failure:
+            if failure.goal is None or failure.verdict is not Verdict.REFUTED:
+                raise
+            for part in parts(goal.statement):
+                if isinstance(part, Binder) and part.upto != part.index.size and failure.goal.claim.has(part.index):
+                    reason = f"the body of {show(part)} must be defined at every {part.index}, even past its upto"
+                    raise Failure(Verdict.UNKNOWN, failure.goal, f"{reason}: guard it with Max", {}) from None
+            raise
+
     def check_hypotheses(self) -> None:
         if name := shared_name(self.lemma.stated):  # a reader of the lemma must be able to tell what it says
             raise Misuse(f"two different things are named {name}: declare it once, or give each its own name")

@@ -67,18 +67,11 @@ def names_in(statements: Iterable[Term]) -> list[Term]:
 
 
 def shared_name(statements: Sequence[Term]) -> str | None:
-    """A name that two different things in the statements have, if there is one. Constants print as their values.
-
-    What holds for two variables holds when they are taken for one. That is not so of an abbreviation, so it may not
-    even have the name of something that is only in a declaration, such as the size of an index.
-    """
-    declared = names_in(statements)
-    abbreviations = {look for part in declared if isinstance(part, Defined) for look in _looks(part)}
+    """A name that two different things have, in the statements or their declarations. Constants print as values."""
     inside = dict.fromkeys(part for each in statements for part in parts(each))
     functions = {type(part).__name__ for part in inside if isinstance(part, Function)}
-    written = [part for part in inside if isinstance(part, Symbol | NumberSymbol | Quantity)]
     named: dict[str, object] = {}
-    for part in (*written, *(part for part in declared if abbreviations.intersection(_looks(part)))):
+    for part in (*names_in(statements), *(part for part in inside if isinstance(part, NumberSymbol))):
         if part.args and _name(part) in functions:
             return _name(part)
         for look in () if isinstance(part, Constant) else _looks(part):

@@ -203,6 +203,19 @@ def test_a_cited_constant_cannot_be_moved(on_file):
             3,
             "things are named T",
         ),
+        ("D = define('D', x, Index('x', 2))\nLemma('L').conclude(Eq(D(1), D(2)))", 3, "things are named x"),
+        ("w = quantity('w', Index('x', 2), known=x)\nLemma('L').conclude(Eq(Mean(w(2), x), w(2)))", 3, "are named x"),
+        (
+            "s, t = Index('s', 3), Index('t', 3)\nLemma('L').conclude(Total(log(t - s), s, upto=t - 1) ** 2 >= 0)",
+            3,
+            "must be defined at every s",
+        ),
+        (
+            "s, t = Index('s', 3), Index('t', 3)\n"
+            "Lemma('L').conclude(Total(log(Max(t - s, 1)), s, upto=t - 1) ** 2 >= 0)",
+            0,
+            "Proved",
+        ),
         ("Lemma('L').conclude(define('δ', x + 1) > define('delta', x))", 3, "things are named δ"),
         ("Lemma('L').conclude(define('next', x + 1, latex='x') > x)", 3, "things are named x"),
         (
