@@ -9,10 +9,10 @@ from sympy.logic.boolalg import BooleanAtom
 
 from pacproof.prover.building import NOT_REAL, Node, build
 from pacproof.prover.functions import LambertW, binomial, ceiling, cos, exp, factorial, gamma, log, tan
-from pacproof.prover.history import known_by
+from pacproof.prover.history import known_by, no_later
 from pacproof.prover.inference import Goal, Misuse
 from pacproof.prover.printing import show
-from pacproof.prover.terms import Binder, Defined, Law, Mean, Term
+from pacproof.prover.terms import Binder, Defined, Independent, Law, Mean, Term
 
 # `_own_condition` knows where these are undefined. Anything else could be, unseen, or could bind a symbol.
 _KNOWN = (Symbol, Rational, NumberSymbol, Add, Mul, Pow, BooleanAtom, Relational, And, Or, Not, Implies, Node)
@@ -53,7 +53,9 @@ def _conditions(statement: Term, supposed: tuple[Term, ...]) -> Iterator[Goal]:
 
 
 def _own_condition(part: Term) -> Term | None:
-    """What a function or a power asks of its arguments."""
+    """What a function, a power or a law asks of its arguments."""
+    if isinstance(part, Independent):  # it compares two times, and means what it says only if they are in order
+        return None if no_later(*part.times) else Ge(part.given, part.times[0], evaluate=False)
     if isinstance(part, gamma | factorial):
         return (Gt if isinstance(part, gamma) else Ge)(part.args[0], 0, evaluate=False)
     if isinstance(part, binomial):

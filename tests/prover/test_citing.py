@@ -160,6 +160,12 @@ def test_a_variable_that_is_already_known_is_independent_only_if_it_is_constant(
     assert verdicts == ["proved", "unknown"]
 
 
+@pytest.mark.parametrize(("time", "defined"), [(r - 1, True), (t - 1, True), (r - 2, False), (-1, False)], ids=str)
+def test_independence_is_of_a_time_from_0_on(time, defined):
+    outcome = check_step(Lemma("L", given=[t >= 1, Independent(z(r), time)]).hypotheses, {})
+    assert (outcome.verdict == "proved") is defined
+
+
 def test_an_example_cannot_make_an_integer_a_half():
     lemma = Lemma("L", given=[t >= 1, Eq(2 * arm(r), 1)], example={arm: S.Half})
     assert check_step(lemma.hypotheses, {}).verdict == "unknown"
