@@ -4,25 +4,26 @@ from functools import cache
 
 from sympy import S
 
-from pacproof.prover.terms import Binder, Defined, Index, Law, Mean, Quantity, Term
+from pacproof.prover.terms import Binder, Defined, Index, Law, Mean, Quantity, Term, unfold
 
 
 @cache
 def no_later(first: Term, second: Term) -> bool:
-    """Whether first ≤ second for all values of the indices. Times are linear in the indices and their sizes."""
+    """Whether first ≤ second for all values of the indices. Times are linear in indices and signed symbols."""
     if S.Infinity in (first, second):
         return bool(second == S.Infinity)
-    gap, sizes = (second - first).expand(), set()
+    gap, sizes = unfold(second - first).expand(), set()
     for index in gap.atoms(Index):
         slope = gap.coeff(index)
         if not slope.is_Rational:
             return False
         gap = (gap + slope * ((1 if slope > 0 else index.size) - index)).expand()
         sizes.add(index.size)
-    for size in sizes & gap.free_symbols:  # a size is at least 1
-        slope = gap.coeff(size)
-        if slope.is_Rational and slope > 0:
-            gap += slope * (1 - size)
+    for symbol in gap.free_symbols:
+        is_count = symbol in sizes or (symbol.is_integer and symbol.is_positive)
+        slope = gap.coeff(symbol)
+        if (is_count or symbol.is_nonnegative) and slope.is_Rational and slope > 0:
+            gap += slope * ((1 if is_count else 0) - symbol)
     return bool(gap.is_Rational and gap >= 0)
 
 

@@ -9,7 +9,7 @@ from pacproof.prover.lemma import Lemma, Step
 from pacproof.prover.proof import Proof, Standing
 from pacproof.prover.results.claims import write_obligations
 from pacproof.prover.results.statements import statement_blocks, statement_data, statement_text
-from pacproof.prover.terms import ForAll, Ind, Mean, Term, Total, parts, unfold
+from pacproof.prover.terms import ForAll, Ind, Mean, Quantity, Term, Total, free_indices, parts, unfold
 from pacproof.prover.verdict import Verdict
 from pacproof.results import Report, Result, Status
 from pacproof.text import counted
@@ -27,6 +27,7 @@ FREE_NUMBERS = (
     "the witness takes each sum, probability and quantity for a free number, so the claim may still be true: "
     "name the step or rule that rules these values out"
 )
+ORDER_OF_TIMES = "times are put in order by declared signs, such as positive=True, and not by hypotheses or constants"
 # The rules that a claim with such a part may lack.
 RULES: dict[str, Callable[[Term], bool]] = {
     "union_bound": lambda part: isinstance(part, Mean) and part.has(ForAll),
@@ -156,7 +157,17 @@ def step_reason(proof: Proof, step: Step) -> str:
         return outcome.reason
     claim = (outcome.goal or step).claim
     rules = [rule for rule, applies in RULES.items() if any(map(applies, parts(unfold(claim))))]
-    return "; ".join(filter(None, (outcome.reason, FREE_NUMBERS + f", such as {', '.join(rules)}" * bool(rules))))
+    remedy = FREE_NUMBERS + f", such as {', '.join(rules)}" * bool(rules)
+    return "; ".join(
+        filter(None, (outcome.reason, remedy, ORDER_OF_TIMES * any(map(_has_symbolic_time, parts(claim)))))
+    )
+
+
+def _has_symbolic_time(part: Term) -> bool:
+    if not isinstance(part, Mean):
+        return False
+    times = [part.given, *(each.known for each in parts(part.body) if isinstance(each, Quantity))]
+    return any(time.free_symbols - free_indices(time) for time in times)
 
 
 def failure_detail(proof: Proof, step: Step) -> str:

@@ -203,6 +203,19 @@ def test_a_cited_constant_cannot_be_moved(on_file):
             3,
             "things are named T",
         ),
+        *(
+            (
+                f"T, X = Symbol('T', {sign}=True), quantity('X')\n"
+                f"Lemma('L').conclude(Eq(Mean(Mean(X, {time})), Mean(X)))",
+                *end,
+            )
+            for sign, time, *end in [
+                ("positive", "T", 0, "Proved"),
+                ("integer=True, positive", "define('last', T - 1)", 0, "Proved"),
+                ("positive", "T - 1", 1, "declared signs"),
+                ("integer", "T", 1, "declared signs"),
+            ]
+        ),
         ("D = define('D', x, Index('x', 2))\nLemma('L').conclude(Eq(D(1), D(2)))", 3, "things are named x"),
         ("w = quantity('w', Index('x', 2), known=x)\nLemma('L').conclude(Eq(Mean(w(2), x), w(2)))", 3, "are named x"),
         (
