@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from pacproof.prover.checker import rules_of
 from pacproof.prover.coq.linked.binders import Lambda, canonical, substituted
-from pacproof.prover.coq.linked.notation import OUTCOME, Names, Writer
+from pacproof.prover.coq.linked.notation import OUTCOME, Names, Writer, takes_outcome
 from pacproof.prover.coq.linked.statements import LemmaStatement, LemmaStatements
 from pacproof.prover.coq.syntax import Expr
 from pacproof.prover.lemma import Lemma
@@ -21,7 +21,9 @@ class Unfolding(Writer):
     def __call__(self, term: Term) -> Expr:
         if term not in self._written_out:
             bodies = {
-                self.name(each).head: Lambda((*map(self.name, each.indices), OUTCOME), self(each.body))
+                self.name(each).head: Lambda(
+                    (*map(self.name, each.indices), *[OUTCOME] * takes_outcome(each)), self(each.body)
+                )
                 for each in term.atoms(Defined)
             }
             self._written_out[term] = substituted(canonical(super().__call__(term)), bodies)

@@ -14,6 +14,7 @@ from pacproof.prover.claims.functions import FUNCTIONS, function_named
 from pacproof.prover.claims.terms import Variable
 from pacproof.prover.coq.statement import MAX_EXPONENT, expression, product_of, sum_of
 from pacproof.prover.coq.syntax import AND, FALSE, OR, PI, TRUE, Expr, Lacking, Node, joined, node, raised, replaced
+from pacproof.prover.history import is_fixed
 from pacproof.prover.terms import (
     Binder,
     Constant,
@@ -140,6 +141,11 @@ def key_of(part: Term) -> Term:
     return part if isinstance(part, Symbol) else type(part)
 
 
+def takes_outcome(part: Term) -> bool:
+    """Whether it is a quantity, or an abbreviation of something random."""
+    return isinstance(part, Quantity) or (isinstance(part, Defined) and not is_fixed(part.body))
+
+
 class Writer:
     """Writes terms at the outcome `o`, with numbers for the constants and for the parameters that `values` pins.
 
@@ -182,7 +188,7 @@ class Writer:
             variables, numbers = map(self._random, term.args[:random]), map(self._written, term.args[random:others])
             return node(type(term).__name__, *variables, *numbers, *map(self.time, term.times), OUTCOME)
         if isinstance(term, Quantity | Defined):
-            return node(self.name(term).head, *map(self._written, term.args), OUTCOME)
+            return node(self.name(term).head, *map(self._written, term.args), *[OUTCOME] * takes_outcome(term))
         if isinstance(term, Add):
             return sum_of([self._written(each) for each in sorted(term.args, key=_is_subtracted)])
         if isinstance(term, Mul):

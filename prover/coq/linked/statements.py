@@ -14,7 +14,7 @@ from typing import NamedTuple
 from sympy import S, Symbol
 
 from pacproof.prover.assumption import Assumption
-from pacproof.prover.coq.linked.notation import OUTCOME, START, Names, Writer, comment, key_of
+from pacproof.prover.coq.linked.notation import OUTCOME, START, Names, Writer, comment, key_of, takes_outcome
 from pacproof.prover.coq.syntax import AND, Expr, Node, node, show, subterms
 from pacproof.prover.domain import domain
 from pacproof.prover.flatten import sign_conditions
@@ -73,7 +73,7 @@ class LemmaStatement:
         self.lemma, self.write, self.general = lemma, write, write.shifted
         self._inside = {part for each in terms for part in parts(each)}
         self.timed: bool = self._has(Mean | Law) or any(each.timed for each in cited)
-        self.random: bool = self.timed or self._has(Quantity | Defined) or any(each.random for each in cited)
+        self.random: bool = self.timed or any(map(takes_outcome, self._inside)) or any(each.random for each in cited)
         self.from_class: bool = self._has(FromClass) or any(each.from_class for each in cited)
         named = [each for each in names_in(terms) if not isinstance(each, Constant) and each not in write.pinned]
         for each in named:  # in this order, so that those of the statement keep their own spelling
@@ -211,7 +211,8 @@ class LemmaStatements:
         write = stated.write
         yield from [[f"forall {_binders(stated.variables)},"]] * bool(stated.variables)
         for each in stated.definitions:
-            name = " ".join([write.name(each).head, *(f"({write.name(x)} : R)" for x in each.indices), "(o : Ω)"])
+            arguments = [*(f"({write.name(x)} : R)" for x in each.indices), *["(o : Ω)"] * takes_outcome(each)]
+            name = " ".join([write.name(each).head, *arguments])
             yield [f"let {name} := {show(_readable(write(each.body)), 99)} in"]
         for note, clauses in groupby(stated.hypotheses, lambda each: each.note):
             yield [*[comment(note)] * bool(note), *(f"{show(_readable(stated.assumed(c)), 98)} ->" for c in clauses)]

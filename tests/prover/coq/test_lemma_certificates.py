@@ -16,7 +16,20 @@ from pacproof.errors import InputError
 from pacproof.prover.coq import checking
 from pacproof.prover.coq.linked import project as linked
 from pacproof.prover.coq.linked.project import LinkedProject
-from pacproof.prover.language import Constant, Index, Lemma, Mean, Pr, Total, averaging, le, markov, quantity, summing
+from pacproof.prover.language import (
+    Constant,
+    Index,
+    Lemma,
+    Mean,
+    Pr,
+    Total,
+    averaging,
+    define,
+    le,
+    markov,
+    quantity,
+    summing,
+)
 from pacproof.prover.proof import Proof, Standing
 
 ROOT = Path(__file__).parents[3]
@@ -105,6 +118,15 @@ def test_each_item_says_whether_it_is_certified(pacproof, tmp_path, monkeypatch)
     Path("out/Proof2.v").write_text("(* mine *)")
     assert pacproof("verify", "proof.py", "--coq", "out").status == 2
     assert Path("out/Proof2.v").read_text() == "(* mine *)"
+
+
+def test_a_definition_of_nothing_random_is_certified(coq):
+    rest, later = define("rest", 1 - a), define("later", i + 1, i)
+    Y, lemma = quantity("Y", i, known=later(i)), Lemma("Fixed", given=[n >= 1, a > 0])
+    lemma.conclude(2 * rest < 2 - a)
+    lemma.conclude(Mean(Y(i), i + 1) <= Y(i), label="known")
+    outcomes, _ = LinkedProject(Proof([lemma]), [lemma]).certify(coq)
+    assert outcomes[lemma].certified, outcomes[lemma].why_not
 
 
 def generated(rule):
