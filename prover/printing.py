@@ -13,7 +13,7 @@ from pacproof.prover.building import Function, Term
 from pacproof.prover.lemma import Lemma
 from pacproof.prover.terms import Constant, Defined, ForAll, Index, Quantity, parts, unfold, with_numbers
 
-_SIGNS = ("positive", "negative", "nonnegative", "nonpositive", "nonzero")
+_SIGNS = ("zero", "positive", "negative", "nonnegative", "nonpositive", "nonzero")
 _READS_AS_A_FORMULA = re.compile(r"^[\d.]|[-\s+*/<>=!|&~,−·×÷±≤≥≠]|\^\d")
 
 

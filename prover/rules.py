@@ -111,7 +111,8 @@ class independence(Rule):
 
     trusts = "independence"
 
-    def __init__(self, law: Term, function: Term) -> None:
+    def __init__(self, law: Step | Term, function: Term) -> None:
+        self.premises, law = ((law,), law.claim) if isinstance(law, Step) else ((), law)
         if not isinstance(law, Independent):
             raise InputError(f"independence starts from Independent(X, time), and not from {law}")
         self.law, self.function = law, real(function)
@@ -137,7 +138,8 @@ class moments(Rule):
 
     trusts = "the moments of an average of coins"
 
-    def __init__(self, law: Term, tilt: Term = 0) -> None:
+    def __init__(self, law: Step | Term, tilt: Term = 0) -> None:
+        self.premises, law = ((law,), law.claim) if isinstance(law, Step) else ((), law)
         if not isinstance(law, Binomial):
             raise InputError(f"moments starts from Binomial(X, n, mean), and not from {law}")
         self.law, self.tilt = law, real(tilt)

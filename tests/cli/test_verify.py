@@ -216,6 +216,13 @@ def test_a_cited_constant_cannot_be_moved(on_file):
                 ("integer", "T", 1, "declared signs"),
             ]
         ),
+        ("Lemma('L').conclude(Symbol('y', zero=True) <= 0)", 0, "y zero integer"),
+        (
+            "X = quantity('X')\nL = Lemma('L', given=[Independent(X, 1)])\n"
+            "L.conclude(Eq(Mean(X, 1), Mean(X)), independence(L.step(Independent(X, 1)), X))",
+            0,
+            "Proved",
+        ),
         ("D = define('D', x, Index('x', 2))\nLemma('L').conclude(Eq(D(1), D(2)))", 3, "things are named x"),
         ("w = quantity('w', Index('x', 2), known=x)\nLemma('L').conclude(Eq(Mean(w(2), x), w(2)))", 3, "are named x"),
         (
