@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: check test slow planted certify lint wheel benchmark compiled
+.PHONY: check test slow slowest planted lint wheel benchmark compiled
 
 check: .venv/has-core compiled
 	$(BIN)/pacproof check
@@ -10,13 +10,13 @@ test: .venv/has-test compiled
 	$(BIN)/pytest -q -n auto
 
 slow: .venv/has-test compiled
-	$(BIN)/pytest -q -n auto -m slow
+	$(BIN)/pytest -q -n auto -m 'slow and not slowest'
+
+slowest: .venv/has-test compiled
+	$(BIN)/pytest -q -n auto -m slowest
 
 planted: .venv/has-test compiled
 	PACPROOF_PLANTED=all $(BIN)/pytest -q -n auto -m '' tests/properties/audit/test_collection.py
-
-certify: .venv/has-test compiled
-	$(BIN)/pytest -q -m '' tests/prover/coq/test_lemma_certificates.py
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

@@ -47,7 +47,12 @@ def anchors(page):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "python") or blocks(page, "console")], ids=lambda page: page.name
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.name not in JOBS))
+        for page in PAGES
+        if blocks(page, "python") or blocks(page, "console")
+    ],
 )
 def test_examples(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

@@ -38,7 +38,7 @@ def test_the_errata_are_checked_and_their_page_is_current(pacproof, tmp_path):
 
 
 @on_the_paper
-@pytest.mark.slow
+@pytest.mark.slowest
 def test_the_least_values_in_the_docs_are_those_that_tighten_finds():
     from pacproof.prover.proof import Proof
     from pacproof.prover.tightening import tighten

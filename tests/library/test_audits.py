@@ -53,6 +53,7 @@ def test_a_slip_is_named(name):
 @pytest.mark.parametrize(
     ("adapter", "name", "clause"), [("exp3", "exp3", "number-range"), ("counter", "count-min", "never below")]
 )
+@pytest.mark.slow
 def test_a_finding_in_river(adapter, name, clause):
     report = audit(f"{PUBLISHED}/of_river.py:{adapter}", name, profile="quick", save_in=None)
     assert clause in [finding.name for finding in report.findings], str(report)

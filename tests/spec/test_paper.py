@@ -112,6 +112,7 @@ def test_a_theorem_fails_when_a_step_is_dropped():
     assert check_step(replace(last, reasons=tuple(chain.named)), {}).verdict is Verdict.PROVED
 
 
+@pytest.mark.slow
 def test_cvc5_agrees_on_every_polynomial_obligation(proof):
     scripts = proof.obligations()
     assert len(scripts) > 200

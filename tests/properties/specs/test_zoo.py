@@ -17,19 +17,21 @@ DRAWN = {"squared", "unweighted, unseen", "unseen", "smoothed", "overflows", "pa
 
 
 def cases(kind):
-    return [
-        pytest.param(name, each, marks=[pytest.mark.slow] * (each in DRAWN)) for name in ZOO for each in ZOO[name][kind]
-    ]
+    for name in ZOO:
+        for each in ZOO[name][kind]:
+            marks = [pytest.mark.slow] * (each in DRAWN) + [pytest.mark.slowest] * (each in NEED_THE_DEFAULT)
+            yield pytest.param(name, each, marks=marks)
 
 
-@pytest.mark.parametrize(("name", "style"), cases(3))
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "style"), list(cases(3)))
 def test_sound_code_passes(audited, name, style):
     spec, make, *_ = ZOO[name]
     report = audited(make(style), spec)
     assert report.passed, str(report)
 
 
-@pytest.mark.parametrize(("name", "fault"), cases(2))
+@pytest.mark.parametrize(("name", "fault"), list(cases(2)))
 def test_a_fault_is_named_and_its_saved_case_fails_again(audited, name, fault):
     spec, make, faults, _ = ZOO[name]
     report = audited(make(fault), spec, profile="default" if fault in NEED_THE_DEFAULT else "quick")
@@ -166,11 +168,19 @@ HARD = [
     ("count-min", sketcher, "narrow", "seldom above"),
 ]
 CHEAP = {"leak", "lenient", "0 for missing"}
+FOUND_LAST = {"old table", "fading", "600 tickets", "ring buffer", "underflow", "narrow"}
 
 
 @pytest.mark.parametrize(
     ("name", "code", "fault", "clause"),
-    [pytest.param(*each, id=each[2], marks=[pytest.mark.slow] * (each[2] not in CHEAP)) for each in HARD],
+    [
+        pytest.param(
+            *each,
+            id=each[2],
+            marks=[pytest.mark.slow] * (each[2] not in CHEAP) + [pytest.mark.slowest] * (each[2] in FOUND_LAST),
+        )
+        for each in HARD
+    ],
 )
 def test_what_takes_a_search_of_its_own(name, code, fault, clause, monkeypatch):
     monkeypatch.setattr("pacproof.properties.specs.search.stages.shrink", lambda *_: None)  # most of the time

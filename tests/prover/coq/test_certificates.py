@@ -8,7 +8,7 @@ from pacproof.prover.coq.certificate import certificate
 from pacproof.prover.coq.statement import Theorem
 from pacproof.prover.coq.syntax import Lacking
 
-pytestmark = pytest.mark.xdist_group("coq")  # so that the library is compiled once
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("coq")]  # one group, so that the library is compiled once
 SECONDS = 600
 
 

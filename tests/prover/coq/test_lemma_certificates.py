@@ -33,7 +33,7 @@ from pacproof.prover.language import (
 from pacproof.prover.proof import Proof, Standing
 
 ROOT = Path(__file__).parents[3]
-pytestmark = pytest.mark.xdist_group("coq")  # so that the library is compiled once
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("coq")]  # one group, so that the library is compiled once
 
 n, a = symbols("n", integer=True), symbols("a", real=True)
 i = Index("i", n)
@@ -141,7 +141,6 @@ def generated(rule):
     raise AssertionError(rule)
 
 
-@pytest.mark.slow
 def test_every_rule_is_certified(coq):
     lemmas = {rule.__name__: generated(rule) for rule in (*RULES, in_steps) if "looking back" not in rule.__name__}
     outcomes, _ = LinkedProject(Proof(lemmas.values()).checked(), []).certify(coq)
@@ -149,11 +148,7 @@ def test_every_rule_is_certified(coq):
 
 
 @pytest.mark.parametrize(
-    "arguments",
-    [
-        pytest.param([], id="paper", marks=pytest.mark.slow),
-        pytest.param(["--library"], id="library", marks=pytest.mark.slowest),
-    ],
+    "arguments", [pytest.param([], id="paper"), pytest.param(["--library"], id="library", marks=pytest.mark.slowest)]
 )
 def test_every_result_is_certified(pacproof, coq, tmp_path, arguments):
     items = pacproof("verify", *arguments, "--coq", tmp_path, "--json").json["items"]
@@ -164,7 +159,7 @@ def test_every_result_is_certified(pacproof, coq, tmp_path, arguments):
         assert all(f"Definition Theorem_{number} :" in statements for number in range(1, 7))
 
 
-@pytest.mark.slow
+@pytest.mark.slowest
 @pytest.mark.skipif(not shutil.which("coq_makefile"), reason="needs Coq")
 def test_a_users_proof_builds_alone(tmp_path):
     report = verify(ROOT / "examples/weighted_majority/proof.py", store=None, coq=tmp_path)
