@@ -45,6 +45,7 @@ class Try(NamedTuple):
     asked: Problem
     quick: bool
     pin: bool  # whether parameters take their pinned values
+    trusts: frozenset[str] = frozenset()  # the rules that gave some of its facts
 
 
 class Failure(Exception):
@@ -90,7 +91,7 @@ class GoalProver:
         for condition in domain(goal.statement):
             # Most such conditions follow from the hypotheses alone, and then recur from step to step.
             alone = problem(Goal(condition.claim), [], background, Reach.WITHIN)
-            if self.is_stored(alone, True, False) or self.was_decided(condition, facts, background):
+            if self.is_stored(Try(Reach.WITHIN, alone, True, False)) or self.was_decided(condition, facts, background):
                 continue
             if self.settles(alone, quick=True).verdict is not Verdict.PROVED:
                 self.decide(condition, facts, background)
@@ -100,10 +101,11 @@ class GoalProver:
         if self.was_decided(goal, facts, background):
             return
         decision = Decision(Verdict.UNKNOWN)
-        for reach, asked, quick, pin in self.tries(goal, facts, background):
-            if reach is Reach.EVERYTHING and (decision := self.extended(decision, asked)).verdict is Verdict.REFUTED:
+        for each in self.tries(goal, facts, background):
+            is_last = each.reach is Reach.EVERYTHING
+            if is_last and (decision := self.extended(decision, each.asked)).verdict is Verdict.REFUTED:
                 break
-            if (decision := self.settles(asked, quick=quick, pin=pin)).verdict is Verdict.PROVED:
+            if (decision := self.attempt(each)).verdict is Verdict.PROVED:
                 return
         if self.thorough and (spelled_out := self.by_its_sums(goal, facts, background)) is not None:
             decision = spelled_out
@@ -116,17 +118,24 @@ class GoalProver:
 
     def tries(self, goal: Goal, facts: Sequence[Term], background: Background) -> Iterator[Try]:
         for reach, quick in ALL_TRIES if self.thorough else QUICK_TRIES:
-            asked = problem(goal, facts if quick else [*facts, *self.at_the_ends(goal, facts)], background, reach)
+            ends = [] if quick else list(self.at_the_ends(goal, facts))
+            asked, trusts = problem(goal, [*facts, *ends], background, reach), frozenset([at.trusts] if ends else [])
             # Most steps hold for all parameters, and proved that way they need not be proved again at the next point.
-            yield Try(reach, asked, quick, pin=reach >= Reach.DEFINITIONS)
+            yield Try(reach, asked, quick, pin=reach >= Reach.DEFINITIONS, trusts=trusts)
+
+    def attempt(self, each: Try, *, searching: bool = True) -> Decision:
+        decision = self.settles(each.asked, quick=each.quick, pin=each.pin, searching=searching)
+        if decision.verdict is Verdict.PROVED:
+            self.trusts |= each.trusts
+        return decision
 
     def was_decided(self, goal: Goal, facts: Sequence[Term], background: Background) -> bool:
         """Whether the store has a proof for any of the tries. Those that failed before it need not be made again."""
         tries = self.tries(goal, facts, background) if self.store and not self.store.is_empty else ()
-        return any(self.is_stored(asked, quick, pin) for _, asked, quick, pin in tries)
+        return any(map(self.is_stored, tries))
 
-    def is_stored(self, asked: Problem, quick: bool, pin: bool) -> bool:
-        return bool(self.store) and self.settles(asked, quick=quick, pin=pin, searching=False).verdict is Verdict.PROVED
+    def is_stored(self, each: Try) -> bool:
+        return bool(self.store) and self.attempt(each, searching=False).verdict is Verdict.PROVED
 
     def by_its_sums(self, goal: Goal, facts: Sequence[Term], background: Background) -> Decision | None:
         """The last resort, since most steps need to know nothing of what is summed.
@@ -150,7 +159,6 @@ class GoalProver:
                 for end in sorted(named & {S.One, index.size}, key=str):
                     with suppress(Misuse):  # a sum up to the one before the last has no normal form
                         flatten(instance := substitute(fact, {index: end}))
-                        self.trusts.add(at.trusts)
                         yield instance
 
     def extended(self, earlier: Decision, whole: Problem) -> Decision:

@@ -20,6 +20,14 @@ lemma = Lemma("L", given=[x >= 0])
 lemma.step(exp(x) >= 1 + x + x**2 / 2)
 lemma.conclude(log(1 + x) >= x - x**2 / {divisor})
 """
+ABOUT_THE_LAST = """
+from sympy import symbols
+from pacproof.prover.language import Index, Lemma, quantity
+T = symbols("T", integer=True)
+t = Index("t", T)
+w = quantity("w", t)
+Lemma("L", given=[T >= 1, w(t) > 2]).conclude({claim})
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -37,6 +45,15 @@ def searches(monkeypatch):
 def verified(divisor=2, **options):
     Path("proof.py").write_text(PROOF.format(divisor=divisor))
     return verify("proof.py", **options)
+
+
+@pytest.mark.parametrize(("claim", "needs_the_last"), [("w(T) > 1", True), ("w(T) ** 2 >= 0", False)])
+def test_a_rule_is_listed_as_trusted_only_if_it_was_used(claim, needs_the_last):
+    verified()  # so that the store is searched
+    Path("other.py").write_text(ABOUT_THE_LAST.format(claim=claim))
+    for _ in range(2):
+        report = verify("other.py")
+        assert report.passed and ("from any index" in str(report)) == needs_the_last
 
 
 def test_only_a_step_that_changed_is_searched_for_again(searches):
