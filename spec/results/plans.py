@@ -48,11 +48,11 @@ def plan_report(
     notes += ["A tuned schedule changes the update rule's numbers too: --json and --save give them."] * (
         kind is ScheduleKind.TUNED
     )
+    total = _figure(cheapest.total_samples)
+    draws = f"the fewest examples here: {total}" if len(chosen) > 1 else f"{total} examples here"
     return Report(
         "plan",
-        f"{cheapest.name} draws the fewest examples here: {_figure(cheapest.total_samples)}."
-        if covered
-        else "The proof does not cover these constants.",
+        f"{cheapest.name} draws {draws}." if covered else "The proof does not cover these constants.",
         items,
         [Table("", header[: None if compared else -1], rows)],
         notes,

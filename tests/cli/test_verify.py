@@ -131,6 +131,7 @@ def test_plan(pacproof):
 def test_a_tuned_plan_stands_beside_the_papers_and_is_saved(pacproof, tmp_path):
     outcome = pacproof("plan", *STANDARD, "--algorithm", "r2", "--schedule", "tuned", "--save", tmp_path / "plan.json")
     assert outcome.status == 0 and "paper" in outcome.out and "tuned" in outcome.out
+    assert outcome.out.startswith("R2 draws") and "fewest" not in outcome.out  # there is no other to compare
     assert pacproof("verify", tmp_path / "plan.json").status == 0
 
 
