@@ -168,7 +168,7 @@ HARD = [
     ("count-min", sketcher, "narrow", "seldom above"),
 ]
 CHEAP = {"leak", "lenient", "0 for missing"}
-FOUND_LAST = {"old table", "fading", "600 tickets", "ring buffer", "underflow", "narrow"}
+DEAREST = {"old table", "fading", "600 tickets", "ring buffer", "underflow", "narrow"}
 
 
 @pytest.mark.parametrize(
@@ -177,7 +177,7 @@ FOUND_LAST = {"old table", "fading", "600 tickets", "ring buffer", "underflow", 
         pytest.param(
             *each,
             id=each[2],
-            marks=[pytest.mark.slow] * (each[2] not in CHEAP) + [pytest.mark.slowest] * (each[2] in FOUND_LAST),
+            marks=[pytest.mark.slow] * (each[2] not in CHEAP) + [pytest.mark.slowest] * (each[2] in DEAREST),
         )
         for each in HARD
     ],
